@@ -1,0 +1,1 @@
+"""Turn raw scraper output into one typed, validated dataset."""

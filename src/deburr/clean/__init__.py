@@ -1,0 +1,1 @@
+"""A batch of raw records to clean rows and problems."""

@@ -1,0 +1,32 @@
+"""The exceptions that deburr raises on purpose. Each message names the cause and the next move."""
+
+
+class DeburrError(Exception):
+    """The run cannot go on. Nothing was published."""
+
+
+class ConfigError(DeburrError):
+    """The config, a vocabulary or the call is wrong."""
+
+
+class InputError(DeburrError):
+    """A whole input file cannot be read."""
+
+
+class OutputError(DeburrError):
+    """The dataset cannot be written."""
+
+
+class ParseError(ValueError):
+    """One value cannot be read. `code` is stable; `hint` names what would settle it."""
+
+    def __init__(self, code: str, text: str, message: str, hint: str = "") -> None:
+        super().__init__(code, text, message, hint)
+        self.code = code
+        self.text = text
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"
+        return f"{shown!r}: {self.message}" + (f" ({self.hint})" if self.hint else "")

@@ -1,0 +1,1 @@
+"""What languages write: CLDR through Babel, and small data files for what CLDR lacks."""

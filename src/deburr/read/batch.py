@@ -1,0 +1,40 @@
+"""What every reader yields: raw records as columns of text, with nothing retyped."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+
+class Cells(NamedTuple):
+    """One key's values over a batch. Absent and null are both null in `text`."""
+
+    text: pl.Series  # String
+    # Boolean, without nulls: true where `text` is JSON source as written (a number, true, false,
+    # an object or an array) and not the content of a string. None when all cells are strings.
+    is_json: pl.Series | None = None
+
+
+class Broken(NamedTuple):
+    """A part of a file that is not a record. It counts as read, and is rejected."""
+
+    place: int  # among the batch's records and broken parts, from 0
+    offset: int | None  # of its first byte in the file, after decompression
+    content: bytes
+    code: str
+    message: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class RawBatch:
+    places: pl.Series  # UInt32: each record's place among the batch's records and broken parts
+    columns: dict[str, Cells]  # by top-level key, in the order first seen
+    broken: list[Broken]
+    # The whole raw records at these positions in `columns`, each as JSON source on one line.
+    raw: Callable[[Sequence[int]], list[str]]
+
+    @property
+    def height(self) -> int:
+        return len(self.places)

@@ -1,0 +1,45 @@
+"""Everything beside its text that decides how a value is read."""
+
+from typing import Final, Literal, NamedTuple
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["DMY", "MDY", "YMD"]
+Tax = Literal["included", "excluded"]
+
+# What the survey reports when a column, or its source, holds evidence for more than one reading.
+CONFLICT: Final = "conflict"
+
+# A vote is what a value shows of its column's convention: a decimal mark or a date order that it
+# proves by itself, OPEN when it needs the convention to be read, or None when it shows nothing.
+OPEN: Final = "open"
+
+
+class Settings(NamedTuple):
+    """Hashable, so that readers and their plans are cached by it."""
+
+    locale: str | None = None
+    currency: str | None = None
+    tax: Tax | None = None
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    timezone: str | None = None
+    base_url: str | None = None
+
+    # Settled by the survey. They rank below an explicit setting and above the locale.
+    surveyed_decimal: DecimalMark | Literal["conflict"] | None = None
+    surveyed_date_order: DateOrder | Literal["conflict"] | None = None
+
+    unit: str | None = None
+    assume_unit: str | None = None
+    per: str | None = None  # the period or unit that the field expects of a price
+    whole: bool = False  # the field has `round: 0`
+    find: bool = False
+    precision: Literal["day", "month", "year"] = "day"
+    tense: Literal["past", "future"] = "past"
+
+    # In a file nothing falls back to UTC or to the clock.
+    in_file: bool = False
+
+    # The user's additions, each a word and its meaning: ("tarief", "label"), ("krat", "24 piece").
+    words: tuple[tuple[str, str], ...] = ()
+    units: tuple[tuple[str, str], ...] = ()

@@ -1,0 +1,1 @@
+"""The clean dataset to files and databases."""
