@@ -1,0 +1,106 @@
+"""A dataset to one file, batch by batch."""
+
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from deburr.dataset import Column, Dataset
+from deburr.errors import OutputError
+from deburr.write.json_text import INSTANT_FORMAT, json_source, values_of, write_objects
+
+# A spreadsheet may trim space before it looks for a formula. Apostrophes count too, so that the
+# one put in front can always be told from the text's own.
+_FORMULA = r"^['\s]*[=+\-@＝＋－＠]"
+_PARQUET_ROW_GROUP = 65_536
+
+
+def write_dataset(dataset: Dataset, format: str, file: BinaryIO) -> None:
+    """Write all rows to `file`, which need not be seekable and is left open.
+
+    A reader that closed its end of a pipe stays a `BrokenPipeError`.
+    """
+    try:
+        _WRITERS[format](dataset, file)
+        file.flush()
+    except OSError as error:
+        if "Broken pipe" in str(error):  # Polars gives its errors no errno
+            raise BrokenPipeError(str(error)) from error
+        raise OutputError(f"Cannot write the {format} output: {error}") from error
+
+
+def _write_jsonl(dataset: Dataset, file: BinaryIO) -> None:
+    for frame in dataset.batches():
+        write_objects(frame, dataset.columns, file)
+
+
+def _write_json(dataset: Dataset, file: BinaryIO) -> None:
+    file.write(b"[\n")
+    held = pl.DataFrame()  # until it is known whether a comma follows its last row
+    for frame in dataset.batches():
+        if frame.height:
+            write_objects(held, dataset.columns, file, end=",\n")
+            held = frame
+    write_objects(held.head(-1), dataset.columns, file, end=",\n")
+    write_objects(held.tail(1), dataset.columns, file)
+    file.write(b"]\n")
+
+
+def _write_csv(dataset: Dataset, file: BinaryIO) -> None:
+    header = pl.DataFrame([[column.name for column in dataset.columns]], orient="row")
+    header.select(_inert(pl.all())).write_csv(file, include_header=False)
+    for frame in dataset.batches():
+        cells = (
+            _csv_cells(frame, column).alias(str(place))
+            for place, column in enumerate(dataset.columns)
+        )
+        frame.select(cells).write_csv(file, include_header=False, datetime_format=INSTANT_FORMAT)
+
+
+def _csv_cells(frame: pl.DataFrame, column: Column) -> pl.Expr:
+    if column.is_list or column.kind in ("decimal", "json"):
+        return json_source(frame, column)
+    values = values_of(frame, column.name)
+    return _inert(values) if column.kind == "text" else values
+
+
+def _inert(texts: pl.Expr) -> pl.Expr:
+    return texts.str.replace(_FORMULA, "'$0")
+
+
+def _write_parquet(dataset: Dataset, file: BinaryIO) -> None:
+    schema = {column.name: column.dtype for column in dataset.columns}
+    failures: list[BaseException] = []
+
+    def frames(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            for frame in dataset.batches():
+                yield pl.DataFrame([frame.get_column(name) for name in schema])
+        except BaseException as failure:  # Polars would keep only its text
+            failures.append(failure)
+            raise
+
+    try:
+        register_io_source(frames, schema=schema).sink_parquet(
+            file, row_group_size=_PARQUET_ROW_GROUP, engine="streaming"
+        )
+    except pl.exceptions.PolarsError as error:
+        # Polars reports a full disk as an error of its Parquet encoder.
+        raise (failures[0] if failures else OSError(error)) from error
+
+
+def _write_xlsx(dataset: Dataset, file: BinaryIO) -> None:
+    from deburr.write.xlsx import write_xlsx
+
+    write_xlsx(dataset, file)
+
+
+_WRITERS: dict[str, Callable[[Dataset, BinaryIO], None]] = {
+    "json": _write_json,
+    "jsonl": _write_jsonl,
+    "csv": _write_csv,
+    "parquet": _write_parquet,
+    "xlsx": _write_xlsx,
+}
+FORMATS = tuple(_WRITERS)  # each is also its file's extension
