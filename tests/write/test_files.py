@@ -171,8 +171,8 @@ def test_parquet_has_real_types(sample):
 
 def sheet_rows(dataset):
     file = io.BytesIO(written(dataset, "xlsx"))
-    book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-    return book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(file)
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def test_xlsx_has_real_types_and_text_where_excel_would_round(sample):
