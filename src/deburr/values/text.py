@@ -23,7 +23,8 @@ ENTITY = "&(?:amp;)*(?:#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|nbsp;?|[A-Za-z][A-Za-
 BLANKS = "\u2800\u3164\uffa0"  # they show as a space, though Unicode does not call them one
 
 # Outside ASCII, mojibake needs two characters in a row, or Ã or Â before a space.
-_NEEDS_WORK = re.compile("[^ -%'-~¡-¬®-ÁÄ-ÿ€]|[^ -~][^ -~]")
+_NEEDS_WORK = re.compile("[^ -%'-~¡-¬®-ÁÄ-ıĴ-ž€–’₹\xa0\u202f]|[^ -~][^ -~]")
+_ODD_FORM = f"[{INVISIBLE}{COMPATIBLE}{BLANKS}\x80-\x9f\ud800-\udfff]"
 _ESCAPE_ROUNDS = 4
 _SIGNS_OF_NOTHING = {sign * count for sign in "-–—―−_?" for count in range(6)}
 _SIGNS_OF_NOTHING |= {"- -", "-/-", "...", "…"}
@@ -73,7 +74,7 @@ def _repair_characters(text: str) -> str:
             break
     if "\x1b" in text:
         text = _pattern("\x1b\\[[0-9;]*[A-Za-z]").sub("", text)  # a terminal's colours
-    if _pattern(f"[{INVISIBLE}{COMPATIBLE}{BLANKS}\x80-\x9f\ud800-\udfff]").search(text):
+    if _pattern(_ODD_FORM).search(text):
         paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = paired.translate(_PLAIN_FORMS)
     if "\u200c" in text or "\u200d" in text:
@@ -158,11 +159,14 @@ def fold(text: str) -> str:
     `+`, `#`, signs such as `€` and `%`, a minus and the marks between digits are kept, and so is
     every mark that makes another letter, as in й, が and ี.
     """
-    repaired = repair_text(text)
-    folded = repaired.translate(_FOLDED)
+    return fold_repaired(repair_text(text))
+
+
+def fold_repaired(text: str) -> str:
+    folded = text.translate(_FOLDED)
     if folded.isalnum():
         return folded
-    return _MARK_RUNS.sub(_telling_marks, folded) or repaired
+    return _MARK_RUNS.sub(_telling_marks, folded) or text
 
 
 def fold_words(text: str) -> list[str]:

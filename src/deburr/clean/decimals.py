@@ -1,0 +1,55 @@
+"""Decimal arithmetic at the dataset's one scale. What does not fit is refused, never rounded."""
+
+from decimal import Context, Decimal
+from fractions import Fraction
+
+import polars as pl
+
+from deburr.dataset import DECIMAL, SCALE
+from deburr.errors import ParseError
+
+WHOLE_DIGITS = 38 - SCALE - 1  # one to spare, for rounding up and for sums
+LIMIT = 10**WHOLE_DIGITS
+INTEGER_LIMIT = 2**63 - 1
+_UNIT = 10**SCALE
+_WIDE = Context(prec=80)
+
+
+def fitted(number: Decimal | Fraction | int, text: str, *, will_round: bool) -> Decimal:
+    """A written number has to fit. A converted one (a Fraction) is rounded at the last place."""
+    if not -LIMIT < number < LIMIT:
+        raise ParseError("too_large", text, f"has more than {WHOLE_DIGITS} digits", _AS_TEXT)
+    if isinstance(number, int):
+        return Decimal(number)
+    if isinstance(number, Decimal):
+        cut = number.quantize(Decimal(1).scaleb(-SCALE), "ROUND_DOWN", _WIDE)
+        if cut != number and not will_round:
+            raise ParseError("too_precise", text, f"has more than {SCALE} decimals", _ROUND)
+        return cut
+    # Cutting off first and rounding later gives the same as rounding once.
+    scaled = abs(number) * _UNIT + (0 if will_round else Fraction(1, 2))
+    return Decimal(int(scaled) if number >= 0 else -int(scaled)).scaleb(-SCALE, _WIDE)
+
+
+_AS_TEXT = "use type: identifier for a long id"
+_ROUND = "set round on the field"
+
+
+def exact_factor(factor: Fraction, digits: int) -> Decimal | None:
+    """The factor, if its product with any integer of so many digits is exact and fits."""
+    if (factor * _UNIT).denominator != 1 or 10**digits * max(abs(factor), 1) > LIMIT // 10:
+        return None
+    return fitted(factor, "", will_round=False)
+
+
+def rounded(number: pl.Expr, places: int) -> pl.Expr:
+    return number.round(places, mode="half_away_from_zero")
+
+
+def literal(number: Decimal) -> pl.Expr:
+    return pl.lit(pl.Series([number], dtype=DECIMAL)).first()
+
+
+def as_integer(number: pl.Expr) -> pl.Expr:
+    """Of a whole decimal; null where it does not fit 64 bits."""
+    return (number.to_physical() // _UNIT).cast(pl.Int64, strict=False)

@@ -1,0 +1,123 @@
+"""Finds a field's values in the raw records: by name or alias, or as the source's `map` says."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from deburr.clean.distinct import aligned, nulled, numbered
+from deburr.clean.nodes import Members, Node
+from deburr.clean.text_column import fold_column
+from deburr.config.paths import Key, Position, Step, Where, fold_key, steps_of
+from deburr.config.sources import MapSpec
+from deburr.read.batch import Cells
+from deburr.values.text import fold
+
+_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*:?")
+
+
+class Found(NamedTuple):
+    path: str
+    node: Node
+    keys: tuple[str, ...] = ()  # the top-level keys that it takes
+    label: str | None = ""  # the name that it stands under; None for a value that we supply
+    misfits: tuple[Node, ...] = ()  # values on the way that should have been objects
+
+
+def constant(text: str | None, height: int) -> Node:
+    return Node(Cells(pl.repeat(text, height, dtype=pl.String, eager=True)))
+
+
+def by_name(
+    record: Members, names: tuple[str, ...], is_unit: Callable[[str], bool]
+) -> Iterator[Found]:
+    """`Weight (kg)` is a weight, but `Price (old)` is not the price."""
+    with_unit: dict[str, list[str]] = {}
+    for key in record:
+        if (parts := _BRACKETED.fullmatch(key)) and is_unit(parts[2]):
+            with_unit.setdefault(fold_key(parts[1]), []).append(key)
+    keys = (key for name in names for key in record.like(name) + with_unit.get(fold_key(name), []))
+    for key in dict.fromkeys(keys):
+        yield Found(key, record[key], (key,), key)
+
+
+def by_map(
+    record: Members, entry: MapSpec, height: int, markers: str
+) -> Iterator[Found]:
+    if entry.value is not None:
+        yield Found("", constant(entry.value, height), label=None)
+    elif entry.join:
+        yield _joined(record, entry, height, markers)
+    for path in entry.paths:
+        yield from at_path(record, path)
+
+
+def at_path(record: Members, path: str) -> Iterator[Found]:
+    # A CSV column can be called `pricing.monthly`.
+    steps = (Key(path),) if path in record else steps_of(path)
+    assert isinstance(steps[0], Key)
+    keys = record.named(steps[0].name)
+    for key in keys:
+        start = Found(path if len(steps) > 1 else key, record[key], (key,), key)
+        yield from _followed(start, steps[1:])
+    if not keys and len(steps) > 1:
+        yield from (Found(key, record[key], (key,), key) for key in record.like(path))
+
+
+def _followed(found: Found, steps: tuple[Step, ...]) -> Iterator[Found]:
+    if not steps:
+        yield found
+        return
+    step = steps[0]
+    if isinstance(step, Position):
+        yield from _followed(found._replace(node=_nth(found.node, step.number)), steps[1:])
+        return
+    objects = found.node.opened
+    is_misfit = ~objects.text.str.contains(r"(?s)^\s*\{.*\}\s*$").fill_null(True)
+    if is_misfit.any():
+        found = found._replace(misfits=(*found.misfits, objects.filter(is_misfit)))
+    keys = objects.members.named(step.key if isinstance(step, Where) else step.name)
+    for key in keys:
+        member = objects.members[key]
+        if isinstance(step, Where):
+            inner = found._replace(node=_labelled(objects, member, step.value), label=step.value)
+        else:
+            inner = found._replace(node=member, label=f"{found.label} {key}")
+        yield from _followed(inner, steps[1:])
+    if not keys and found.misfits:
+        yield found._replace(node=objects.filter(is_misfit & False))
+
+
+def _nth(node: Node, number: int) -> Node:
+    items, parents = node.items
+    edge = parents.search_sorted(parents, "left" if number >= 0 else "right")
+    return items.filter(numbered(len(parents)).cast(pl.Int64) - edge == number)
+
+
+def _labelled(objects: Node, labels: Node, wanted: str) -> Node:
+    texts = labels.texts(verbatim=False)
+    matches = fold_column(texts.cleaned) == fold(wanted)
+    return objects.filter(texts.raw.spread(matches).fill_null(False))
+
+
+def _joined(record: Members, entry: MapSpec, height: int, markers: str) -> Found:
+    parts = [found for path in entry.join for found in at_path(record, path)]
+    texts = [_per_record(part.node.leaves, height, entry.joiner, markers) for part in parts]
+    node = constant(None, height)
+    if texts:
+        joined = pl.concat_str(map(pl.lit, texts), separator=entry.joiner, ignore_nulls=True)
+        node = Node(Cells(pl.select(joined).to_series().replace("", None)))
+    keys = tuple(key for part in parts for key in part.keys)
+    misfits = tuple(misfit for part in parts for misfit in part.misfits)
+    return Found(" + ".join(entry.join), node, keys, parts[0].label if parts else "", misfits)
+
+
+def _per_record(node: Node, height: int, joiner: str, markers: str) -> pl.Series:
+    texts = node.texts(verbatim=False)
+    text = texts.raw.spread(nulled(texts.cleaned, texts.cleaned.str.contains(markers)))
+    if node.rows is None:
+        return text
+    parts = pl.DataFrame({"row": node.rows, "text": text}).drop_nulls()
+    joined = parts.group_by("row").agg(pl.col("text").str.join(joiner))
+    return aligned(joined["text"], joined["row"], height)

@@ -1,0 +1,1 @@
+"""deburr.yaml as pydantic models, with its vocabularies, plugins and presets."""

@@ -1,0 +1,79 @@
+"""A file or a dict to a Config, on top of its preset."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from deburr.config.base import listed
+from deburr.config.fields import spelled_out
+from deburr.config.mistakes import Origin, describe_all, suggestion
+from deburr.config.model import Config
+from deburr.config.yaml_file import load_yaml
+from deburr.errors import ConfigError
+
+DEFAULT_FILE = Path("deburr.yaml")
+_PRESETS = Path(__file__).with_name("presets")
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
+
+
+def config_from_file(path: Path, overrides: Mapping[str, Any] = {}) -> Config:
+    document = load_yaml(path)
+    origin = Origin(path.parent, path, document)
+    if not isinstance(document.data, dict):
+        raise ConfigError(origin.describe((), "expected keys such as preset, sources and fields"))
+    return config_from_data({**document.data, **overrides}, origin)
+
+
+def config_from_data(data: Mapping[str, Any], origin: Origin | None = None) -> Config:
+    origin = origin or Origin()
+    try:
+        config = Config.model_validate(_on_preset(dict(data), origin), context=origin)
+    except ValidationError as error:
+        raise ConfigError(describe_all(error, Config, origin)) from None
+    if not config.fields:
+        raise config.mistake((), f"give fields, or a preset: {', '.join(preset_names())}")
+    for name, source in config.sources.items():
+        for field in source.map.keys() - config.fields.keys():
+            message = "not a field" + suggestion(field, config.fields)
+            raise config.mistake(("sources", name, "map", field), message)
+    return config
+
+
+def _on_preset(data: dict[str, Any], origin: Origin) -> dict[str, Any]:
+    if not data.get("preset"):
+        return data
+    name = str(data["preset"]).strip().lower()
+    if name not in preset_names():
+        message = f"{name!r} is not a preset" + suggestion(name, preset_names())
+        raise ConfigError(origin.describe(("preset",), message))
+    preset = load_yaml(_PRESETS / f"{name}.yaml").data
+    own_fields = data.get("fields") or {}
+    if not isinstance(own_fields, dict):
+        return data  # validation words this
+    fields = preset["fields"]
+    for field, own in own_fields.items():
+        if str(own).lower() == "false":
+            fields.pop(field, None)
+        else:
+            fields[field] = _extended(fields.get(field, {}), spelled_out(own or {}))
+    return {**preset, **data, "fields": fields}
+
+
+def _extended(preset: dict[str, Any], own: Any) -> Any:
+    if not isinstance(own, dict):
+        return own
+    if own.get("type", preset.get("type")) != preset.get("type"):
+        preset = {"aliases": preset.get("aliases")}  # the other keys belong to the old type
+    field = preset | own
+    if preset.get("aliases") and own.get("aliases"):
+        field["aliases"] = listed(own["aliases"]) + preset["aliases"]
+    if preset.get("vocabulary") and own.get("vocabulary"):
+        field["vocabulary"] = listed(preset["vocabulary"]) + listed(own["vocabulary"])
+    if str(own.get("required")).lower() in ("true", "yes") and "on_error" not in own:
+        field.pop("on_error", None)
+    return field

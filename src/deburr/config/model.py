@@ -1,0 +1,56 @@
+"""The whole config."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import PrivateAttr
+
+from deburr.config.base import HookName, Lower, OneOrMore
+from deburr.config.dedup import DedupEntry, DedupSpec
+from deburr.config.fields import FieldEntry
+from deburr.config.mistakes import Location, Origin
+from deburr.config.output import OutputSpec
+from deburr.config.sources import SourceDefaults, SourceEntry, SourceSpec
+from deburr.errors import ConfigError
+
+
+class Config(SourceDefaults):
+    preset: Lower[str] | None = None
+    sources: dict[str, SourceEntry] = {}
+    fields: dict[str, FieldEntry] = {}
+    checks: dict[str, str] = {}
+    dedup: DedupEntry = DedupSpec.model_construct()
+    output: OutputSpec = OutputSpec.model_construct()
+    keep_raw: bool = True
+    words: dict[str, Lower[str]] = {}
+    units: dict[str, str] = {}
+    plugins: OneOrMore[str] = ()
+    hooks: OneOrMore[HookName] = ()
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    def model_post_init(self, context: Any) -> None:
+        if isinstance(context, Origin):
+            self._origin = context
+
+    @property
+    def base(self) -> Path:
+        """The folder that relative paths start from."""
+        return self._origin.base
+
+    def mistake(self, location: Location, message: str) -> ConfigError:
+        return ConfigError(self._origin.describe(location, message))
+
+    def source(self, name: str) -> SourceSpec:
+        """A source's settings over the top-level ones. A name that is not listed gets those."""
+        own = self.sources.get(name) or SourceSpec.model_construct()
+        inherited = {
+            key: getattr(self, key)
+            for key in SourceDefaults.model_fields
+            if getattr(own, key) is None
+        }
+        return own.model_copy(update=inherited | {"missing": self.missing + own.missing})

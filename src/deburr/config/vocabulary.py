@@ -1,0 +1,216 @@
+"""Vocabularies: the terms that sites write, each under the one value that it stands for."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
+from deburr.errors import ConfigError, ParseError
+from deburr.locales.place import place_of
+from deburr.values.phrases import phrases_in, pieces_of
+from deburr.values.text import fold, repair_text
+
+_FOLDER = Path(__file__).with_name("vocabularies")
+_SUFFIXES = (".yaml", ".yml", ".json")
+_ANY = "any"  # in place of a language: the term holds in all
+_NUMBER = "{n}"
+_LONGEST_TEXT = 200  # longer text is looked up whole, and gets no nearest term
+
+Ref = str | Mapping[str, Any]
+
+
+@dataclass
+class Vocabulary:
+    files: tuple[Path, ...] = ()  # the user's files that were read
+    _values: dict[str, str] = field(default_factory=dict)  # by folded value
+    _terms: dict[str, dict[str, str]] = field(default_factory=dict)  # folded term, language: value
+    _spellings: dict[str, str] = field(default_factory=dict)  # by folded term
+    _ignored: dict[str, str] = field(default_factory=dict)  # by phrase, with 0 for any number
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return tuple(self._values.values())
+
+    def lookup(self, text: str, locale: str | None = None) -> str | None:
+        """The value, or None for a term that is unknown or needs the locale."""
+        meanings = self._meanings(text, locale)
+        return meanings[0] if len(meanings) == 1 else None
+
+    def read(self, text: str, locale: str | None = None) -> str:
+        meanings = self._meanings(text, locale)
+        if len(meanings) == 1:
+            return meanings[0]
+        if meanings:
+            message = f"it may mean {' or '.join(meanings)}"
+            hint = "set the locale, or add the term to the vocabulary"
+            raise ParseError("ambiguous_term", text, message, hint)
+        hint = "add it to the vocabulary"
+        if nearest := self.nearest(text):
+            values = dict.fromkeys(self._terms[fold(nearest)].values())
+            hint += f"; the nearest term is {nearest!r}, for {' or '.join(values)}"
+        raise ParseError("unknown_term", text, "the vocabulary has no such term", hint)
+
+    def nearest(self, text: str) -> str | None:
+        """The most alike term, as a hint for a person."""
+        from rapidfuzz import fuzz, process
+
+        if len(text) > _LONGEST_TEXT:
+            return None
+        best = process.extractOne(fold(text), list(self._terms), scorer=fuzz.ratio, score_cutoff=60)
+        return self._spellings[best[0]] if best else None
+
+    def _meanings(self, text: str, locale: str | None) -> list[str]:
+        language = place_of(locale).language if locale else _ANY
+        if meanings := self._by_language(fold(text), language):
+            return meanings
+        if not self._ignored or len(text) > _LONGEST_TEXT:
+            return []
+        # Ignored phrases are tried last, so a term may contain one.
+        words = self._without_ignored(pieces_of(repair_text(text)))
+        return self._by_language("".join(words), language) or self._agreed(words, language)
+
+    def _by_language(self, key: str, language: str) -> list[str]:
+        meanings = self._terms.get(key, {})
+        for tried in (language, _ANY, "en"):
+            if tried in meanings:
+                return [meanings[tried]]
+        return sorted(set(meanings.values()))
+
+    def _without_ignored(self, words: list[str]) -> list[str]:
+        masked = ["0" if word.isdecimal() else word for word in words]
+        kept, at = [], 0
+        for phrase, role in phrases_in(masked, self._ignored):
+            if not role:
+                kept.append(words[at])
+            at += phrase.count(" ") + 1
+        return kept
+
+    def _agreed(self, words: list[str], language: str) -> list[str]:
+        """The value of several terms in a row that all mean it, as in `SUV / Crossover`."""
+        phrases = [phrase.replace(" ", "") for phrase, _ in phrases_in(words, self._spellings)]
+        meanings = {tuple(self._by_language(phrase, language)) for phrase in phrases}
+        return list(meanings.pop()) if len(meanings) == 1 else []
+
+
+def bundled_vocabularies() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))
+
+
+def load_vocabulary(refs: Sequence[Ref], base: Path) -> Vocabulary:
+    """Each ref is a bundled name, a path from `base`, or a mapping. Later ones override."""
+    vocabulary = Vocabulary()
+    for ref in refs:
+        _add(vocabulary, ref, base, parents=(), origin="")
+    return vocabulary
+
+
+def _add(into: Vocabulary, ref: Ref, base: Path, parents: tuple[Path, ...], origin: str) -> None:
+    if isinstance(ref, Mapping):
+        layer = _Layer(YamlDocument("inline vocabulary", dict(ref), {}))
+    else:
+        path = _locate(ref, base, origin)
+        if path.resolve() in parents:
+            raise ConfigError(f"{origin}{ref} extends itself")
+        layer = _Layer(load_yaml(path))
+        base, parents = path.parent, (*parents, path.resolve())
+        if path.parent != _FOLDER and path not in into.files:
+            into.files += (path,)
+    for place, parent in layer.texts(layer.data.get("extends"), ("extends",)):
+        _add(into, parent, base, parents, layer.where(place))
+    layer.apply_to(into)
+
+
+def _locate(ref: str, base: Path, origin: str) -> Path:
+    if ref in bundled_vocabularies():
+        return _FOLDER / f"{ref}.yaml"
+    path = base / Path(ref).expanduser()
+    if path.suffix.lower() not in _SUFFIXES:
+        names = ", ".join(bundled_vocabularies())
+        raise ConfigError(f"{origin}no vocabulary {ref!r}; name a YAML or JSON file, or one of {names}")
+    if not path.is_file():
+        raise ConfigError(f"{origin}the vocabulary file {path} does not exist")
+    return path
+
+
+class _Layer:
+    """One file or inline mapping. It may override earlier layers, but not contradict itself."""
+
+    def __init__(self, document: YamlDocument) -> None:
+        self._document = document
+        self.data = document.data
+        if isinstance(self.data, list):  # values without other terms
+            self.data = {text: None for _, text in self.texts(self.data, ())}
+        if not isinstance(self.data, dict) or not self.data:
+            raise self._error((), "write each value with its terms, like `Electric: [EV, BEV]`")
+
+    def where(self, place: KeyPath) -> str:
+        line = f", line {self._document.line_of(place)}" if self._document.lines else ""
+        return f"{self._document.name}{line}: "
+
+    def texts(self, node: Any, place: KeyPath) -> Iterator[tuple[KeyPath, str]]:
+        if node is None:
+            return
+        for index, item in enumerate(node if isinstance(node, list | tuple) else [node]):
+            if isinstance(item, bool) or not isinstance(item, str | int) or not str(item).strip():
+                problem = "a term must be text; quote one that is null, ~ or holds a colon"
+                raise self._error((*place, index), problem)
+            yield (*place, index), str(item)
+
+    def apply_to(self, vocabulary: Vocabulary) -> None:
+        for _, _, phrase in self._by_language(self.data.get("ignore"), ("ignore",)):
+            key = re.sub("[0-9]+", "0", "".join(pieces_of(phrase.replace(_NUMBER, "0"))))
+            vocabulary._ignored[key] = phrase
+        for key, meanings in self._terms(vocabulary).items():
+            known = {} if _ANY in meanings else vocabulary._terms.get(key, {})
+            vocabulary._terms[key] = known | meanings
+
+    def _terms(self, vocabulary: Vocabulary) -> dict[str, dict[str, str]]:
+        terms: dict[str, dict[str, str]] = {}
+        written: dict[tuple[str, str], str] = {}
+        for name, node in self.data.items():
+            if name in ("extends", "ignore"):
+                continue
+            value = repair_text(str(name))
+            if not value:
+                raise self._error((name,), "a value cannot be empty")
+            _respell(vocabulary, value)
+            for place, language, term in [((name,), _ANY, value), *self._by_language(node, (name,))]:
+                key = fold(term)
+                earlier = terms.setdefault(key, {}).setdefault(language, value)
+                if earlier != value:
+                    problem = (
+                        f"{term!r} under {value} is the same term as {written[key, language]!r} "
+                        f"under {earlier}; remove one, or give each its language"
+                    )
+                    raise self._error(place, problem)
+                written.setdefault((key, language), term)
+                vocabulary._spellings.setdefault(key, term)
+        return terms
+
+    def _by_language(self, node: Any, place: KeyPath) -> Iterator[tuple[KeyPath, str, str]]:
+        for name, terms in node.items() if isinstance(node, Mapping) else [(_ANY, node)]:
+            own = (*place, name) if isinstance(node, Mapping) else place
+            language = name if name == _ANY else self._language(name, own)
+            for term_place, term in self.texts(terms, own):
+                yield term_place, language, term
+
+    def _language(self, name: str, place: KeyPath) -> str:
+        try:
+            return place_of(str(name)).language
+        except ValueError:
+            problem = f"{name!r} is no language; write a code such as nl, or {_ANY}, or a list"
+            raise self._error(place, problem) from None
+
+    def _error(self, place: KeyPath, problem: str) -> ConfigError:
+        return ConfigError(f"{self.where(place)}{problem}")
+
+
+def _respell(vocabulary: Vocabulary, value: str) -> None:
+    """A later layer's spelling of a value replaces the earlier one, for all its terms."""
+    earlier = vocabulary._values.get(fold(value), value)
+    vocabulary._values[fold(value)] = value
+    if earlier != value:
+        for meanings in vocabulary._terms.values():
+            meanings |= {language: value for language, old in meanings.items() if old == earlier}

@@ -1,0 +1,186 @@
+"""Yes and no, in stock and sold out, and the third state between them."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import Final, NamedTuple, TypeVar
+
+from deburr.errors import ParseError
+from deburr.locales.place import place_of
+from deburr.locales.site_words import bundled_languages, site_words
+from deburr.values.phrases import phrase_key, phrases_in, pieces_of
+from deburr.values.settings import Settings
+from deburr.values.shape import Token
+from deburr.values.text import fold, is_missing, repair_text
+
+Missing = TypeVar("Missing")
+
+WORD_MEANINGS: Final = frozenset({"true", "false", "undecided"})
+MAX_LENGTH = 300
+
+_VALUES = {"true": True, "false": False, "undecided": None}
+_OPPOSITE = {"true": "false", "false": "true"}
+_STATES = {"in_stock": "true", "out_of_stock": "false", "undecided": "undecided"}
+_SIGNS = dict.fromkeys(("1", "1.0", "1,0", *"✓✔✅☑👍○◯"), "true")
+_SIGNS |= dict.fromkeys(("0", "0.0", "0,0", *"✗✘✕✖×❌❎☐👎"), "false")
+_PREFIX = re.compile(r"(?:(?:https?://)?(?:www\.)?schema\.org/|schema:)", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[;|()\[\]!。、•·]|[.,](?![0-9])| [-–—/] ")
+_THOUSANDS = re.compile(r"(?<=[0-9])[., ](?=[0-9]{3}\b)")
+_YEAR = re.compile("20[2-9][0-9]")
+_HINT = "give it a meaning under `words`: true, false or undecided"
+
+
+class _Lexicon(NamedTuple):
+    answers: Mapping[str, str]  # what counts only as a whole: yes, no
+    roles: Mapping[str, str]  # what counts inside a sentence
+
+
+class _Reading(NamedTuple):
+    state: str  # one of WORD_MEANINGS, or "missing"
+    tokens: list[Token]
+
+
+class BooleanReader:
+    def __init__(self, settings: Settings) -> None:
+        self._locale = settings.locale
+        self._language = place_of(settings.locale).language if settings.locale else "en"
+        self._words = tuple(pair for pair in settings.words if pair[1] in WORD_MEANINGS)
+        self._reading = lru_cache(maxsize=1024)(self._find_reading)
+
+    def read(self, text: str) -> bool | None:
+        """None for a missing marker, and for a third state such as a pre-order."""
+        return _VALUES.get(self._reading(text).state)
+
+    def explain(self, text: str) -> list[Token]:
+        return list(self._reading(text).tokens)
+
+    def is_missing(self, text: str) -> bool:
+        """`Not available` marks a missing value elsewhere, but here it is an answer."""
+        return is_missing(text, self._locale) and self._reading(text).state == "missing"
+
+    def _find_reading(self, text: str) -> _Reading:
+        if len(text) > MAX_LENGTH:
+            message = f"longer than {MAX_LENGTH} characters"
+            raise ParseError("too_long", text, message, "use `extract` to take the answer out")
+        if reading := _read(text, _lexicon(self._language, self._words)):
+            return reading
+        if is_missing(text, self._locale):
+            return _Reading("missing", [Token(text, "no value")])
+        readings = {
+            reading.state: reading
+            for language in bundled_languages()
+            # A lone letter says too little in a language that the site may not use.
+            if not (len(text) == 1 and text.isascii())
+            and (reading := _read(text, _lexicon(language, self._words)))
+        }
+        if len(readings) > 1:
+            raise ParseError("ambiguous_word", text, "languages disagree on it", "set the locale")
+        if not readings:
+            raise ParseError("not_a_boolean", text, "it says neither yes nor no", _HINT)
+        return readings.popitem()[1]
+
+
+def parse_bool(
+    text: str, *, locale: str | None = None, missing: Missing | None = None
+) -> bool | Missing | None:
+    """True or False; `missing` for a missing marker, and None for a third state."""
+    reader, text = _reader(locale), repair_text(text)
+    value = reader.read(text)
+    return missing if value is None and reader.is_missing(text) else value
+
+
+@cache
+def _reader(locale: str | None) -> BooleanReader:
+    return BooleanReader(Settings(locale=locale))
+
+
+@cache
+def _lexicon(language: str, words: tuple[tuple[str, str], ...]) -> _Lexicon:
+    answers, roles = dict(_SIGNS), {}
+    for table in (site_words(name).get("boolean", {}) for name in ("en", language)):
+        for role, phrases in table.items():
+            if role in _OPPOSITE:
+                answers |= {fold(phrase): role for phrase in phrases}
+            else:
+                roles |= {phrase_key(phrase): _STATES.get(role, role) for phrase in phrases}
+    answers |= {fold(word): meaning for word, meaning in words}
+    roles |= {phrase_key(word): meaning for word, meaning in words}
+    return _Lexicon(answers, roles)
+
+
+def _read(text: str, lexicon: _Lexicon) -> _Reading | None:
+    if answer := _answer(text, lexicon):
+        return _Reading(answer, [Token(text, answer)])
+    if "?" in text:
+        return None
+    sentence = _THOUSANDS.sub("", _PREFIX.sub("", text))
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(sentence) if pieces_of(clause)]
+    states = [_clause_state(clause, lexicon) for clause in clauses]
+    stated = {state for state in states if state}
+    if len(stated) != 1:
+        return None
+    state = stated.pop()
+    remarks = [clause for clause, own in zip(clauses, states, strict=True) if not own]
+    # Anything may follow a no, but "Available (from May)" is no yes.
+    if (state == "true" or not states[0]) and not all(_is_idle(one, lexicon) for one in remarks):
+        return None
+    pairs = zip(clauses, states, strict=True)
+    return _Reading(state, [Token(clause, own or "remark") for clause, own in pairs])
+
+
+def _answer(text: str, lexicon: _Lexicon) -> str | None:
+    return None if "?" in text else lexicon.answers.get(fold(text))
+
+
+def _is_idle(remark: str, lexicon: _Lexicon) -> bool:
+    """Whether a remark leaves the state as it is: an amount, or a word on delivery."""
+    phrases = list(phrases_in(pieces_of(remark), lexicon.roles))
+    roles = {role for _, role in phrases}
+    if roles & {"negation", "later", "false", "undecided"}:
+        return False
+    numbers = [phrase for phrase, _ in phrases if phrase.isdecimal()]
+    is_amount = len(numbers) < 2 and all(role or word in numbers for word, role in phrases)
+    return "delivery" in roles or (is_amount and all(map(_is_some, numbers)))
+
+
+def _is_some(number: str) -> bool:
+    return bool(number.strip("0")) and not _YEAR.fullmatch(number)
+
+
+def _clause_state(clause: str, lexicon: _Lexicon) -> str | None:
+    label, colon, value = clause.rpartition(":")
+    answer = _answer(value, lexicon)
+    if not colon:
+        return answer if answer and not value.isdecimal() else _phrase_state(clause, lexicon)
+    if answer and not value.strip().isdecimal():  # "Sold out: no"
+        asked = _phrase_state(f"{label} 1", lexicon) or _phrase_state(label, lexicon)
+        return _OPPOSITE.get(answer) if asked == "false" else answer if asked == "true" else None
+    if state := _phrase_state(clause, lexicon):
+        return state
+    roles = {role for _, role in phrases_in(pieces_of(label), lexicon.roles)}
+    if roles <= {None, "filler", "stock", "delivery"}:  # "Size M: sold out"
+        return _phrase_state(value, lexicon)
+    return None
+
+
+def _phrase_state(clause: str, lexicon: _Lexicon) -> str | None:
+    """The state that a clause gives, if every word of it is known."""
+    phrases = list(phrases_in(pieces_of(clause), lexicon.roles))
+    numbers = [phrase for phrase, role in phrases if not role and phrase.isdecimal()]
+    roles = [role for phrase, role in phrases if role != "filler" and phrase not in numbers]
+    kinds = set(roles)
+    if None in kinds or len(numbers) > 1 or roles.count("negation") > 1:
+        return None
+    if kinds - {"stock", "delivery"} in ({"false"}, {"undecided"}):
+        return None if numbers else "false" if "false" in kinds else "undecided"
+    if not kinds & {"true", "stock"} or not kinds <= {"true", "stock", "negation", "later"}:
+        return None
+    if "negation" in kinds:
+        return None if numbers else "false"
+    if "later" in kinds:
+        return "undecided"
+    if not numbers:
+        return "true" if "true" in kinds else None
+    if re.search(r"(?<!\S)[-−][0-9]", clause) or _YEAR.fullmatch(numbers[0]):
+        return None
+    return "true" if _is_some(numbers[0]) else "false"

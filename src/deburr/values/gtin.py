@@ -1,0 +1,59 @@
+"""Barcodes: GTIN-8, UPC-A, EAN-13 (so ISBN-13) and GTIN-14, proved by their check digit."""
+
+import re
+
+from deburr.errors import ParseError
+from deburr.values.settings import Settings
+from deburr.values.shape import Token
+from deburr.values.text import repair_text
+
+_LENGTHS = (8, 12, 13, 14)
+_LABEL = r"(?:GTIN|EAN|UPC|JAN|ISBN|barcode)(?:[- ]?(?:8|12|13|14|A|code)(?=[: ]))?"
+# A spreadsheet's leading quote and a float's ".0" are not part of the code.
+_CODE = re.compile(rf"({_LABEL} ?[:#]? ?)?'?([0-9](?:[ -]?[0-9])*)(?:\.0)?", re.IGNORECASE)
+_ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+?[0-9]+")
+
+
+class GtinReader:
+    def __init__(self, settings: Settings) -> None:
+        from stdnum import ean
+
+        self._check_digit = ean.calc_check_digit
+
+    def read(self, text: str) -> str:
+        """The digits as written, leading zeros included."""
+        digits = self._match(text)[2].replace(" ", "").replace("-", "")
+        if len(digits) not in _LENGTHS:
+            message = f"a GTIN has 8, 12, 13 or 14 digits, not {len(digits)}"
+            hint = "use the type identifier for other codes"
+            if len(digits) == 11 and self._is_checked(digits):
+                hint = "a leading zero may be lost: export the column as text"
+            raise ParseError("invalid_gtin", text, message, hint)
+        if not digits.strip("0"):
+            hint = "list it under the field's `missing`"
+            raise ParseError("invalid_gtin", text, "all zeros is a placeholder", hint)
+        if not self._is_checked(digits):
+            hint = "a digit is wrong; use the type identifier to keep unchecked codes"
+            raise ParseError("invalid_gtin", text, "the check digit does not match", hint)
+        return digits
+
+    def explain(self, text: str) -> list[Token]:
+        digits = self.read(text)
+        label = self._match(text)[1]
+        return [
+            *([Token(label.strip(), "label")] if label else []),
+            Token(digits[:-1], f"GTIN-{len(digits)}"),
+            Token(digits[-1], "check digit, which matches"),
+        ]
+
+    def _is_checked(self, digits: str) -> bool:
+        return bool(self._check_digit(digits[:-1]) == digits[-1])
+
+    def _match(self, text: str) -> re.Match[str]:
+        if match := _CODE.fullmatch(repair_text(text)):
+            return match
+        if _ROUNDED.fullmatch(text):
+            message = "a spreadsheet has rounded this code"
+            raise ParseError("invalid_gtin", text, message, "export the column as text")
+        hint = "use the type identifier for other codes, or list: true for several"
+        raise ParseError("invalid_gtin", text, "not one code of digits", hint)

@@ -1,0 +1,92 @@
+"""Names of makes and models, in a title case that respects them."""
+
+import re
+import unicodedata
+from typing import Protocol
+
+from deburr.values.text import fold
+
+_STRAY = re.compile(r'[*|~^_"“”„«»•…<>{}=\\@$?¿¡]|!{2,}|(?<!\S)#(?![0-9])|#{2,}|\(\s*\)|\[\s*\]')
+_EDGES = " ,;:/-–—·&'‘’"
+_WORD = re.compile(r"[^\s/()\[\],]+")
+_CODE = re.compile(r"([^\W\d]+)(\.?\d.*)")
+_CONSONANTS = re.compile("[b-df-hj-np-tv-xz]+", re.IGNORECASE)
+_ROMAN = re.compile("X{0,2}(?:IX|IV|V?I{0,3})", re.IGNORECASE)
+_SMALL_LETTERS = ("e", "i", "d", "h")  # as in e-208, i30, 320 d and 450 h
+_LONGEST_ACRONYM = 3
+
+
+class Spellings(Protocol):
+    def lookup(self, text: str, /) -> str | None: ...
+
+
+def tidy_name(text: str, vocabulary: Spellings | None = None) -> str:
+    """Tidy repaired text. `vocabulary` knows whole names (VW) and how words are spelled (iX1).
+
+    The result is empty where the text has nothing but stray symbols.
+    """
+    name = _without_strays(text)
+    if vocabulary is not None and name and (known := vocabulary.lookup(name)):
+        return known
+
+    def tidy(match: re.Match[str]) -> str:
+        word = match[0]
+        if word in _SMALL_LETTERS and (match.start() or word == name):
+            return word
+        return _spelling(word, vocabulary) or _hyphenated(word.rstrip("!"), vocabulary)
+
+    return " ".join(_WORD.sub(tidy, name).split())
+
+
+def _without_strays(text: str) -> str:
+    if not text.isascii():
+        text = "".join(" " if _is_ornament(character) else character for character in text)
+    name = " ".join(_STRAY.sub(" ", text).split()).lstrip(f"{_EDGES}.!+").rstrip(_EDGES)
+    if name.count(".", name.rfind(" ") + 1) != 2 or name.endswith(".."):  # but B.V. keeps its dot
+        name = name.rstrip(f"{_EDGES}.")
+    return name if any(character.isalnum() for character in name) else ""
+
+
+def _is_ornament(character: str) -> bool:
+    return character == "\ufe0f" or (unicodedata.category(character) == "So" and character != "°")
+
+
+def _spelling(word: str, vocabulary: Spellings | None) -> str | None:
+    """Inside a longer name a word may be respelled, but not replaced: Pick Up is no up!."""
+    known = vocabulary.lookup(word) if vocabulary is not None and word else None
+    if known is None or fold(known) != fold(word) or known.endswith("!") > word.endswith("!"):
+        return None
+    return known
+
+
+def _hyphenated(word: str, vocabulary: Spellings | None) -> str:
+    parts = word.split("-")
+    if len(parts) == 1:
+        return _cased(word)
+    cased = [_spelling(part, vocabulary) or _cased(part) for part in parts]
+    if parts[0] in ("e", "ë", "i") and not word.lower().endswith(("klasse", "class")):
+        cased[0] = parts[0]
+    return "-".join(cased)
+
+
+def _cased(word: str) -> str:
+    if not word[:1].isalpha():
+        return word  # 01, 300h, 570S, #1
+    if code := _CODE.fullmatch(word):
+        letters, rest = code.groups()
+        if letters in ("e", "i") or _is_styled(letters):
+            return word
+        return (letters.upper() if len(letters) <= _LONGEST_ACRONYM else _cased(letters)) + rest
+    if _is_styled(word):
+        return word
+    letters = word.rstrip("+")
+    if _CONSONANTS.fullmatch(letters) or _ROMAN.fullmatch(letters):
+        return word.upper()
+    if word.isupper() and (len(letters) <= _LONGEST_ACRONYM or "." in word or "&" in word):
+        return word
+    return word[0].upper() + word[1:].replace("İ", "i").lower()
+
+
+def _is_styled(word: str) -> bool:
+    """Whether someone chose these capitals, as in McLaren and xDrive."""
+    return not word.isupper() and any(letter.isupper() for letter in word[1:])

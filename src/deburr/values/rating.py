@@ -1,0 +1,207 @@
+"""A rating, and the scale that it is on."""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Context, Decimal, Inexact
+from functools import cache
+from typing import NamedTuple
+
+from deburr.errors import ParseError
+from deburr.locales.site_words import bundled_languages, site_words
+from deburr.values.phrases import phrase_key, phrases_in, pieces_of
+from deburr.values.settings import Settings
+from deburr.values.shape import Token
+
+MAX_LENGTH = 300
+
+_USUAL_SCALES = frozenset({4, 5, 6, 7, 10, 20, 100})
+_PIECES = re.compile(
+    r"(?P<number>\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,٫]\d+)*½?|(?<!\w)[.]\d+)"
+    r"|(?P<stars>[★⭐☆✩](?:[ \ufe0f]*[★⭐☆✩½])*\ufe0f?)|(?P<minus>(?<![\w )])[-−](?=\d))"
+    r"|(?P<slash>/)|(?P<percent>%)|(?P<open>[(\[])|(?P<close>[)\]])|(?P<colon>:)"
+    r"|(?P<bound>[+<>≤≥])|(?P<words>[^\W\d]+(?:[ '’-][^\W\d]+)*)|(?P<sign>[$€£¥₹])"
+)
+_DECIMAL = re.compile(r"(\d{0,3})(?:([.,٫])(\d{1,20})|(½))?")
+_PLAIN = re.compile(r"[0-9]{1,2}(?:[.,][0-9]{1,2})?")
+_EXACT = Context(prec=60, traps=[Inexact])
+
+# The pieces of a text are spelled as one letter each, so that patterns can say what goes together.
+_LETTERS = {"number": "n", "stars": "*", "slash": "/", "percent": "%", "open": "(", "close": ")"}
+_LETTERS |= {"colon": ":", "out_of": "o", "scale_first": "f", "star": "s", "count": "c"}
+_LETTERS |= {"label": "l", "thousand": "k", "bound": "+", "minus": "!", "sign": "!", "unknown": "w"}
+_COUNT = re.compile(r"[/o]?nk?\+?[lwo]{0,2}c(?!:n)|\(nk?\+?\)|c:nk?\+?(?![/os*])")
+_STATED = re.compile(
+    r"(?P<value>n)[s*]?\(?[/o]{1,2}(?P<scale>n)|(?P<scale_first>n)s?f:?(?P<value_last>n)"
+    r"|(?P<percent>n)%|%(?P<percent_last>n)"
+)
+
+
+class Rating(NamedTuple):
+    value: Decimal
+    out_of: Decimal | None = None
+
+
+class _Reading(NamedTuple):
+    rating: Rating
+    tokens: list[Token]
+
+
+class RatingReader:
+    def __init__(self, settings: Settings, out_of: Decimal | None = None) -> None:
+        self._decimal = settings.decimal
+        self._out_of = out_of
+
+    def read(self, text: str) -> Rating:
+        if _PLAIN.fullmatch(text):
+            return self._on_scale(text, Decimal(text.replace(",", ".")), None)
+        return self._reading(text).rating
+
+    def read_number(self, number: Decimal) -> Rating:
+        return self._on_scale(str(number), number, None)
+
+    def explain(self, text: str) -> list[Token]:
+        return self._reading(text).tokens
+
+    def _reading(self, text: str) -> _Reading:
+        if len(text) > MAX_LENGTH:
+            raise _refusal(text, f"longer than {MAX_LENGTH} characters")
+        pieces = list(_pieces(text))
+        words = [word for word, _ in pieces]
+        spelled = _without_counts("".join(letter for _, letter in pieces), words)
+        if "!" in spelled or "+" in spelled:
+            raise _refusal(text, "a bound, a price or a negative number is no rating")
+        value_at, scale_at, scale = self._locate(text, spelled)
+        if spelled[value_at] == "*":
+            value, scale = _count_stars(text, words[value_at])
+        else:
+            is_marked = bool(scale) or scale_at is not None or bool({"s", "*"} & set(spelled))
+            value = self._number(text, words[value_at], is_marked)
+        if scale_at is not None:
+            scale = self._scale(text, words[scale_at])
+        is_in_stars = any(letter == "*" for letter in spelled) or any(map(_is_star, words))
+        if scale is None and is_in_stars and value <= 5 < (self._out_of or 0):
+            message = f"stars may be out of 5 or out of {self._out_of}"
+            raise ParseError("rating_scale", text, message, "set `out_of` to the site's scale")
+        readings = {value_at: "rating", scale_at: "scale"}
+        tokens = [
+            Token(word, readings.get(at) or ("review count" if letter == "-" else "label"))
+            for at, (word, letter) in enumerate(zip(words, spelled, strict=True))
+        ]
+        return _Reading(self._on_scale(text, value, scale), tokens)
+
+    def _locate(self, text: str, spelled: str) -> tuple[int, int | None, Decimal | None]:
+        """Where the value and the scale stand, and the scale that a percent sign gives."""
+        stated = _STATED.search(spelled)
+        if stated and spelled.count("n") == stated[0].count("n"):
+            at = {name.partition("_")[0]: stated.start(name) for name in _matched(stated)}
+            if "percent" not in at:
+                return at["value"], at["scale"], None
+            if "w" not in spelled:
+                return at["percent"], None, Decimal(100)
+        elif spelled.count("n") > 1:
+            raise _refusal(text, "it holds more than one number that could be the rating")
+        elif "n" in spelled:
+            if "w" not in spelled or re.search(r"n[s*]|\*\(?n|l:?n(?!w)", spelled):
+                return spelled.index("n"), None, None
+        elif spelled.count("*") == 1:
+            return spelled.index("*"), None, None
+        raise _refusal(text, "it holds no rating")
+
+    def _number(self, text: str, word: str, is_marked: bool) -> Decimal:
+        number = _DECIMAL.fullmatch(word)
+        if not number or re.match(r"0\d", word):
+            raise _refusal(text, f"{word} is no rating")
+        whole, mark, places, half = number.groups("")
+        if len(places) == 3 and not is_marked and mark != (self._decimal or "."):
+            message = f"{word} may be a rating or a count of reviews"
+            raise ParseError("ambiguous_number", text, message, "set `decimal`")
+        return Decimal(f"{whole or 0}.{places or ('5' if half else '')}")
+
+    def _scale(self, text: str, word: str) -> Decimal:
+        scale = self._number(text, word, is_marked=True)
+        if scale not in _USUAL_SCALES and scale != self._out_of:
+            message = f"{word} is no usual scale"
+            raise ParseError("rating_scale", text, message, f"set `out_of: {word}` if it is one")
+        return Decimal(int(scale)) if scale == int(scale) else scale
+
+    def _on_scale(self, text: str, value: Decimal, stated: Decimal | None) -> Rating:
+        scale = stated or self._out_of
+        if not value.is_finite() or not 0 <= value <= (scale or 100):
+            message = f"a rating lies between 0 and {scale or 100}"
+            raise ParseError("rating_scale", text, message, "set `out_of` to the site's scale")
+        if self._out_of is None or scale is None or scale == self._out_of:
+            return Rating(value, scale)
+        try:
+            converted = _EXACT.divide(_EXACT.multiply(value, self._out_of), scale)
+        except Inexact:
+            message = f"out of {scale}, it has no exact value out of {self._out_of}"
+            raise ParseError("rating_scale", text, message, f"set `out_of: {scale}`") from None
+        return Rating(converted, self._out_of)
+
+
+def _matched(match: re.Match[str]) -> list[str]:
+    return [name for name, group in match.groupdict().items() if group]
+
+
+def _without_counts(spelled: str, words: list[str]) -> str:
+    """Blank out the number of reviews, so that it is no candidate."""
+    for count in _COUNT.finditer(spelled):
+        start, stop = count.span()
+        at = spelled.index("n", start)
+        if not re.fullmatch(r"\d+(?:[., ]\d{2,3})*", words[at]) and "k" not in count[0]:
+            continue  # "(4.5)" and "4.5 rating" are ratings
+        if re.fullmatch(r"\d[.,]\d\d", words[at]) and "k" not in count[0]:
+            continue
+        if _is_scale(spelled, at, words[at]):
+            continue
+        spelled = spelled[:at] + "-" + spelled[at + 1 : stop].replace("+", "l") + spelled[stop:]
+    return spelled
+
+
+def _is_scale(spelled: str, at: int, word: str) -> bool:
+    """5 is the scale in "4 out of 5 from our reviews", but not in "4 out of 5 reviews"."""
+    is_after_value = re.search(r"n[s*]?[/o]$", spelled[:at])
+    return bool(is_after_value) and spelled[at + 1] not in "ck+" and word in ("5", "10", "100")
+
+
+def _count_stars(text: str, stars: str) -> tuple[Decimal, Decimal | None]:
+    full = stars.count("★") + stars.count("⭐")
+    empty = stars.count("☆") + stars.count("✩")
+    halves = stars.count("½")
+    total = full + empty + halves
+    if halves > 1 or (total not in (5, 10) if empty else total > 5):
+        raise _refusal(text, "the stars make no usual scale")
+    return full + Decimal(halves) / 2, Decimal(total) if empty else None
+
+
+def _is_star(word: str) -> bool:
+    return word.replace(" ", "") in _star_words()
+
+
+def _pieces(text: str) -> Iterator[tuple[str, str]]:
+    for piece in _PIECES.finditer(text):
+        if piece.lastgroup != "words":
+            yield piece[0], _LETTERS[str(piece.lastgroup)]
+            continue
+        for phrase, role in phrases_in(pieces_of(piece[0]), _roles()):
+            yield phrase, _LETTERS["star" if role == "point" else role or "unknown"]
+
+
+@cache
+def _roles() -> Mapping[str, str]:
+    """All languages at once: no word has two roles among them."""
+    return {
+        phrase_key(phrase): role
+        for language in bundled_languages()
+        for role, phrases in site_words(language).get("rating", {}).items()
+        for phrase in phrases
+    }
+
+
+@cache
+def _star_words() -> frozenset[str]:
+    return frozenset(word for word, role in _roles().items() if role == "star")
+
+
+def _refusal(text: str, message: str) -> ParseError:
+    return ParseError("not_a_rating", text, message, "use `extract` to take the rating out")
