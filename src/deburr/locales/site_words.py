@@ -5,18 +5,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_FOLDER = Path(__file__).with_name("words")
+_FOLDER = Path(__file__).parent
 
 
 @cache
 def bundled_languages() -> tuple[str, ...]:
-    return tuple(sorted({path.stem for path in _FOLDER.rglob("*.toml")}))
+    return tuple(sorted(path.stem for path in _FOLDER.glob("words/*.toml")))
+
+
+def site_words(language: str) -> dict[str, Any]:
+    """The file's tables by name; empty for a language that has no file."""
+    return data_file(f"words/{language}") if language in bundled_languages() else {}
 
 
 @cache
-def site_words(language: str) -> dict[str, Any]:
-    """The file's tables by name; empty for a language that has no file."""
-    tables: dict[str, Any] = {}
-    for path in _FOLDER.rglob(f"{language}.toml"):
-        tables |= tomllib.loads(path.read_text(encoding="utf-8"))
-    return tables
+def data_file(name: str) -> dict[str, Any]:
+    return tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))

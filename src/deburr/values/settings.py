@@ -1,13 +1,14 @@
 """Everything beside its text that decides how a value is read."""
 
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal, NamedTuple, get_args
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["DMY", "MDY", "YMD"]
 Tax = Literal["included", "excluded"]
 
-# What the survey reports when a column, or its source, holds evidence for more than one reading.
-CONFLICT: Final = "conflict"
+# What the survey reports in place of a convention.
+CONFLICT: Final = "conflict"  # the column holds evidence for more than one reading
+UNSETTLED: Final = "unsettled"  # the column holds too little, and other fields belie the locale
 
 # A vote is what a value shows of its column's convention: a decimal mark or a date order that it
 # proves by itself, OPEN when it needs the convention to be read, or None when it shows nothing.
@@ -26,11 +27,12 @@ class Settings(NamedTuple):
     base_url: str | None = None
 
     # Settled by the survey. They rank below an explicit setting and above the locale.
-    surveyed_decimal: DecimalMark | Literal["conflict"] | None = None
-    surveyed_date_order: DateOrder | Literal["conflict"] | None = None
+    surveyed_decimal: str | None = None
+    surveyed_date_order: str | None = None
 
     unit: str | None = None
     assume_unit: str | None = None
+    assume_per: str | None = None  # the period of a rate, where a value gives only the top unit
     per: str | None = None  # the period or unit that the field expects of a price
     whole: bool = False  # the field has `round: 0`
     find: bool = False
@@ -43,3 +45,12 @@ class Settings(NamedTuple):
     # The user's additions, each a word and its meaning: ("tarief", "label"), ("krat", "24 piece").
     words: tuple[tuple[str, str], ...] = ()
     units: tuple[tuple[str, str], ...] = ()
+
+
+def checked(settings: Settings) -> Settings:
+    """For a direct call. Raises ValueError for an option that is not valid."""
+    if settings.decimal not in (None, *get_args(DecimalMark)):
+        raise ValueError(f'decimal is "." or ",", not {settings.decimal!r}')
+    if settings.date_order not in (None, *get_args(DateOrder)):
+        raise ValueError(f"date_order is DMY, MDY or YMD, not {settings.date_order!r}")
+    return settings

@@ -7,11 +7,9 @@ Value = TypeVar("Value")
 
 DIGITS = "0123456789"
 MASK = "9"
-_MASKED = str.maketrans(DIGITS, MASK * len(DIGITS))
-
-
-def shape_of(text: str) -> str:
-    return text.translate(_MASKED)
+MASKED_BYTES = bytes.maketrans(DIGITS.encode(), MASK.encode() * len(DIGITS))
+NOT_DIGITS = bytes(byte for byte in range(256) if chr(byte) not in DIGITS)
+MAX_PLANS = 20_000  # that one reader remembers
 
 
 class Token(NamedTuple):
@@ -22,15 +20,14 @@ class Token(NamedTuple):
 
 
 class PlainPlan(NamedTuple, Generic[Value]):
-    """How to read every text of one shape that holds one plain number.
+    """How to read every text of one shape that holds one plain number and no other digit.
 
-    The number is `factor` times the integer that the digits of `text[start:stop]` spell, once
-    marks and spaces are dropped. All else about the value is the same as in `sample`.
+    The number is `factor` times the integer that the text's digits spell. All else about the
+    value is the same as in `sample`.
     """
 
-    start: int
-    stop: int
     factor: Fraction
-    no_leading_zero: bool  # a guard: the plan does not hold where text[start] is "0"
+    places: int  # the decimals to show
+    no_leading_zero: bool  # a guard: the plan does not hold where the first digit is 0
     vote: str | None
     sample: Value

@@ -1,0 +1,71 @@
+"""How CLDR says that a locale writes dates, and which time zone a region keeps."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from babel import Locale
+from babel.core import get_global
+
+from deburr.locales.place import place_of
+from deburr.locales.site_words import data_file
+
+TIME_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
+_LITERAL = re.compile(r"'([^']+)'|([^\x00-\x7f]+)")
+
+
+@cache
+def date_order_of(locale: str) -> str | None:
+    place = place_of(locale)
+    if place.region is None:
+        return None
+    cldr = place.cldr
+    if cldr.territory is None and place.language == "en":
+        return "MDY" if place.region == "US" else None  # a pairing that CLDR lacks
+    pattern = re.sub("'[^']*'", "", cldr.date_formats["short"].pattern)
+    order = "".join(dict.fromkeys(re.findall("[dMy]", pattern))).upper()
+    return order if order in ("DMY", "MDY", "YMD") else None
+
+
+@cache
+def main_zone(region: str | None) -> str | None:
+    zones = get_global("territory_zones").get(region, ())
+    return data_file("zones")["main"].get(region) or (zones[0] if len(zones) == 1 else None)
+
+
+def month_names(locale: Locale) -> Iterator[tuple[str, int]]:
+    for context in ("format", "stand-alone"):
+        for width in ("wide", "abbreviated"):
+            yield from ((name, month) for month, name in locale.months[context][width].items())
+
+
+def weekday_names(locale: Locale) -> Iterator[tuple[str, int]]:
+    for context in ("format", "stand-alone"):
+        for width in ("wide", "abbreviated"):
+            yield from ((name, day) for day, name in locale.days[context][width].items())
+
+
+def day_periods(locale: Locale) -> Iterator[tuple[str, str]]:
+    """Each name with `am`, `pm` or `night`."""
+    halves = {"am": "am", "morning": "am", "pm": "pm", "afternoon": "pm", "evening": "pm"}
+    for width in ("wide", "abbreviated"):
+        for period, name in locale.day_periods["format"][width].items():
+            if (kind := period.rstrip("12")) in halves or kind == "night":
+                yield name, halves.get(kind, kind)
+
+
+def format_words(locale: Locale) -> Iterator[str]:
+    """The fixed words of the date formats, such as `de` and `г.`."""
+    patterns = [format.pattern for format in locale.date_formats.values()]
+    for pattern in (*patterns, *locale.datetime_formats.values()):
+        yield from (quoted or other for quoted, other in _LITERAL.findall(pattern))
+
+
+def relative_patterns(locale: Locale) -> Iterator[tuple[str, str, int, str]]:
+    """Each pattern such as `{0} days ago`, with its unit, its direction and its plural form."""
+    fields = locale._data["date_fields"]  # Babel can only format with these
+    for width in ("", "-short", "-narrow"):
+        for unit in TIME_UNITS:
+            for tense, direction in (("past", -1), ("future", 1)):
+                for form, pattern in fields.get(unit + width, {}).get(tense, {}).items():
+                    yield pattern, unit, direction, form

@@ -1,0 +1,73 @@
+"""Currencies: which one a region uses, its decimals, and the signs that stand for it."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from babel import Locale
+from babel.core import get_global
+
+from deburr.locales.site_words import data_file
+
+
+class Sign(NamedTuple):
+    codes: frozenset[str]
+    usual: str | None
+
+
+@cache
+def sign_of(name: str) -> Sign:
+    """`name` is an ISO code, or a sign that several currencies share."""
+    if shared := data_file("currencies")["shared"].get(name):
+        return Sign(frozenset(shared["codes"].split()), shared.get("usual"))
+    return Sign(frozenset({name}), name)
+
+
+@cache
+def region_currency(region: str | None) -> str | None:
+    """The one in use in CLDR's data, so that the clock plays no part."""
+    entries = get_global("territory_currencies").get(region, ())
+    codes = [code for code, _, end, is_tender in entries if is_tender and end is None]
+    own = [code for code in codes if code[:2] == region]
+    return next(iter(own or codes), None)
+
+
+@cache
+def current_codes() -> frozenset[str]:
+    entries = (entry for region in get_global("territory_currencies").values() for entry in region)
+    return frozenset(
+        code for code, _, end, is_tender in entries if is_tender and (not end or end[0] > 2020)
+    )
+
+
+def minor_digits(code: str | None) -> int:
+    fractions = get_global("currency_fractions")
+    return int(fractions.get(code, fractions["DEFAULT"])[0])
+
+
+@cache
+def units_per_euro(code: str | None) -> int:
+    """To the nearest power of ten."""
+    sizes = data_file("currencies")["per_euro"]
+    return next((int(size) for size, codes in sizes.items() if code in codes.split()), 1)
+
+
+def common_signs() -> Iterator[tuple[str, Sign]]:
+    data = data_file("currencies")
+    yield from ((sign, sign_of(sign)) for sign in data["shared"])
+    yield from ((sign, sign_of(name)) for name, signs in data["signs"].items() for sign in signs)
+
+
+def cldr_signs(locale: Locale) -> Iterator[tuple[str, Sign]]:
+    current = current_codes()
+    for code, symbol in locale.currency_symbols.items():
+        if code in current:
+            yield symbol, sign_of(code)
+
+
+def cldr_currency_names(locale: Locale) -> Iterator[tuple[str, Sign]]:
+    plurals = locale._data["currency_names_plural"]  # Babel gives only one form at a time
+    for code, name in locale.currencies.items():
+        if code in current_codes() or " " in name:  # a bare "real" or "sucre" is another word
+            forms = {name, *plurals.get(code, {}).values()}
+            yield from ((form, sign_of(code)) for form in forms)

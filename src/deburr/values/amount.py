@@ -1,0 +1,111 @@
+"""What the readers of numbers, prices and quantities share: one decision per shape."""
+
+import re
+from abc import ABC, abstractmethod
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from deburr.errors import ParseError
+from deburr.values.lexicon import Pieces
+from deburr.values.mentions import EXTRACT, Mention
+from deburr.values.numeral import EXACT, Numeral, to_decimal, with_ascii_digits
+from deburr.values.settings import OPEN, Settings
+from deburr.values.shape import MASK, MASKED_BYTES, MAX_PLANS, NOT_DIGITS, PlainPlan, Token
+from deburr.values.text import repair_text
+from deburr.values.units import units_for
+
+Value = TypeVar("Value", bound=tuple[Any, ...])  # a named tuple that starts with its number
+
+MAX_LENGTH = 1000
+_PLAN_DIGITS = 18
+_GROUP = re.compile("[^0-9][0-9]{3}(?![0-9])")
+
+
+class Reading(NamedTuple, Generic[Value]):
+    value: Value
+    exact: Fraction
+    exact_max: Fraction | None = None
+    vote: str | None = None
+    plain: Numeral | None = None  # the one numeral that `exact` is a multiple of
+
+
+class AmountReader(ABC, Generic[Value]):
+    def __init__(self, settings: Settings) -> None:
+        """Raises ValueError for a setting that is not valid."""
+        self.settings = settings
+        self.units = units_for(settings)
+        self._shortcuts: dict[bytes, tuple[Decimal, bool, type[Value], tuple[Any, ...]] | None] = {}
+
+    @abstractmethod
+    def interpret(self, text: str, pieces: Pieces) -> Reading[Value]: ...
+
+    @abstractmethod
+    def read_number(self, number: Decimal) -> Reading[Value]:
+        """A number that the input already gave as one."""
+
+    def read(self, text: str) -> Value:
+        raw = text.encode("utf-8", "replace")
+        shape = raw.translate(MASKED_BYTES)
+        try:
+            shortcut = self._shortcuts[shape]
+        except KeyError:
+            shortcut = self._learn(shape)
+        if shortcut:
+            factor, no_leading_zero, kind, rest = shortcut
+            digits = raw.translate(None, NOT_DIGITS)
+            if not (no_leading_zero and digits[0] == 48):
+                return tuple.__new__(kind, (EXACT.multiply(int(digits), factor), *rest))
+        return self.reading(text).value
+
+    def reading(self, text: str) -> Reading[Value]:
+        return self.interpret(text, self._cut(text))
+
+    def explain(self, text: str) -> list[Token]:
+        pieces = self._cut(text)
+        self.interpret(text, pieces)
+        return [Token(piece.text, piece.reading or "label") for piece in pieces]
+
+    def plan(self, shape: str) -> PlainPlan[Value] | None:
+        """None where each text of this shape has to be read by itself."""
+        count = shape.count(MASK)
+        if not 0 < count <= _PLAN_DIGITS or "&#" in shape:
+            return None
+        try:
+            reading = self.reading(shape)
+        except ParseError:
+            return None
+        numeral = reading.plain
+        if numeral is None or not numeral.is_plain or numeral.written.count(MASK) != count:
+            return None
+        factor = reading.exact / int(MASK * count)
+        places = -int(reading.value[0].as_tuple().exponent)
+        is_guarded = bool(_GROUP.search(numeral.written))  # 0.415 and 0,123.4 are no thousands
+        return PlainPlan(factor, places, is_guarded, reading.vote, reading.value)
+
+    def _cut(self, text: str) -> Pieces:
+        if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
+            raise ParseError("too_long", text, f"longer than {MAX_LENGTH} characters", EXTRACT)
+        repaired = with_ascii_digits(repair_text(text))
+        return self.units.cut(repaired, widely=not self.settings.find)
+
+    def _learn(self, shape: bytes) -> tuple[Decimal, bool, type[Value], tuple[Any, ...]] | None:
+        if len(shape) > MAX_LENGTH or b"?" in shape:  # "?" may stand for a lone surrogate
+            return None
+        if len(self._shortcuts) >= MAX_PLANS:
+            self._shortcuts.clear()
+        plan, shortcut = self.plan(shape.decode()), None
+        if plan and 10**150 % plan.factor.denominator == 0:
+            factor = to_decimal(plan.factor, plan.places)
+            shortcut = factor, plan.no_leading_zero, type(plan.sample), plan.sample[1:]
+        self._shortcuts[shape] = shortcut
+        return shortcut
+
+
+def plain_numeral(mention: Mention, numeral: Numeral) -> Numeral | None:
+    return None if mention.high or mention.tail else numeral
+
+
+def vote_of(*numerals: Numeral | None) -> str | None:
+    votes = [numeral.vote for numeral in numerals if numeral and numeral.vote]
+    return OPEN if OPEN in votes else next(iter(votes), None)

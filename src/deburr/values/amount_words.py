@@ -1,0 +1,91 @@
+"""The words around numbers, prices and quantities, gathered into one lexicon."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Final
+
+from babel import Locale
+
+from deburr.locales import cldr_amounts, currencies
+from deburr.locales.site_words import data_file, site_words
+from deburr.values.lexicon import Entry
+
+# What a user may call a word in the config.
+WORD_MEANINGS: Final = frozenset(
+    "label from up_to about to rule_out old now per each piece tax_included tax_excluded "
+    "on_request hour day week month year".split()
+)
+_PERIODS = ("hour", "day", "week", "month", "year")
+_POWERS = str.maketrans("23", "²³")
+_SIGN_ROLES = {"to": "-~〜", "about": "~≈±", "per": "/", "times": "x×*", "from": "≥", "up_to": "≤<"}
+_SIGN_ROLES |= {"out_next": ">", "including": "", "and": "&"}
+# Codes that are also words, or that mean something else in capitals.
+_WORDLIKE_CODES = re.compile("ALL|TOP|CUP|TRY|PEN|BOB|MAD|GEL|RUB|MOP|SOS|BAM|RON|AMD|DOP|COP|YER")
+
+
+def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
+    for word, meaning in words:
+        if meaning in _PERIODS:
+            yield Entry(word, "period", meaning)
+        elif meaning == "piece":
+            yield Entry(word, "unit", meaning)
+        elif meaning in WORD_MEANINGS:
+            yield Entry(word, meaning)
+
+
+def amount_entries(locale: Locale) -> Iterator[Entry]:
+    """For one phrase and role, an earlier entry wins."""
+    yield from _site_entries(locale.language)
+    if locale.language == "en":
+        yield from _international_entries()
+    for word, factor in cldr_amounts.magnitude_words(locale):
+        role = "magnitude" if factor else "rule_out"
+        yield Entry(word, role, factor or True, cased=len(word.strip(" \xa0.")) == 1)
+    for name, unit in unit_table().items():
+        for word, is_long in cldr_amounts.unit_names(locale, unit.get("cldr", "")):
+            # Short names such as "m" for month, or "mW" in any case, would shadow a symbol.
+            if is_long or not (unit.get("cased") or _is_latin_letter(word)):
+                yield Entry(word, "unit", name)
+    shared = dict(currencies.common_signs())
+    for word, sign in currencies.cldr_signs(locale):
+        known = shared.get(word.strip("."))
+        if known and sign.codes <= known.codes:
+            sign = known
+        yield Entry(word, "currency", sign, cased=word.isalpha() and len(word) < 4)
+    yield from (Entry(w, "currency", sign) for w, sign in currencies.cldr_currency_names(locale))
+
+
+@cache
+def unit_table() -> dict[str, dict[str, str]]:
+    return {name: unit for units in data_file("units").values() for name, unit in units.items()}
+
+
+def _is_latin_letter(word: str) -> bool:
+    letters = word.strip(" \xa0\u202f.")
+    return len(letters) == 1 and letters.isascii()
+
+
+def _site_entries(language: str) -> Iterator[Entry]:
+    for role, words in site_words(language).get("amounts", {}).items():
+        if isinstance(words, list):
+            yield from (Entry(word, role) for word in words)
+            continue
+        for name, spellings in words.items():
+            value = int(name) if role.endswith("magnitude") else name
+            if role in ("currency", "cent"):
+                value = None if name == "any" else currencies.sign_of(name)
+            for word in spellings:
+                yield Entry(word, role, value, cased=word.isupper() and len(word) < 3)
+
+
+def _international_entries() -> Iterator[Entry]:
+    yield from (Entry(sign, role) for role, signs in _SIGN_ROLES.items() for sign in signs)
+    for name, unit in unit_table().items():
+        if "/" not in name:
+            yield Entry(name.translate(_POWERS), "unit", name, bool(unit.get("cased")))
+        yield from (Entry(sign, "unit", name) for sign in unit.get("signs", ()))
+    yield from (Entry(word, "currency", sign) for word, sign in currencies.common_signs())
+    for code in currencies.current_codes():
+        cased = bool(_WORDLIKE_CODES.fullmatch(code))
+        yield Entry(code, "currency", currencies.sign_of(code), cased)

@@ -1,0 +1,365 @@
+"""The shape of a date to a plan: where each part stands. No digit's value is known here."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from deburr.errors import ParseError
+from deburr.values.lexicon import DISPUTED, Lexicon, Piece, Pieces
+from deburr.values.mentions import EXTRACT
+from deburr.values.settings import Settings
+
+Slot = slice | int  # where the digits stand, or the value that a word gave
+Parts = tuple[Slot | None, Slot, Slot]  # year, month, day
+
+_NUMBER = re.compile(
+    r"(?P<hour>99?)(?::|h(?=99))(?P<minute>99)(?!9)(?::(?P<second>99)(?:[.,](?P<fraction>9+))?)?"
+    r"|9+"
+)
+_ZONE_NAME = re.compile(r"[\[(]?\b[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}[\])]?")
+_UNIX = re.compile(r"(9{9,10})(?:\.(9{1,9}))?|(9{10})(999)")
+_COMPACT = re.compile(r"(9999)(99)(99)(?:T?(99)(99)(99)?(Z)?)?")
+
+# Each piece is spelled as one letter, so that patterns can say what goes together:
+#   n 1-2 digits   Y 4 digits   N other digits   t a time      M month    W weekday   o ordinal
+#   y m d markers  h o'clock    a am or pm       @ at          z zone     f filler    l label
+#   u time unit    r pattern    < ago            > in          1 one      D yesterday b bound
+#   w unknown      ! a word that changes the meaning            _ already read
+_LETTERS = {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
+_LETTERS |= {"spoil": "!", "unit": "u", "ago": "<", "one": "1", "at": "@", "in": ">", "half": "a"}
+_LETTERS |= {"last": "L", "filler": "f", "label": "l", "lead": "l", "opens_shift": "l"}
+_AFTER_NUMBER = {"ordinal": "o", "year_mark": "y", "month_mark": "m", "day_mark": "d"}
+_SIGNS = {sign: sign for sign in "/-.,+'"} | {"@": "@", "‘": "'", ">": "b"}
+_GAP = "[-/.,f_]*"
+_DAY, _YEAR = r"(?P<day>n)[o.d]?", r"(?:'?(?P<year>[Yn])y?)"
+_TIMES = [
+    re.compile(pattern)
+    for pattern in (
+        r"@?(?P<half>a)?(?P<clock>t)h?(?P<late>a)?",
+        r"@?(?P<half>a)?(?P<hour>n)h(?P<minute>n)[ru]?(?:(?P<second>n)[ru])?(?![-/.]n|M)",
+        r"(?<![-/.])(?:@|(?=n(?:\.n)?[ha]))(?P<hour>n)(?:\.(?P<minute>n))?(?![-/.]n|[o.]?f?M)h?(?P<late>a)?",
+        r"(?:(?<=[-/.M]Y)|(?<=Y[-/.]n[-/.]n))[,-]?(?P<hour>n)\.(?P<minute>n)(?![-/.]n)",
+    )
+]
+_OFFSET = re.compile(r"(?P<name>z)?(?:(?P<sign>[-+])(?P<digits>[tYn]))?")
+_NAMED = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<year>Y)y?{_GAP}(?P<month>M){_GAP}{_DAY}",
+        rf"(?P<year>Y)y?{_GAP}{_DAY}{_GAP}(?P<month>M)",
+        rf"{_DAY}{_GAP}(?P<year>Y){_GAP}(?P<month>M)",
+        rf"(?P<month>M){_GAP}(?P<year>Y){_GAP}{_DAY}",
+        rf"{_DAY}{_GAP}(?P<month>M)(?:[-/.,f_>]*{_YEAR}(?!w))?(?:[-/.,f_>]*(?P<late_year>Y))?",
+        rf"(?P<month>M){_GAP}{_DAY}(?:[-/.,f_>]*{_YEAR}(?!w))?(?:[-/.,f_>]*(?P<late_year>Y))?",
+        r"(?:(?P<year>[Yn])y)?(?P<month>n)m(?P<day>n)d?",
+        r"(?P<year>Y)(?P<mark>[-/.]?)(?P<month>n)(?P=mark)(?P<day>n)",
+    )
+]
+_NUMERIC = re.compile(r"(n)([-/.])(n)\2'?([Yn])|(n)()(n)(Y)")
+_YEARLESS = re.compile(r"(?<![-/.n])(?:(n)[-/](n)|(n)\.(n)(?:\.|(?=[-,]?_)))(?![-/.]?[nYN])")
+_MONTHS = re.compile(
+    rf"(?P<month>[Mn])(?:{_GAP}(?P<year>Y)|[-/']'?(?P<short>n))"
+    rf"|(?P<year_first>Y)y?{_GAP}(?P<month_last>[Mn])m?"
+)
+
+
+@dataclass
+class DatePlan:
+    readings: dict[str, Parts] = field(default_factory=dict)  # by order; "" where there is one
+    weekday: int | None = None
+    skips_today: bool = False  # "last Monday"
+    shifts: list[tuple[Slot, int, str]] = field(default_factory=list)  # count, direction, unit
+    clock: dict[str, slice] = field(default_factory=dict)  # hour, minute, second, fraction
+    half: str | None = None
+    zone: Any = None  # hours from UTC, a zone's name, or a table of those by region
+    offset: tuple[int, slice, slice | None] | None = None  # sign, hours, minutes
+    unix: slice | None = None
+    bound: str | None = None
+    is_dashed: bool = False
+    pieces: list[tuple[slice, str]] = field(default_factory=list)  # each with its reading
+
+
+def plan_date(shape: str, lexicon: Lexicon, settings: Settings) -> DatePlan:
+    """Raises ParseError, whose text is the shape."""
+    if unix := _UNIX.fullmatch(shape):
+        seconds = 1 if unix[1] else 3
+        clock = {"fraction": slice(*unix.span(seconds + 1))} if unix[seconds + 1] else {}
+        whole = [(slice(None), "Unix time")]
+        return DatePlan(unix=slice(*unix.span(seconds)), clock=clock, pieces=whole)
+    if compact := _COMPACT.fullmatch(shape):
+        year, month, day, *time = (slice(*compact.span(n)) for n in range(1, 7) if compact[n])
+        clock = dict(zip(("hour", "minute", "second"), time, strict=False))
+        zone, whole = 0 if compact[7] else None, [(slice(None), "ISO 8601")]
+        return DatePlan({"": (year, month, day)}, clock=clock, zone=zone, pieces=whole)
+    return _Planner(shape, lexicon, settings).plan()
+
+
+class _Planner:
+    def __init__(self, shape: str, lexicon: Lexicon, settings: Settings) -> None:
+        self._shape, self._settings, self._plan = shape, settings, DatePlan()
+        if named := _ZONE_NAME.search(shape):
+            self._plan.zone = named[0].strip("[]()")
+            shape = shape[: named.start()] + shape[named.end() :].rjust(len(shape) - named.start())
+        self._pieces = Pieces(lexicon.cut(" ".join(shape.split()), _NUMBER))
+        self._starts = self._find_starts(shape)
+        self._letters = "".join(self._letter(at) for at in range(len(self._pieces)))
+
+    def plan(self) -> DatePlan:
+        self._read_shifts()
+        self._read_time()
+        if not self._plan.shifts:
+            self._read_date()
+        self._read_weekday()
+        self._check_rest()
+        pairs = zip(range(len(self._pieces)), self._pieces, strict=True)
+        self._plan.pieces = [(self._slice(at), piece.reading or "label") for at, piece in pairs]
+        return self._plan
+
+    def _find_starts(self, shape: str) -> list[int]:
+        """By counting what is no space, since the lexicon may have split glued words."""
+        solid = [at for at, character in enumerate(shape) if character != " "]
+        sizes = (len(piece.text.replace(" ", "")) for piece in self._pieces)
+        return [solid[count] for count in list(accumulate(sizes, initial=0))[:-1]]
+
+    def _letter(self, at: int) -> str:
+        piece, before, after = (self._pieces.at(at + step) for step in (0, -1, 1))
+        if number := piece.meanings.get("number"):
+            return "t" if number["hour"] else {1: "n", 2: "n", 4: "Y"}.get(len(piece.text), "N")
+        if DISPUTED in piece and {"month", "unit", "shift"} & {*piece.meanings}:
+            raise self._refusal("ambiguous_word", f"languages disagree on {piece.text!r}")
+        if piece.text == "T" and piece.glued and "number" in after:
+            return "@"
+        if "number" in before:
+            for role, letter in _AFTER_NUMBER.items():
+                if role in piece and (piece.glued or role != "ordinal"):
+                    return letter
+        is_late = "number" in before or "clock" in before
+        if "clock" in piece and "number" in before:
+            return "h"
+        if "half" in piece and (is_late or "label" not in piece) and "month" not in piece:
+            return "a"
+        others = (other for other in self._pieces[at + 1 : at + 6] if "month" in other)
+        if "weekday" in piece and "month" in piece and any(others):
+            return "W"  # Spanish "mar" is Tuesday and March
+        if "filler" in piece and not {"month", "weekday", "shift", "at"} & {*piece.meanings}:
+            return "f"
+        if "at" in piece and "number" in after:
+            return "@"
+        known = next((letter for role, letter in _LETTERS.items() if role in piece), None)
+        return known or ("w" if piece.is_word else _SIGNS.get(piece.key, " "))
+
+    def _slice(self, at: int, group: str | None = None) -> slice:
+        start, piece = self._starts[at], self._pieces[at]
+        if group is None:
+            return slice(start, start + len(piece.text))
+        number = piece.meanings["number"]
+        return slice(*(start + edge - number.start() for edge in number.span(group)))
+
+    def _take(self, start: int, stop: int, reading: str) -> None:
+        self._letters = self._letters[:start] + "_" * (stop - start) + self._letters[stop:]
+        for piece in self._pieces[start:stop]:
+            piece.reading = piece.reading or reading
+
+    def _slot(self, at: int, reading: str) -> Slot:
+        piece = self._pieces[at]
+        piece.reading = reading
+        return int(piece.meanings["month"]) if "month" in piece else self._slice(at)
+
+    def _read_shifts(self) -> None:
+        at = 0
+        while at < len(self._pieces):
+            stop = self._read_shift(at)
+            if stop > at and self._plan.shifts:
+                return self._read_bound(at, stop)
+            at += 1
+        if (at := self._letters.find("D")) >= 0:
+            piece = self._pieces[at]
+            if "now" in piece and "w" in self._letters:
+                raise self._refusal("no_date", f"{piece.text!r} is no date here")
+            count, unit = piece.meanings.get("shift", (0, "second"))
+            self._plan.shifts.append((abs(count), 1 if count > 0 else -1, unit))
+            self._take(at, at + 1, f"{count:+} {unit} from the fetch time")
+        return None
+
+    def _read_shift(self, start: int) -> int:
+        """Counts with units from here on, and the word for their direction. Returns their end."""
+        pieces, at = self._pieces, start
+        lead, direction = pieces.at(start - 1), 0
+        if "bound" in lead or lead.key == "~" or "label" in lead and "lead" not in lead:
+            lead = pieces.at(start - 2) if start > 1 and "lead" in pieces[start - 2] else lead
+        counts: list[tuple[Slot, str]] = []
+        while not direction and self._is_count(at):
+            count = 1 if "one" in pieces[at] else self._slice(at)
+            unit = pieces.at(at := at + 1 + (pieces.at(at + 1).key == "+"))
+            found = unit.meanings.get(f"after {lead.meanings.get('lead', '')}")
+            found = found or unit.meanings.get("after ") or lead.meanings.get("opens_shift")
+            if not found and "unit" not in unit:
+                break
+            direction, name = found or (0, unit.meanings["unit"])
+            counts.append((count, name))
+            at += bool(unit.meanings) and "number" not in unit
+            if direction and "unit" in unit and self._is_count(at + ("and" in pieces.at(at))):
+                lead, direction = Piece("", "", False, {"ago" if direction < 0 else "in": 1}), 0
+            at += not direction and self._is_count(at + 1) and _is_link(pieces.at(at))
+        direction = direction or self._direction(lead, start, at, counts)
+        if not counts or not direction:
+            return start
+        self._plan.shifts = [(count, direction, unit) for count, unit in counts]
+        at += bool({"ago", "hence"} & {*pieces.at(at).meanings}) or pieces.at(at).key == "+"
+        first = start - bool({"ago", "in", "lead", "opens_shift"} & {*pieces.at(start - 1).meanings})
+        self._take(first, at, f"{'before' if direction < 0 else 'after'} the fetch time")
+        return at
+
+    def _is_count(self, at: int) -> bool:
+        piece = self._pieces.at(at)
+        if "one" in piece:  # but not in "half an hour" or "twenty one"
+            return not self._pieces.at(at - 1).is_unknown
+        return piece.text.isdecimal() and len(piece.text) < 5
+
+    def _direction(self, lead: Piece, start: int, stop: int, counts: list[Any]) -> int:
+        after = self._pieces.at(stop)
+        if "ago" in after or "ago" in lead:
+            return -1
+        if "hence" in after or "in" in lead:
+            return 1
+        unit = self._pieces.at(start + 1)
+        is_terse = unit.glued and unit.key in ("d", "w", "mo", "y") and len(counts) == 1
+        if is_terse and not re.search("[ntYM]", self._letters[:start] + self._letters[stop:]):
+            return -1 if self._settings.tense == "past" else 1  # a job board's "3d"
+        return 0
+
+    def _read_bound(self, start: int, stop: int) -> None:
+        for at in range(max(start - 2, 0), stop):
+            piece = self._pieces[at]
+            if ("bound" in piece and "in" not in piece) or piece.key in ("+", ">"):
+                self._plan.bound = piece.meanings.get("bound", "at_least")
+                self._take(at, at + 1, "bound")
+
+    def _read_time(self) -> None:
+        match = next(filter(None, (pattern.search(self._letters) for pattern in _TIMES)), None)
+        if match is None:
+            return
+        at = {name: match.start(name) for name, text in match.groupdict().items() if text}
+        names = ("hour", "minute", "second", "fraction")
+        if "clock" in at:
+            number = self._pieces[at["clock"]].meanings["number"]
+            self._plan.clock = {n: self._slice(at["clock"], n) for n in names if number[n]}
+        else:
+            self._plan.clock = {name: self._slice(at[name]) for name in names if name in at}
+        if (half := at.get("late", at.get("half"))) is not None:
+            self._plan.half = self._pieces[half].meanings["half"]
+        self._take(*match.span(), "time")
+        self._read_zone(match.end())
+
+    def _read_zone(self, start: int) -> None:
+        start += self._pieces.at(start).key == "(" and self._letters[start + 1 : start + 2] == "z"
+        match = _OFFSET.match(self._letters, start)
+        assert match is not None
+        stop, digits = match.end(), match.start("digits")
+        if match["name"]:
+            self._plan.zone = self._pieces[start].meanings["zone"]
+        if match["sign"] and self._is_offset(match):
+            whole, sign = self._slice(digits), -1 if match["sign"] == "-" else 1
+            minutes = None if match["digits"] == "n" else slice(whole.stop - 2, whole.stop)
+            hours = slice(whole.start, whole.start + 2) if match["digits"] == "Y" else whole
+            hours = self._slice(digits, "hour") if match["digits"] == "t" else hours
+            self._plan.offset = sign, hours, minutes
+            if self._pieces.at(stop).key == "(" and self._pieces[-1].key == ")":
+                stop = len(self._pieces)  # JavaScript repeats the zone in words
+            stop += self._letters[stop : stop + 1] == "z"
+        elif match["sign"]:
+            stop = match.start("sign")
+        self._take(start, stop, "zone")
+        stray = self._pieces.at(stop + (self._pieces.at(stop).key == "("))
+        if stray.is_unknown and (stray.text.isupper() or "zone_word" in self._pieces.at(stop + 1)):
+            raise self._refusal("unknown_zone", f"{stray.text!r} is no known time zone")
+
+    def _is_offset(self, match: re.Match[str]) -> bool:
+        """In `3 May 10:00-12:00` the second time ends a range."""
+        if not self._pieces[match.start("digits")].glued:
+            return False
+        is_marked = "second" in self._plan.clock or "9T9" in self._shape or match["name"]
+        return bool(is_marked) or match["sign"] == "+" or match["digits"] == "Y"
+
+    def _read_date(self) -> None:
+        letters, precision = self._letters.replace("@", "f"), self._settings.precision
+        if match := _NUMERIC.search(letters):
+            is_short = match[0][-1] == "n"
+            if not is_short or not re.match("Y[-/.]", letters[max(match.start() - 2, 0) :]):
+                first, second, year = (
+                    self._slot(at, "date") for at in range(*match.span()) if letters[at] in "nY"
+                )
+                self._plan.readings = {"DMY": (year, second, first), "MDY": (year, first, second)}
+                if is_short:
+                    self._plan.readings["YMD"] = first, second, year
+                self._plan.is_dashed = match[2] == "-"
+                return self._take(*match.span(), "date")
+        is_month = precision != "day" and re.fullmatch("[^nYM]*M[-/']'?n[^nYM]*", letters)
+        if not is_month and (match := next(filter(None, (p.search(letters) for p in _NAMED)), None)):
+            slots = {
+                name.removeprefix("late_"): self._slot(match.start(name), name.removeprefix("late_"))
+                for name, text in match.groupdict().items()
+                if text and name != "mark"
+            }
+            if match.groupdict().get("year") and match.groupdict().get("late_year"):
+                raise self._refusal("several_values", "it holds more than one date")
+            self._plan.readings[""] = slots.get("year"), slots["month"], slots["day"]
+            if self._settings.date_order == "YMD" and re.fullmatch("n[-/]M[-/]n", match[0]):
+                self._plan.readings[""] = slots["day"], slots["month"], slots["year"]
+            return self._take(*match.span(), "date")
+        if precision == "day" and (match := _YEARLESS.search(letters)):
+            first, second = self._slot(match.start(), "date"), self._slot(match.start() + 2, "date")
+            self._plan.readings = {"DMY": (None, second, first), "MDY": (None, first, second)}
+            return self._take(*match.span(), "date")
+        return self._read_period(letters)
+
+    def _read_period(self, letters: str) -> None:
+        precision = self._settings.precision
+        if match := _MONTHS.search(letters):
+            at = [match.start(name) for name, text in match.groupdict().items() if text]
+            month, year = at if match["month"] else reversed(at)
+            needed, parts = "month", (self._slot(year, "year"), self._slot(month, "month"), 1)
+        elif match := re.fullmatch(r"[^nYNM]*(Y)y?[^nYNM]*", letters):
+            needed, parts = "year", (self._slot(match.start(1), "year"), 1, 1)
+        else:
+            return
+        if precision not in (needed, "year"):
+            message = f"it names a {needed}, not a day"
+            raise ParseError("no_day", self._shape, message, f"set precision: {needed}")
+        self._plan.readings[""] = parts
+        self._take(*match.span(0 if needed == "month" else 1), needed)
+
+    def _read_weekday(self) -> None:
+        if (at := self._letters.find("W")) < 0:
+            return
+        is_alone = not (self._plan.readings or self._plan.shifts)
+        if is_alone and "w" in self._letters:
+            return  # "Black Friday"
+        self._plan.weekday = self._pieces[at].meanings["weekday"]
+        self._take(at, at + 1, "weekday")
+        if is_alone and (last := self._letters.find("L")) >= 0:
+            self._plan.skips_today = True
+            self._take(last, last + 1, "the one before today")
+
+    def _check_rest(self) -> None:
+        plan, letters = self._plan, self._letters
+        if not (plan.readings or plan.shifts or plan.weekday is not None):
+            raise self._refusal("no_date", "it holds no date")
+        # A number with its own noun, such as "75+ applications", is no part of the date.
+        rest = re.sub(r"(?<![-/._])[nN](?:[.,]N)?\+?w", lambda noun: " " * len(noun[0]), letters)
+        rest = re.sub(r"L(?=[lw])", " ", rest)  # "last updated"
+        if stray := re.search("[nYNtMWDz]", rest):
+            message = f"{'a second date or number' if stray[0] != 'z' else 'a zone'} is left over"
+            raise self._refusal("several_values", message)
+        if stray := re.search("[!bLu<]|(?<=_)w(?=_)", rest):
+            word = self._pieces[stray.start()].text
+            raise self._refusal("unknown_word", f"{word!r} may change the date's meaning")
+
+    def _refusal(self, code: str, message: str) -> ParseError:
+        hint = "set the locale" if code == "ambiguous_word" else EXTRACT
+        return ParseError(code, self._shape, message, hint)
+
+
+def _is_link(piece: Piece) -> bool:
+    return "and" in piece or piece.key == ","

@@ -1,0 +1,146 @@
+"""Numbers that make one measure together: compounds, multipacks and the sides of a box."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from deburr.errors import ParseError
+from deburr.values.lexicon import Pieces
+from deburr.values.mentions import EXTRACT, Mention, join_ranges, mentions_in, rule_out
+from deburr.values.numeral import Numeral
+from deburr.values.units import Unit, Units
+
+_PACKED = ("mass", "volume", "length")
+_MEMORY_SIZES = frozenset(2**power for power in range(4, 10))
+
+
+@dataclass(slots=True)
+class Measure:
+    parts: list[Mention]  # several in 5 ft 9 in
+    span: Mention  # from the first piece to the last
+    count: int | None = None
+    is_box: bool = False  # 30 x 40 cm
+
+    @property
+    def unit(self) -> Unit | None:
+        return self.parts[0].unit
+
+    @property
+    def dimension(self) -> str | None:
+        return self.unit.dimension if self.unit else None
+
+
+def measures_in(text: str, pieces: Pieces, units: Units, sought: Unit | None) -> list[Measure]:
+    """With `sought`, the text is a title, where less is taken for granted."""
+    mentions = mentions_in(text, pieces, units, "quantity")
+    if sought:
+        mentions = _in_title(text, pieces, mentions, sought)
+    elif not mentions:
+        mentions = _one_of(pieces, units)
+    mentions = join_ranges(pieces, mentions)
+    rule_out(pieces, mentions)
+    measures: list[Measure] = []
+    for mention in mentions:
+        measure = Measure([mention], replace(mention))
+        if measures and _absorbs(pieces, measures[-1], measure):
+            measures[-1].span.last = mention.last
+        else:
+            measures.append(measure)
+    return measures
+
+
+def _one_of(pieces: Pieces, units: Units) -> list[Mention]:
+    """`per stuk` and `per kilo` are one of each."""
+    for at, piece in enumerate(pieces):
+        is_each = "each" in piece or (len(pieces) == 1 and piece.meanings.get("unit") == "piece")
+        unit, _, last = (units["piece"], 1, at) if is_each else units.per_at(pieces, at)
+        if unit and "period" not in piece:
+            pieces.mark(at, last, f"one {unit.name}")
+            return [Mention(Numeral("1", Fraction(1)), at, last, unit=unit)]
+    return []
+
+
+def _absorbs(pieces: Pieces, left: Measure, right: Measure) -> bool:
+    between = pieces[left.span.last + 1 : right.span.first]
+    first, second = left.parts[-1], right.parts[0]
+    if first.is_money or second.is_money or len(between) > 2:
+        return False
+    is_counted = left.dimension == "count" and right.dimension not in (None, "count")
+    if between and ("times" in between[-1] or (is_counted and "each_of" in between[-1])):
+        if len(between) == 1 or between[0].is_unknown:  # 6 bottles x 33 cl
+            between[-1].reading = "times"
+            return _multiplies(left, right)
+    if len(between) > 1 or (between and "and" not in between[0] and between[0].key not in ",-"):
+        return False
+    if not (first.unit and second.unit and first.whole is not None and second.numeral):
+        return False
+    is_smaller = second.numeral.number * second.unit.factor < first.unit.factor
+    if first.unit.dimension != second.unit.dimension or not is_smaller or first.high or second.high:
+        return False
+    ratio = first.unit.factor / second.unit.factor
+    if ratio.denominator != 1 or ratio == 1:  # 1 lb 453 g says one size twice
+        return False
+    left.parts.append(second)
+    return True
+
+
+def _multiplies(left: Measure, right: Measure) -> bool:
+    first, second = left.parts[0], right.parts[0]
+    counts_left = left.dimension in (None, "count") and first.whole is not None and not first.high
+    counts_right = right.dimension in (None, "count") and second.whole is not None
+    if "length" in (left.dimension, right.dimension) and "count" not in (left.dimension, right.dimension):
+        left.parts, left.is_box = (left.parts if left.unit else right.parts), True
+    elif counts_left and (right.unit or not left.unit):
+        left.count, left.parts = (left.count or 1) * (first.whole or 0), right.parts
+    elif counts_right and not second.high:
+        left.count = (left.count or 1) * (second.whole or 0)
+    else:
+        return False
+    return True
+
+
+def _in_title(text: str, pieces: Pieces, mentions: list[Mention], sought: Unit) -> list[Mention]:
+    kept: list[Mention] = []
+    for mention in mentions:
+        if mention.sign < 0:
+            mention.sign, mention.first = 1, mention.first + 1
+        if mention.unit and _is_code(pieces, mention):
+            continue
+        if mention.unit and mention.unit.dimension == sought.dimension:
+            _check_start(text, pieces, mention, kept[-1] if kept else None)
+            dash = pieces.at(mention.first - 1)
+            if kept and dash.key == "-" and not kept[-1].unit:
+                if not (dash.glued and pieces[mention.first].glued):
+                    kept.pop()  # "Omega 3 - 500 g" is no range
+        kept.append(mention)
+    return kept
+
+
+def _is_code(pieces: Pieces, mention: Mention) -> bool:
+    """5G and 128G are no weights, and 2 M&M's no length."""
+    unit, after = pieces[mention.last], pieces.at(mention.last + 1)
+    if unit.text.rstrip(".") == "G":
+        number = mention.numeral.number if mention.numeral else 0
+        return number < 10 or number in _MEMORY_SIZES
+    is_continued = after.glued and ("number" in after or after.key in ("&", "'"))
+    is_hyphenated = after.glued and after.key == "-" and pieces.at(mention.last + 2).is_word
+    return len(unit.key) == 1 and unit.is_word and (is_continued or (is_hyphenated and not unit.glued))
+
+
+def _check_start(text: str, pieces: Pieces, mention: Mention, before: Mention | None) -> None:
+    """Refuse where it is unclear at which digit the number starts."""
+    written = pieces[mention.first].text
+    link = pieces.at(mention.first - 1)
+    is_split = (
+        before is not None
+        and before.is_bare
+        and before.last == mention.first - 2
+        and link.key in (",", ".")
+        and written.isdecimal()
+        and len(pieces[before.last].text) <= 2
+        and (len(written) <= 2 or before.whole == 0)
+        and mention.unit is not None
+        and mention.unit.dimension in _PACKED
+    )
+    is_spaced = " " in written and "/" not in written and not written.endswith("000")
+    if is_split or is_spaced:
+        raise ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)

@@ -1,0 +1,289 @@
+"""Each number in a text, with the sign, magnitude, currency and unit that cling to it."""
+
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from deburr.errors import ParseError
+from deburr.locales.currencies import Sign, sign_of
+from deburr.values.lexicon import DISPUTED, Piece, Pieces
+from deburr.values.numeral import Numeral, numeral_of
+from deburr.values.units import Unit, Units
+
+Wanted = Literal["number", "money", "quantity"]
+
+EXTRACT = "use extract to take the value out of the text"
+OPENERS, CLOSERS = ("(", "[", "<"), (")", "]", ">")
+_LETTER_APART = re.compile(r"[A-QS-Za-z]\.? \$")
+_CLAUSE_MARKS = frozenset("()[],;|•·!。、")
+
+
+@dataclass(slots=True)
+class Mention:
+    numeral: Numeral | None  # None for digits that make no number
+    first: int
+    last: int
+    sign: int = 1
+    magnitude: int = 1
+    tail: Fraction = Fraction(0)  # cents, or the lower places of 1万2000
+    currencies: list[Sign] = field(default_factory=list)
+    is_cents: bool = False
+    unit: Unit | None = None
+    high: "Mention | None" = None  # the other end of a range
+    ruled_out: Piece | None = None
+    is_aside: bool = False  # an old price or a surcharge: it counts only where it stands alone
+
+    @property
+    def is_money(self) -> bool:
+        return bool(self.currencies) or self.is_cents
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.is_money and self.unit is None
+
+    @property
+    def whole(self) -> int | None:
+        """The number, if it is written as digits alone."""
+        is_whole = self.numeral and self.numeral.written.isdecimal() and self.magnitude == 1
+        return int(self.numeral.written) if self.numeral and is_whole else None
+
+    def valid(self, text: str) -> Numeral:
+        if self.numeral is None:
+            raise ParseError("invalid_number", text, "the digits and marks make no number", EXTRACT)
+        return self.numeral
+
+    def total(self, numeral: Numeral) -> Fraction:
+        return self.sign * (numeral.number * self.magnitude + self.tail)
+
+
+def mentions_in(text: str, pieces: Pieces, units: Units, wanted: Wanted) -> list[Mention]:
+    mentions: list[Mention] = []
+    for at, piece in enumerate(pieces):
+        free = mentions[-1].last + 1 if mentions else 0
+        if "number" not in piece or at < free:
+            continue
+        if piece.glued and pieces[at - 1].is_unknown and pieces[at - 1].text[-1] < "\u0e00":
+            piece.reading = "part of a word"  # A4, RX100
+            continue
+        mention = Mention(numeral_of(piece.meanings["number"]), at, at)
+        piece.reading = "number"
+        _look_left(text, pieces, mention, free, wanted)
+        _take_magnitude(text, pieces, mention, wanted)
+        _look_right(pieces, mention, units, wanted)
+        mentions.append(mention)
+    return mentions
+
+
+def _look_left(text: str, pieces: Pieces, mention: Mention, free: int, wanted: Wanted) -> None:
+    while (at := mention.first - 1) >= free:
+        piece, before = pieces[at], pieces.at(at - 1)
+        if "currency" in piece and (wanted == "money" or not piece.is_word):
+            is_apart = _LETTER_APART.fullmatch(piece.text) and (
+                before.is_unknown or "label" in before or before.key == "'" or piece.key[0] == "a"
+            )  # "Size S $20" is not in Singapore dollars
+            mention.currencies.append(sign_of("$") if is_apart else piece.meanings["currency"])
+            piece.reading = "currency"
+        elif piece.key == "-" and mention.sign > 0 and not (free and at == free):
+            is_attached = pieces[at + 1].glued
+            if piece.glued and before.is_word and "currency" not in before:
+                if wanted == "quantity":
+                    return
+                raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
+            if not (is_attached or at == 0 or "currency" in before or piece.text == "−"):
+                return
+            mention.sign, piece.reading = -1, "minus"
+        elif piece.key == "%" and pieces[at + 1].glued and not mention.currencies:
+            mention.unit = Unit("%", "percent", Fraction(1))  # Turkish puts it first
+        else:
+            return
+        mention.first = at
+
+
+def _take_magnitude(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -> None:
+    while factor := _magnitude_at(text, pieces, mention, wanted):
+        if factor <= mention.magnitude:
+            return
+        mention.last += 1
+        mention.magnitude *= factor
+        pieces[mention.last].reading = f"times {factor:,}"
+    place = mention.magnitude
+    while place >= 1000 and pieces[mention.last].text > "\u3040":  # 1億2000万
+        digits, size = pieces.at(mention.last + 1), pieces.at(mention.last + 2)
+        lower = numeral_of(digits.meanings["number"]) if "number" in digits else None
+        factor = size.meanings.get("magnitude", 1)
+        if lower is None or lower.places or not place // 10_000 <= lower.number * factor < place:
+            return
+        if factor == 1 and len(lower.written) == 1:  # 1万2 is said for 12,000
+            raise ParseError("invalid_number", text, "the last digit may be thousands", EXTRACT)
+        mention.tail, place = mention.tail + lower.number * factor, factor
+        pieces.mark(mention.last + 1, mention.last + 1 + (factor > 1), "number")
+        mention.last += 1 + (factor > 1)
+
+
+def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -> int | None:
+    piece, after = pieces.at(mention.last + 1), pieces.at(mention.last + 2)
+    factor: int | None = piece.meanings.get("magnitude")
+    if wanted == "money" and (mention.currencies or "currency" in after):
+        factor = factor or piece.meanings.get("money_magnitude")
+    if DISPUTED in piece and (factor or "unit" in piece or "currency" in piece):
+        message = f"languages disagree on {piece.text!r}"
+        raise ParseError("ambiguous_word", text, message, "set the locale")
+    if factor is None or (wanted == "quantity" and "unit" in piece and "unit" not in after):
+        return None
+    if wanted == "money" and "currency" in piece and not mention.currencies:
+        return factor if "currency" in after else None
+    is_lone_letter = len(piece.key) == 1 and piece.key.isascii() and not piece.glued
+    if is_lone_letter and (after.is_unknown or (after.key == "-" and after.glued)):
+        if wanted == "quantity":
+            return None
+        raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
+    return factor
+
+
+def _look_right(pieces: Pieces, mention: Mention, units: Units, wanted: Wanted) -> None:
+    at = mention.last + 1
+    is_part = mention.magnitude > 1 or (mention.numeral and not mention.numeral.is_plain)
+    is_hyphen = pieces.at(at).key == "-" and pieces.at(at).glued and "cent" in pieces.at(at + 1)
+    if (is_part and "of" in pieces.at(at)) or is_hyphen:  # 2 millions de dollars
+        at += 1
+    piece = pieces.at(at)
+    if wanted == "money" and "cent" in piece and not mention.currencies:
+        mention.is_cents, mention.last, piece.reading = True, at, "hundredths"
+        mention.currencies += filter(None, [piece.meanings["cent"]])
+        return
+    while "currency" in piece and (wanted == "money" or not ("unit" in piece or len(piece.key) == 1 and piece.is_word)):
+        if _belongs_to_next(pieces, at, mention) or (mention.currencies and "unit" in piece):
+            break
+        mention.currencies.append(piece.meanings["currency"])
+        mention.last, piece.reading = at, "currency"
+        at, piece = at + 1, pieces.at(at + 1)
+        if mention.magnitude == 1 and len(piece.key) > 2 and "magnitude" in piece:
+            mention.magnitude, mention.last = piece.meanings["magnitude"], at  # 125 USD million
+            piece.reading = f"times {mention.magnitude:,}"
+    if mention.is_money or mention.unit:
+        return
+    is_wrapped = piece.key in OPENERS and pieces.at(at + 2).key in CLOSERS
+    unit, last = units.unit_at(pieces, at + (is_wrapped or piece.key == "-"))
+    if unit and not _is_preposition(pieces, last):
+        mention.unit, mention.last = unit, last + is_wrapped
+        pieces.mark(at, mention.last, f"unit {unit.name}")
+
+
+def _belongs_to_next(pieces: Pieces, at: int, mention: Mention) -> bool:
+    """Whether a currency between two numbers is the second one's."""
+    number = pieces.at(at + 1)
+    if "number" not in number:
+        return False
+    if mention.currencies:
+        return True
+    if pieces[at].glued != number.glued:
+        return number.glued
+    after = pieces.at(at + 2)
+    is_claimed = "currency" in after or "unit" in after or "cent" in after
+    return not is_claimed and not (len(number.key) == 2 and number.key.isdecimal())
+
+
+def _is_preposition(pieces: Pieces, at: int) -> bool:
+    """The `in` of `2 in 1` and `3 in stock`."""
+    piece, after = pieces[at], pieces.at(at + 1)
+    return piece.text.lower() == "in" and not piece.glued and ("number" in after or after.is_unknown)
+
+
+def join_ranges(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
+    joined: list[Mention] = []
+    for high in mentions:
+        low = joined[-1] if joined else None
+        if low is None or low.high or not _is_range(pieces, low, high):
+            joined.append(high)
+            continue
+        pieces.mark(high.first - 1, high.first - 1, "to")
+        if low.magnitude == 1 and low.numeral and high.numeral:  # $60-72K
+            is_shared = low.numeral.number <= high.numeral.number or high.numeral.places
+            low.magnitude = high.magnitude if is_shared and low.numeral.number < 1000 else 1
+        low.currencies += high.currencies
+        low.is_cents |= high.is_cents and not low.currencies
+        low.unit = low.unit or high.unit
+        high.unit = high.unit or low.unit
+        low.high, low.last = high, high.last
+    return joined
+
+
+def _is_range(pieces: Pieces, low: Mention, high: Mention) -> bool:
+    link = pieces[high.first - 1]
+    is_link = "to" in link or ("and" in link and "between" in pieces.at(low.first - 1))
+    if not is_link or high.first - low.last != 2:
+        return False
+    if low.unit and high.unit:
+        return low.unit.dimension == high.unit.dimension.partition("/")[0]
+    return not (low.is_money and high.unit) and not (low.unit and high.is_money)
+
+
+def rule_out(pieces: Pieces, mentions: list[Mention]) -> None:
+    """Give each word such as `off`, `save` or `was` to the numbers that it speaks of."""
+    upcoming = 0
+    for at, piece in enumerate(pieces):
+        while upcoming < len(mentions) and mentions[upcoming].last < at:
+            upcoming += 1
+        roles = piece.meanings.keys() & {"out_next", "out_previous", "rule_out", "old", "extra"}
+        if not roles or piece.reading or {"including", "excluding"} & {*pieces.at(at - 1).meanings}:
+            continue
+        left = mentions[upcoming - 1] if upcoming else None
+        right = mentions[upcoming] if upcoming < len(mentions) else None
+        near_left = left if left and _is_near(pieces, left.last, at) else None
+        near_right = right if right and _is_near(pieces, at, right.first) else None
+        targets = [near_left, near_right]
+        if roles & {"out_next", "old"} or pieces.at(at + 1).key == ":":
+            targets = [near_right or near_left or right]
+        elif "out_previous" in roles:
+            targets = [near_left]
+        for target in filter(None, targets):
+            if roles <= {"old", "extra"}:
+                target.is_aside, piece.reading = True, "marks another amount"
+            else:
+                target.ruled_out, piece.reading = piece, "rules a number out"
+
+
+def _is_near(pieces: Pieces, left: int, right: int) -> bool:
+    between = pieces[left + 1 : min(right, left + 6)]
+    return right - left < 6 and not any(piece.key in _CLAUSE_MARKS for piece in between)
+
+
+def bound_of(pieces: Pieces, mention: Mention) -> str | None:
+    """`from`, `up_to` or `about`, from a word before the number or a sign after it."""
+    after = pieces.at(mention.last + 1)
+    is_sum = {"number", "currency", "tax", "extra"} & {*pieces.at(mention.last + 2).meanings}
+    if after.key == "+" and after.glued and not is_sum:
+        after.reading = "bound"
+        return "from"
+    for role, bound in (("or_more", "from"), ("or_less", "up_to")):
+        if role in after:
+            after.reading = "bound"
+            return bound
+    for at in range(mention.first - 1, mention.first - 5, -1):
+        piece = pieces.at(at)
+        if "number" in piece:
+            break
+        for bound in ("up_to", "from", "about"):
+            if bound in piece and not piece.reading:
+                piece.reading = "bound"
+                return None if mention.high and bound == "from" else bound
+    return None
+
+
+def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> ParseError:
+    for mention in mentions:
+        if mention.ruled_out:
+            message = f"{mention.ruled_out.text!r} makes the number something other than a {noun}"
+            return ParseError("ruled_out", text, message, EXTRACT)
+    hint = EXTRACT if mentions else "list it under missing if it stands for no value"
+    return ParseError(code, text, f"it holds no {noun}", hint)
+
+
+def several(text: str, noun: str) -> ParseError:
+    return ParseError("several_values", text, f"it holds more than one {noun}", EXTRACT)
+
+
+def check_order(text: str, low: Fraction, high: Fraction | None) -> None:
+    if high is not None and high < low:
+        raise ParseError("invalid_range", text, "the second number is the lower one", EXTRACT)

@@ -1,0 +1,168 @@
+"""Prices: the amount, its currency, and what the text says beside them."""
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from babel.core import get_global
+
+from deburr.errors import ParseError
+from deburr.locales.currencies import Sign, minor_digits, region_currency, units_per_euro
+from deburr.locales.place import place_of
+from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
+from deburr.values.lexicon import Piece, Pieces
+from deburr.values.mentions import Mention, bound_of, check_order
+from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
+from deburr.values.price_choice import only_price
+from deburr.values.price_terms import EACH, Per, per_of, tax_of
+from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
+
+
+class Money(NamedTuple):
+    amount: Decimal
+    currency: str | None = None  # ISO 4217
+    max: Decimal | None = None  # the top of a range
+    per: str | None = None  # "month", "kg", "100 g", "each"
+    tax: str | None = None  # "included" or "excluded"
+    bound: str | None = None  # "from", "up_to" or "about"
+    count: int | None = None  # how many the amount buys, as in 2 for $9
+    assumed: bool = False  # a shared sign was read as its usual currency
+
+    @property
+    def minor_units(self) -> int:
+        """The amount at its currency's scale. Raises ValueError where that would round it."""
+        scaled = EXACT.scaleb(self.amount, minor_digits(self.currency))
+        if scaled != int(scaled):
+            raise ValueError(f"{self.amount} is no whole number of minor units")
+        return int(scaled)
+
+
+class MoneyReader(AmountReader[Money]):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._regional = region_currency(place_of(settings.locale).region) if settings.locale else None
+        # In a file, a price without a sign waits for the currency of its column.
+        self._unsigned = settings.currency or (None if settings.in_file else self._regional)
+        self.expected = Per.named(settings.per, self.units) if settings.per else None
+
+    def read_number(self, number: Decimal) -> Reading[Money]:
+        return Reading(Money(number, self._unsigned, tax=self.settings.tax), Fraction(number))
+
+    def interpret(self, text: str, pieces: Pieces) -> Reading[Money]:
+        if len(pieces) == 1 and "free" in pieces[0]:
+            pieces[0].reading = "zero"
+            return self.read_number(Decimal(0))
+        price = only_price(text, pieces, self.units)
+        mention = price.mention
+        currency, assumed = self._currency(text, mention, pieces[price.start : price.stop])
+        per = per_of(text, pieces, price, self.units, self.expected)
+        low, exact = self._amount(text, mention, currency, per)
+        high, exact_max = None, None
+        if mention.high:
+            high, exact_max = self._amount(text, mention.high, currency, per)
+        check_order(text, exact, exact_max)
+        places = 2 if mention.tail or mention.is_cents else low.places
+        money = Money(
+            to_decimal(exact, places if mention.magnitude == 1 else 0),
+            currency,
+            None if exact_max is None else to_decimal(exact_max, places * (mention.magnitude == 1)),
+            per.name if per else None,
+            tax_of(text, pieces, price) or self.settings.tax,
+            bound_of(pieces, mention),
+            price.count,
+            assumed,
+        )
+        return Reading(money, exact, exact_max, vote_of(low, high), plain_numeral(mention, low))
+
+    def currency_of(self, signs: list[Sign]) -> tuple[str | None, bool]:
+        """The one currency that all the signs can mean, and whether that is only the usual one."""
+        codes = frozenset.intersection(*(sign.codes for sign in signs))
+        for code in (self.settings.currency, self._regional, *(codes if len(codes) == 1 else ())):
+            if code in codes:
+                return code, False
+        return next((sign.usual for sign in signs if sign.usual in codes), None), True
+
+    def _currency(self, text: str, mention: Mention, near: list[Piece]) -> tuple[str | None, bool]:
+        signs = mention.currencies + [
+            piece.meanings["currency"]
+            for piece in near
+            if "currency" in piece and not piece.reading and _is_surely_currency(piece.text)
+        ]
+        if not signs:
+            return self._unsigned, False
+        code, assumed = self.currency_of(signs)
+        if code is None:
+            codes = sorted(frozenset.intersection(*(sign.codes for sign in signs)))
+            if not codes:
+                raise ParseError("several_currencies", text, "it names two currencies")
+            message = f"the sign may be {' or '.join(codes)}"
+            raise ParseError("ambiguous_currency", text, message, "set currency or locale")
+        return code, assumed
+
+    def _amount(
+        self, text: str, mention: Mention, currency: str | None, per: Per | None
+    ) -> tuple[Numeral, Fraction]:
+        numeral = mention.valid(text)
+        if mention.magnitude > 1 or mention.is_cents:
+            numeral = by_convention(numeral, text, self.settings)
+        elif numeral.open_mark and mention.tail:
+            numeral = numeral._replace(vote=None)
+        elif numeral.open_mark:
+            own = per if per and per.name != EACH else self.expected
+            numeral = self._three_digits(text, numeral, currency or self._regional, own)
+        return numeral, mention.total(numeral) / (100 if mention.is_cents else 1)
+
+    def _three_digits(
+        self, text: str, numeral: Numeral, currency: str | None, per: Per | None
+    ) -> Numeral:
+        """One mark before three digits groups thousands, unless a price can have three decimals."""
+        mark, usual = numeral.open_mark, conventional_mark(self.settings)
+        digits = minor_digits(currency)
+        if digits == 3 and (mark == "." or usual != "."):
+            if mark == "." and self.settings.decimal != ",":
+                return numeral.with_decimals()
+            return by_convention(numeral, text, self.settings)
+        if per and per.is_day_or_longer:
+            return numeral._replace(vote=None)
+        if self.settings.decimal:
+            return by_convention(numeral, text, self.settings)
+        if digits == 0 or units_per_euro(currency) >= 1000:
+            return numeral._replace(vote=None)
+        if per and per.is_tariff:
+            is_small = units_per_euro(currency) == 1 and len(numeral.written) == 5
+            if mark == usual or (is_small and usual is None):
+                return numeral.with_decimals()
+            if is_small:
+                raise numeral.ambiguity(text, "a tariff can have three decimals")
+        if mark == usual or self.settings.surveyed_decimal == CONFLICT:
+            where = "column" if self.settings.surveyed_decimal else "locale"
+            raise numeral.ambiguity(text, f"the {where} uses {mark!r} before decimals")
+        return numeral
+
+
+def _is_surely_currency(word: str) -> bool:
+    """Away from the number, only a symbol or a code in capitals counts."""
+    return not word.isalpha() or (word.isupper() and len(word) == 3 and word not in _PLAIN_WORDS)
+
+
+_PLAIN_WORDS = ("ALL", "TOP", "CUP", "TRY", "PEN", "GEL", "MOP", "AMD")
+
+
+def parse_money(
+    text: str,
+    *,
+    locale: str | None = None,
+    currency: str | None = None,
+    decimal: DecimalMark | None = None,
+) -> Money:
+    """The one price in the text. `currency` settles a shared sign, or stands in for none."""
+    return _reader(locale, currency, decimal).read(text)
+
+
+@lru_cache(maxsize=256)
+def _reader(locale: str | None, currency: str | None, decimal: DecimalMark | None) -> MoneyReader:
+    code = currency.upper() if currency else None
+    if code and code not in get_global("all_currencies"):
+        raise ValueError(f"{currency!r} is not an ISO 4217 code such as EUR or GBP")
+    return MoneyReader(checked(Settings(locale, code, decimal=decimal)))

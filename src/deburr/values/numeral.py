@@ -1,0 +1,132 @@
+"""Digits and the marks between them: which mark is the decimal one, and what the number is."""
+
+import re
+import unicodedata
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from deburr.errors import ParseError
+from deburr.locales.cldr_amounts import decimal_mark
+from deburr.locales.place import place_of
+from deburr.values.lexicon import FRACTIONS
+from deburr.values.settings import CONFLICT, OPEN, UNSETTLED, Settings
+
+MAX_DIGITS = 60
+EXACT = Context(prec=200)
+OTHER_MARK = {".": ",", ",": "."}
+
+NUMBER = re.compile(
+    rf"""(?:(?P<whole>[0-9]{{1,4}})[ -])?(?P<over>[0-9]{{1,2}})[/⁄](?P<under>[0-9]{{1,2}})(?![.,/]?[0-9])
+      | (?:(?P<units>[0-9]{{1,6}})[ ]?)?(?P<part>[{FRACTIONS}])
+      | (?P<digits>(?:[0-9]{{1,3}}(?:[ ][0-9]{{3}}(?![0-9]))+|[0-9]+|(?<![\w.,)])(?=[.,٫][0-9]))
+                   (?:[.,٫٬][0-9]+|['’][0-9]{{3}}(?![0-9]))*)
+        (?:(?P<dash>[ ]?[.,:][ ]?[-–—=]{{1,2}}|/-)(?:[0-9](?![0-9.,]))?(?![0-9])
+          |[eE](?P<exponent>[-+−]?[0-9]{{1,2}})(?![0-9\w]))?
+    """,
+    re.VERBOSE,
+)
+_MARK = re.compile("([^0-9])")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:_[0-9]{3})+|[1-9][0-9]?(?:_[0-9]{2})+_[0-9]{3}")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+
+
+class Numeral(NamedTuple):
+    written: str
+    number: Fraction  # where `vote` is OPEN, with the mark read as a thousands mark
+    places: int = 0
+    vote: str | None = None
+    is_plain: bool = False  # the number is its digits in a row, times a power of ten
+
+    @property
+    def open_mark(self) -> str | None:
+        return self.written[-4] if self.vote == OPEN else None
+
+    def with_decimals(self) -> "Numeral":
+        return self._replace(number=self.number / 1000, places=3)
+
+    def ambiguity(self, text: str, cause: str = "") -> ParseError:
+        readings = f"{to_decimal(self.number)} or {to_decimal(self.number / 1000, 3)}"
+        message = f"{self.written} may be {readings}" + (f": {cause}" if cause else "")
+        return ParseError("ambiguous", text, message, 'set decimal: "." or decimal: ","')
+
+
+def with_ascii_digits(text: str) -> str:
+    if text.isascii():
+        return text
+    return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
+
+
+def numeral_of(match: re.Match[str]) -> Numeral | None:
+    """None for digits that make no number, such as 1.2.3."""
+    if match["part"]:
+        part = Fraction(unicodedata.numeric(match["part"])).limit_denominator(10)
+        return Numeral(match[0], int(match["units"] or 0) + part)
+    if match["over"]:
+        over, under = int(match["over"]), int(match["under"])
+        if not 0 < over < under or under not in (2, 3, 4, 8, 16, 32, 64):
+            return None
+        return Numeral(match[0], int(match["whole"] or 0) + Fraction(over, under))
+    numeral = _marked(match["digits"]) if len(match["digits"]) <= MAX_DIGITS else None
+    if numeral and match["exponent"]:
+        numeral = numeral.with_decimals() if numeral.open_mark else numeral
+        power = Fraction(10) ** int(match["exponent"].replace("−", "-"))
+        return Numeral(match[0], numeral.number * power)
+    if numeral and match["dash"] and not numeral.places:  # the dash stands for the decimals
+        mark = match["dash"].strip()[0]
+        vote = mark if mark in OTHER_MARK and mark not in numeral.written else None
+        return numeral._replace(vote=vote)
+    return numeral
+
+
+def _marked(written: str) -> Numeral | None:
+    parts = _MARK.split(written)
+    groups, marks = parts[::2], parts[1::2]
+    number = Fraction(int("".join(groups)))
+    if not marks:
+        return Numeral(written, number, is_plain=True)
+    last = marks[-1]
+    is_grouped = len(set(marks)) == 1 and _GROUPED.fullmatch("_".join(groups))
+    if is_grouped and last != "٫":
+        vote = OPEN if len(marks) == 1 and last in OTHER_MARK else OTHER_MARK.get(last)
+        return Numeral(written, number, 0, vote, True)
+    is_whole = len(marks) == 1 or (len(set(marks)) == 2 and _GROUPED.fullmatch("_".join(groups[:-1])))
+    if last not in ".,٫" or marks.count(last) > 1 or not is_whole:
+        return None
+    places = len(groups[-1])
+    return Numeral(written, number / 10**places, places, last if last != "٫" else None, True)
+
+
+def conventional_mark(settings: Settings) -> str | None:
+    """The decimal mark by the setting, else the survey, else the locale."""
+    if mark := settings.decimal or settings.surveyed_decimal:
+        return None if mark in (CONFLICT, UNSETTLED) else mark
+    return decimal_mark(place_of(settings.locale).cldr) if settings.locale else None
+
+
+def by_convention(numeral: Numeral, text: str, settings: Settings) -> Numeral:
+    if not numeral.open_mark:
+        return numeral
+    if mark := conventional_mark(settings):
+        return numeral.with_decimals() if mark == numeral.open_mark else numeral
+    causes = {CONFLICT: "the column uses both marks", UNSETTLED: "the source ignores its locale"}
+    raise numeral.ambiguity(text, causes.get(settings.surveyed_decimal or "", ""))
+
+
+def as_whole(numeral: Numeral, text: str, settings: Settings) -> Numeral:
+    """Where only a whole number makes sense, one mark before three digits groups thousands."""
+    if not numeral.open_mark:
+        return numeral
+    if numeral.open_mark == settings.decimal:
+        raise numeral.ambiguity(text, "decimal is set to this mark, but the field is whole")
+    return numeral._replace(vote=None)
+
+
+def to_decimal(number: Fraction, places: int = 0) -> Decimal:
+    """Exact, with at least so many decimals. A number that never ends gets 28 digits."""
+    exact = EXACT.divide(number.numerator, number.denominator)
+    if 10**150 % number.denominator:
+        return Context(prec=28).plus(exact)
+    if places > -int(exact.as_tuple().exponent):
+        return exact.quantize(Decimal(1).scaleb(-places), context=EXACT)
+    return exact

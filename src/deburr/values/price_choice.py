@@ -1,0 +1,177 @@
+"""Which of the numbers in a text is the price."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from deburr.errors import ParseError
+from deburr.values.lexicon import SUPERSCRIPTS, Pieces
+from deburr.values.mentions import (
+    EXTRACT,
+    Mention,
+    join_ranges,
+    mentions_in,
+    no_candidate,
+    rule_out,
+    several,
+)
+from deburr.values.number import check_unmarked
+from deburr.values.units import Units
+
+_FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
+
+
+class Price(NamedTuple):
+    mention: Mention
+    count: int | None
+    start: int  # the pieces that speak of this price and of no other
+    stop: int
+
+
+def only_price(text: str, pieces: Pieces, units: Units) -> Price:
+    mentions = _with_cents(pieces, mentions_in(text, pieces, units, "money"))
+    mentions = join_ranges(pieces, mentions)
+    rule_out(pieces, mentions)
+    counts = _multi_buys(pieces, mentions)
+    numbers = [one for one in mentions if not one.unit and not _is_counter(pieces, one)]
+    if any(one.is_money for one in numbers):
+        numbers = [one for one in numbers if one.is_money or not _is_remark(pieces, one)]
+    _set_aside(pieces, numbers, units)
+    candidates = [one for one in numbers if not one.ruled_out]
+    if len(candidates) > 1 and not all(one.is_aside for one in candidates):
+        candidates = [one for one in candidates if not one.is_aside]
+    if not candidates:
+        if any("on_request" in piece for piece in pieces) and not numbers:
+            raise ParseError("on_request", text, "the price is on request")
+        raise no_candidate(text, mentions, "no_amount", "price")
+    price = next((one for one in candidates if one.is_money), candidates[0])
+    if any(_differ(price, other) for other in candidates):
+        raise several(text, "price")
+    others = [one for one in numbers if one not in candidates]
+    _check_surroundings(text, pieces, price, has_count=price.first in counts, others=others)
+    start = max((one.last + 1 for one in others if one.last < price.first), default=0)
+    stop = min((one.first for one in others if one.first > price.last), default=len(pieces))
+    return Price(price, counts.get(price.first), start, stop)
+
+
+def _with_cents(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
+    """Join 12⁹⁹, 24€95, $12 99 and 3 dollars 50 cents."""
+    kept: list[Mention] = []
+    for mention in mentions:
+        if kept and (cents := _cents_of(pieces, kept[-1], mention)) is not None:
+            whole = kept[-1]
+            pieces.mark(whole.last + 1, mention.last, "cents")
+            whole.tail, whole.last = Fraction(cents, 100), mention.last
+            whole.currencies += [] if mention.is_cents else mention.currencies
+            continue
+        kept.append(mention)
+        at = mention.last + 1 + (pieces.at(mention.last + 1).key in (",", "."))
+        raised = pieces.at(at).text
+        if len(raised) == 2 and raised[0] in SUPERSCRIPTS and _can_take_cents(mention):
+            pieces.mark(mention.last + 1, at, "cents")
+            mention.tail, mention.last = Fraction(int(raised.translate(_FROM_SUPERSCRIPT)), 100), at
+            if "currency" in (sign := pieces.at(at + 1)) and "number" not in pieces.at(at + 2):
+                mention.currencies.append(sign.meanings["currency"])
+                mention.last, sign.reading = at + 1, "currency"
+    return kept
+
+
+def _can_take_cents(whole: Mention) -> bool:
+    is_whole = whole.numeral and not whole.numeral.places and whole.numeral.is_plain
+    return bool(is_whole) and whole.magnitude == 1 and not (whole.tail or whole.unit or whole.is_cents)
+
+
+def _cents_of(pieces: Pieces, whole: Mention, cents: Mention) -> int | None:
+    between = pieces[whole.last + 1 : cents.first]
+    if not _can_take_cents(whole) or cents.unit or cents.sign < 0 or not cents.numeral:
+        return None
+    written, after = cents.numeral.written, pieces.at(cents.last + 1)
+    if pieces[whole.last].text[-1] in "-–—=" or len(between) > 1:
+        return None
+    is_joined = not between or "and" in between[0] or between[0].key in (",", ".")
+    if cents.is_cents:
+        return cents.whole if is_joined and whole.is_money and len(written) < 3 else None
+    if len(written) == 3 and written[0] in ".," and not between:  # $12 .99
+        written = written[1:]
+    if len(written) != 2 or not written.isdecimal() or not is_joined or cents.magnitude > 1:
+        return None
+    if "number" not in pieces[cents.first] or after.is_unknown or "to" in after or "for" in after:
+        return None
+    if whole.is_money != cents.is_money and not (cents.is_money and not between):
+        return int(written)
+    return None
+
+
+def _multi_buys(pieces: Pieces, mentions: list[Mention]) -> dict[int, int]:
+    """The 2 of `2 for $9`, by the position of its price."""
+    counts = {}
+    for count, price in zip(mentions, mentions[1:], strict=False):
+        link = pieces[price.first - 1]
+        is_count = not count.is_money and (count.unit is None or count.unit.name == "piece")
+        if is_count and count.whole and not count.high and price.first - count.last <= 4:
+            if count.is_aside or "from" in pieces.at(count.first - 1):
+                continue
+            if "for" in link or (link.key == "/" and price.is_money):
+                counts[price.first] = count.whole
+                pieces.mark(count.first, price.first - 1, "count")
+    return counts
+
+
+def _is_counter(pieces: Pieces, mention: Mention) -> bool:
+    return pieces[mention.first].reading == "count"
+
+
+def _is_remark(pieces: Pieces, bare: Mention) -> bool:
+    """Whether a bare number is clearly no price: `12 reviews`, or a footnote."""
+    before, after = pieces.at(bare.first - 1), pieces.at(bare.last + 1)
+    is_footnote = bare.whole is not None and bare.whole < 10 and after.key in (")", "]")
+    return after.is_unknown or (is_footnote and bare.first > 0 and not before.is_word)
+
+
+def _set_aside(pieces: Pieces, numbers: list[Mention], units: Units) -> None:
+    for earlier, later in zip(numbers, numbers[1:], strict=False):
+        between = pieces[earlier.last + 1 : later.first]
+        lead = pieces.at(earlier.first - 1)
+        is_pair = "from" in lead and any("for" in piece for piece in between)  # van 80 voor 55
+        if any("now" in piece for piece in between) or is_pair:
+            earlier.is_aside, later.is_aside = True, False
+            lead.reading = lead.reading or ("marks another amount" if lead.text else "")
+        # The price per kilo in brackets after the price of the pack.
+        per = units.per_at(pieces, later.last + 1)[0]
+        is_unit_price = per and per.dimension in ("mass", "volume", "count", "area", "length")
+        if is_unit_price and between and between[-1].key == "(":
+            later.is_aside = True
+
+
+def _differ(one: Mention, other: Mention) -> bool:
+    if one is other:
+        return False
+    if one.numeral is None or other.numeral is None or one.high or other.high:
+        return True
+    is_same_sign = not other.currencies or other.currencies == one.currencies
+    is_same = one.total(one.numeral) == other.total(other.numeral)
+    return not (is_same_sign and is_same and one.is_cents == other.is_cents)
+
+
+def _check_surroundings(
+    text: str, pieces: Pieces, price: Mention, *, has_count: bool, others: list[Mention]
+) -> None:
+    after = pieces.at(price.last + 1)
+    if price.first == 1 and pieces[0].key == "(" and after.key == ")" and after is pieces[-1]:
+        price.sign = -1
+        pieces[0].reading = after.reading = "minus"
+    elif after.key == "-" and after.glued and not pieces.at(price.last + 2).is_word:
+        raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
+    elif after.glued and after.is_unknown and len(after.text) < 3 and after.text.isascii():
+        raise ParseError("unknown_word", text, f"{after.text!r} is not understood", EXTRACT)
+    elif "times" in pieces.at(price.first - 1) and "number" in pieces.at(price.first - 2):
+        raise several(text, "number")
+    elif not (price.is_money or has_count or _has_dash(pieces, price) or any(o.is_money for o in others)):
+        is_per = "per" in after and after is not pieces[-1]
+        upto = Pieces(pieces[: price.last + 1]) if is_per else pieces
+        check_unmarked(text, upto, price, allow_noun=False)
+
+
+def _has_dash(pieces: Pieces, price: Mention) -> bool:
+    """399,- is marked as a price, by the dash."""
+    match = pieces[price.first].meanings.get("number")
+    return bool(match and match["dash"]) and not pieces.at(price.last + 1).is_unknown

@@ -1,0 +1,125 @@
+"""What a price is for, and whether it holds tax."""
+
+from typing import NamedTuple
+
+from deburr.errors import ParseError
+from deburr.values.lexicon import Pieces
+from deburr.values.mentions import EXTRACT
+from deburr.values.price_choice import Price
+from deburr.values.units import Unit, Units
+
+EACH = "each"
+_DAY = 86_400
+
+
+class Per(NamedTuple):
+    name: str
+    unit: Unit | None = None
+
+    @classmethod
+    def of(cls, unit: Unit, count: int = 1) -> "Per":
+        if count != 1:
+            return cls(f"{count} {unit.name}", unit)
+        return cls(EACH) if unit.name == "piece" else cls(unit.name, unit)
+
+    @classmethod
+    def named(cls, name: str, units: Units) -> "Per":
+        """As a config writes it. A word that is no unit, such as `night`, stands for itself."""
+        pieces = units.cut(f"per {name}")
+        unit, count, last = units.per_at(pieces, 0)
+        return cls.of(unit, count) if unit and last == len(pieces) - 1 else cls(name.lower())
+
+    @property
+    def is_day_or_longer(self) -> bool:
+        if self.unit is None:
+            return False
+        is_long = self.unit.dimension == "duration" and self.unit.factor >= _DAY
+        return is_long or self.unit.dimension == "calendar"
+
+    @property
+    def is_tariff(self) -> bool:
+        return self.name in ("l", "kWh", "km", "mile", "gal", "m3")
+
+
+def per_of(text: str, pieces: Pieces, price: Price, units: Units, expected: Per | None) -> Per | None:
+    found: dict[str, Per] = {}
+    mention = price.mention
+    for at in range(price.start, price.stop):
+        piece = pieces[at]
+        if piece.reading:
+            continue
+        is_next = at == mention.last + 1
+        unit, count, last = units.per_at(pieces, at)
+        if "each" in piece:
+            per, last = Per(EACH), at
+        elif unit and (is_next or count == 1):
+            per = _month_or_metre(text, pieces[last].key, expected) or Per.of(unit, count)
+        elif is_next and "unit" in piece and "number" not in pieces.at(at + 1):
+            if piece.key == "in" or {"label", "including"} & {*piece.meanings}:
+                continue
+            if len(piece.key) == 1 and piece.key.isascii():
+                raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
+            per, last = Per.of(units[piece.meanings["unit"]]), at
+        elif is_next and "per" in piece and len(piece.key) != 1 or is_next and piece.key == "/":
+            noun = pieces.at(at + 1)
+            if "number" in noun and (size := units.unit_at(pieces, at + 2))[0]:
+                per, last = Per(f"{noun.text} {size[0].name}", size[0]), size[1]
+            elif noun.is_unknown and "for" not in piece and "label" not in piece:
+                per, last = Per(noun.text.lower()), at + 1
+            else:
+                continue
+        else:
+            continue
+        pieces.mark(at, last, f"per {per.name}")
+        found[per.name] = per
+    if len(found) > 1:
+        found.pop(EACH, None)
+    if len(found) > 1:
+        return Per("/".join(found), next(iter(found.values())).unit)  # per m² per month
+    return next(iter(found.values()), None)
+
+
+def _month_or_metre(text: str, word: str, expected: Per | None) -> Per | None:
+    if word != "m":
+        return None
+    if expected and expected.name in ("month", "m"):
+        return expected
+    raise ParseError("ambiguous_word", text, "m may be a month or a metre", "set per on the field")
+
+
+def tax_of(text: str, pieces: Pieces, price: Price) -> str | None:
+    found = set()
+    for at in range(price.start, price.stop):
+        piece = pieces[at]
+        status = next((s for s in ("included", "excluded") if f"tax_{s}" in piece), None)
+        if status is None and "tax" in piece:
+            status = _status_near(pieces, at)
+        if status and not piece.reading.startswith(("unit", "per")):
+            found.add(status)
+            piece.reading = f"tax {status}"
+    if len(found) > 1:
+        raise ParseError("several_values", text, "tax is both included and excluded", EXTRACT)
+    return next(iter(found), None)
+
+
+def _status_near(pieces: Pieces, at: int) -> str | None:
+    before = at - 1
+    while before > at - 6 and pieces.at(before).text and _is_filler(pieces, before):
+        before -= 1
+    after = at + 1 + (pieces.at(at + 1).key in (":", "-"))
+    for near in (pieces.at(before), pieces.at(after)):
+        if "excluding" in near or (near.key == "+" and near is pieces.at(before)):
+            near.reading = "tax excluded"
+            return "excluded"
+        if "including" in near:
+            near.reading = "tax included"
+            return "included"
+    return None
+
+
+def _is_filler(pieces: Pieces, at: int) -> bool:
+    """What stands between `incl.` and `VAT`: a rate, or a word such as `all`."""
+    piece = pieces[at]
+    is_rate = piece.key == "%" or pieces.at(at + 1).key == "%"
+    is_status = "including" in piece or "excluding" in piece
+    return not is_status and (is_rate or "label" in piece or "of" in piece or piece.key in ".-")

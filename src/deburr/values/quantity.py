@@ -1,0 +1,186 @@
+"""Sizes, weights, durations and rates, converted by exact factors."""
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from deburr.errors import ParseError
+from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
+from deburr.values.lexicon import Pieces
+from deburr.values.measures import Measure, measures_in
+from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order, no_candidate, several
+from deburr.values.number import check_unmarked
+from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
+from deburr.values.settings import DecimalMark, Settings, checked
+from deburr.values.units import Unit
+
+_SAME_SIZE = Fraction(4, 100)  # how far the same size may differ once rounded in another unit
+
+
+class Quantity(NamedTuple):
+    value: Decimal
+    unit: str
+    dimension: str
+    max: Decimal | None = None  # the top of a range
+    count: int | None = None  # the items in a multipack; `value` is their total
+    bound: str | None = None  # "from", "up_to" or "about"
+
+
+class _Size(NamedTuple):
+    measure: Measure
+    unit: Unit
+    low: Fraction  # in the dimension's base
+    high: Fraction | None
+    numerals: list[Numeral]
+
+
+class QuantityReader(AmountReader[Quantity]):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.target = self.units.named(settings.unit) if settings.unit else None
+        self._period = self.units.named(settings.assume_per) if settings.assume_per else None
+        self._assumed = self.units.named(settings.assume_unit) if settings.assume_unit else None
+        if settings.find and self.target is None:
+            raise ValueError("find needs a unit, to know what to look for")
+        if self._assumed and not self._fits(self._completed(self._assumed)):
+            raise ValueError(f"assume_unit {settings.assume_unit} cannot become {settings.unit}")
+
+    def read_number(self, number: Decimal) -> Reading[Quantity]:
+        unit = self._unit_for_bare(str(number))
+        target = self.target or self.units.base_of(unit)
+        exact = Fraction(number) * unit.factor / target.factor
+        return Reading(Quantity(to_decimal(exact), target.name, target.public_dimension), exact)
+
+    def interpret(self, text: str, pieces: Pieces) -> Reading[Quantity]:
+        sizes = [self._size(text, measure) for measure in self._candidates(text, pieces)]
+        size = next((one for one in sizes if one.unit == self.target), sizes[0])
+        if not all(_agree(size, other) for other in sizes):
+            raise several(text, "quantity")
+        target = self.target or self.units.base_of(size.unit)
+        exact = size.low / target.factor
+        exact_max = None if size.high is None else size.high / target.factor
+        check_order(text, exact, exact_max)
+        measure = size.measure
+        value = Quantity(
+            to_decimal(exact),
+            target.name,
+            target.public_dimension,
+            None if exact_max is None else to_decimal(exact_max),
+            next((one.measure.count for one in sizes if one.measure.count), None),
+            bound_of(pieces, measure.span),
+        )
+        is_plain = len(measure.parts) == 1 and not measure.count and not self.settings.find
+        plain = plain_numeral(measure.parts[0], size.numerals[0]) if is_plain else None
+        return Reading(value, exact, exact_max, vote_of(*size.numerals), plain)
+
+    def _candidates(self, text: str, pieces: Pieces) -> list[Measure]:
+        find = self.settings.find
+        is_lone = sum("number" in piece for piece in pieces) == len(pieces) == 1
+        everything = measures_in(text, pieces, self.units, self.target if find else None)
+        measures = [one for one in everything if not one.span.ruled_out and not one.span.is_money]
+        measures = [one for one in measures if not one.span.is_aside] or measures
+        marked = [one for one in measures if one.unit]
+        fitting = [one for one in marked if one.unit and self._fits(self._completed(one.unit))]
+        if self.target is None:
+            fitting = [one for one in fitting if one.dimension not in ("count", "percent")] or fitting
+        bare = [one for one in measures if not one.unit]
+        if fitting:
+            for one in fitting:
+                if one.is_box:
+                    raise several(text, "length")
+            if not find and any(not pieces.at(one.span.last + 1).is_unknown for one in bare):
+                raise several(text, "number")
+            return fitting
+        if find and not is_lone:
+            raise ParseError("no_quantity", text, "it holds no quantity of this dimension")
+        if marked and self.target:
+            message = f"{marked[0].unit and marked[0].unit.name} cannot become {self.target.name}"
+            raise ParseError("wrong_dimension", text, message, "check the field's unit")
+        if len(bare) > 1:
+            raise several(text, "number")
+        if not bare:
+            raise no_candidate(text, [one.span for one in everything], "no_quantity", "quantity")
+        if (word := pieces.at(bare[0].span.last + 1)).is_word and word.is_unknown:
+            hint = f"define it under units, like {word.text}: 1 {self.settings.unit or 'piece'}"
+            raise ParseError("unknown_unit", text, f"{word.text!r} is no known unit", hint)
+        check_unmarked(text, pieces, bare[0].span, allow_noun=False)
+        period, count, _ = self.units.per_at(pieces, bare[0].span.last + 1)
+        unit = self._unit_for_bare(text)
+        if period:  # "1.000 per month" keeps the assumed distance, but not the assumed period
+            unit = self.units[unit.name.partition("/")[0]].per(period, count)
+            if not self._fits(unit):
+                raise ParseError("wrong_dimension", text, f"it is per {period.name}", EXTRACT)
+        bare[0].parts[0].unit = unit
+        return bare
+
+    def _fits(self, unit: Unit) -> bool:
+        return self.target is None or unit.dimension == self.target.dimension
+
+    def _completed(self, unit: Unit) -> Unit:
+        """`10.000 km` in a field of kilometres a year."""
+        if self._period and self.target and "/" not in unit.dimension:
+            rate = unit.per(self._period)
+            return rate if rate.dimension == self.target.dimension else unit
+        return unit
+
+    def _unit_for_bare(self, text: str) -> Unit:
+        if self._assumed is None:
+            hint = f"set assume_unit, like assume_unit: {self.settings.unit or 'g'}"
+            raise ParseError("no_unit", text, "the number has no unit", hint)
+        return self._completed(self._assumed)
+
+    def _size(self, text: str, measure: Measure) -> _Size:
+        first = measure.parts[0]
+        assert first.unit is not None
+        unit = self._completed(first.unit)
+        numerals, low = [], Fraction(0)
+        for part in measure.parts:
+            numeral, amount = self._amount(text, part, unit if part is first else part.unit or unit)
+            numerals.append(numeral)
+            low += amount * (1 if part is first else first.sign)
+        high = None
+        if first.high:
+            high_unit = self._completed(first.high.unit or unit)
+            numeral, high = self._amount(text, first.high, high_unit)
+            numerals.append(numeral)
+            high *= measure.count or 1
+        return _Size(measure, unit, low * (measure.count or 1), high, numerals)
+
+    def _amount(self, text: str, mention: Mention, unit: Unit) -> tuple[Numeral, Fraction]:
+        is_own = self.target is not None and unit.factor == self.target.factor
+        is_distance = unit.dimension == "length/calendar"  # nobody leases by the metre
+        is_whole = (self.settings.whole and (is_own or is_distance)) or unit.dimension == "count"
+        settle = as_whole if is_whole and mention.magnitude == 1 else by_convention
+        numeral = settle(mention.valid(text), text, self.settings)
+        return numeral, mention.total(numeral) * unit.factor
+
+
+def _agree(one: _Size, other: _Size) -> bool:
+    if one.unit.dimension != other.unit.dimension or (one.high is None) != (other.high is None):
+        return False
+    is_same_system = str(max(one.unit.factor, other.unit.factor) / min(one.unit.factor, other.unit.factor)).strip("0") == "1"
+    slack = 0 if is_same_system else _SAME_SIZE * abs(one.low)
+    return abs(one.low - other.low) <= slack
+
+
+def parse_quantity(
+    text: str,
+    *,
+    unit: str | None = None,
+    locale: str | None = None,
+    decimal: DecimalMark | None = None,
+    find: bool = False,
+) -> Quantity:
+    """The one quantity in the text, in `unit` or in the base unit of its dimension.
+
+    With `find`, the text may be a title that holds the quantity among other things.
+    """
+    return _reader(unit, locale, decimal, find).read(text)
+
+
+@lru_cache(maxsize=256)
+def _reader(
+    unit: str | None, locale: str | None, decimal: DecimalMark | None, find: bool
+) -> QuantityReader:
+    return QuantityReader(checked(Settings(locale, decimal=decimal, unit=unit, find=find)))

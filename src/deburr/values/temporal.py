@@ -1,0 +1,297 @@
+"""Dates and times: a plan applied to the digits of one text."""
+
+from calendar import monthrange
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
+
+from deburr.errors import ParseError
+from deburr.locales.cldr_dates import date_order_of, main_zone
+from deburr.locales.place import place_of
+from deburr.values.date_plan import DatePlan, Parts, Slot, plan_date
+from deburr.values.date_words import date_entries, own_entries
+from deburr.values.lexicon import Lexicon
+from deburr.values.mentions import EXTRACT
+from deburr.values.numeral import with_ascii_digits
+from deburr.values.settings import CONFLICT, OPEN, UNSETTLED, DateOrder, Settings, checked
+from deburr.values.shape import MASKED_BYTES, MAX_PLANS, Token
+from deburr.values.text import repair_text
+
+When = TypeVar("When", date, datetime)
+
+MAX_LENGTH = 300
+YEARS_AHEAD = 20  # a two-digit year lies at most so far after the fetch time, or 79 years before
+YEAR_WITHOUT_FETCH_TIME = 2029  # which gives 1950 to 2049
+SECONDS = {"second": 1, "minute": 60, "hour": 3600}
+DAYS = {"day": 1, "week": 7}
+MONTHS = {"month": 1, "year": 12}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Moment(NamedTuple, Generic[When]):
+    value: When
+    bound: str | None = None  # "at_least" in 30+ days ago, or "up_to"
+    vote: str | None = None
+
+
+class _Local(NamedTuple):
+    day: date
+    clock: time | None  # None for a day without a time
+    zone: tzinfo | None
+    vote: str | None = None
+
+
+class TimeReader:
+    def __init__(self, settings: Settings) -> None:
+        """Raises ValueError for a setting that is not valid."""
+        self.settings = settings
+        self._region = place_of(settings.locale).region if settings.locale else None
+        self.zone_name = settings.timezone or main_zone(self._region)
+        self._zone = _zone(self.zone_name) if self.zone_name else None
+        self._lexicon = Lexicon(date_entries, settings.locale, own_entries(settings.words))
+        self.plan = lru_cache(MAX_PLANS)(self._plan)
+        order = settings.date_order or settings.surveyed_date_order
+        order = order or (date_order_of(settings.locale) if settings.locale else None)
+        self.order = None if order in (CONFLICT, UNSETTLED) else order
+
+    def explain(self, text: str) -> list[Token]:
+        text, plan = self._planned(text)
+        return [Token(text[where], reading) for where, reading in plan.pieces]
+
+    def orders_of(self, plan: DatePlan) -> list[str]:
+        """The readings to try, before any digit is seen."""
+        if len(plan.readings) < 2:
+            return list(plan.readings)
+        if self.order == "YMD" and "YMD" in plan.readings:
+            return ["YMD"]
+        if explicit := self.settings.date_order:
+            is_yearless = plan.readings["DMY"][0] is None
+            return ["MDY"] if explicit == "YMD" and is_yearless else [explicit]
+        may_start_with_year = "YMD" in plan.readings and plan.is_dashed and not self.settings.locale
+        return ["DMY", "MDY", "YMD"] if may_start_with_year else ["DMY", "MDY"]
+
+    def _plan(self, shape: bytes) -> DatePlan | ParseError:
+        try:
+            return plan_date(shape.decode(), self._lexicon, self.settings)
+        except ParseError as error:
+            return error.with_traceback(None)
+
+    def _planned(self, raw: str) -> tuple[str, DatePlan]:
+        if len(raw) > MAX_LENGTH and len(raw.strip()) > MAX_LENGTH:
+            raise ParseError("too_long", raw, f"longer than {MAX_LENGTH} characters", EXTRACT)
+        text = with_ascii_digits(repair_text(raw))
+        plan = self.plan(text.encode().translate(MASKED_BYTES))
+        if isinstance(plan, ParseError):
+            raise ParseError(plan.code, raw, plan.message, plan.hint)
+        return text, plan
+
+    def _local(self, text: str, plan: DatePlan, now: datetime | None) -> _Local:
+        try:
+            zone, clock = self._zone_in(text, plan), _clock_in(text, plan)
+            if plan.unix:
+                since = timedelta(0, int(text[plan.unix]), _micros(text, plan))
+                instant = (_EPOCH + since).astimezone(zone or UTC)
+                return _Local(instant.date(), instant.time(), timezone(instant.utcoffset() or timedelta()))
+            if plan.readings:
+                day, vote = self._written_day(text, plan, now, zone)
+                return _Local(day, clock, zone, vote)
+            local = self._shifted(text, plan, self._now(text, now).astimezone(zone or UTC))
+            return local if clock is None else _Local(local.day, clock, zone)
+        except ParseError:
+            raise
+        except (ValueError, OverflowError) as error:
+            raise ParseError("invalid_date", text, f"no such date or time: {error}") from None
+
+    def _now(self, text: str, now: datetime | None) -> datetime:
+        if now is None and self.settings.in_file:
+            message = "it depends on when the page was fetched"
+            raise ParseError("no_fetch_time", text, message, "set fetched_at on the source")
+        if now is None:
+            return datetime.now(UTC)
+        return now if now.tzinfo else now.replace(tzinfo=self._zone or UTC)
+
+    def _zone_in(self, text: str, plan: DatePlan) -> tzinfo | None:
+        if plan.offset:
+            sign, hours, minutes = plan.offset
+            offset = int(text[hours]), int(text[minutes]) if minutes else 0
+            if offset[0] > 14 or offset[1] > 59:
+                raise ValueError("the offset is too large")
+            return timezone(sign * timedelta(hours=offset[0], minutes=offset[1]))
+        meaning = plan.zone
+        if isinstance(meaning, dict):
+            meaning = meaning.get(self._region, meaning.get("any"))
+            if meaning is None:
+                message = f"the zone's name has a meaning in each of {', '.join(plan.zone)}"
+                raise ParseError("ambiguous_zone", text, message, "set a locale with that region")
+        if meaning is None:
+            return self._zone
+        return _zone(meaning) if isinstance(meaning, str) else timezone(timedelta(hours=meaning))
+
+    def _written_day(
+        self, text: str, plan: DatePlan, now: datetime | None, zone: tzinfo | None
+    ) -> tuple[date, str | None]:
+        days: dict[str, date] = {}
+        for order in self.orders_of(plan):
+            if order in plan.readings and (day := self._day(text, plan.readings[order], now, zone)):
+                days[order] = day
+        if not days:
+            explicit = self.settings.date_order if len(plan.readings) > 1 else None
+            message = f"no such date in {explicit} order" if explicit else "no such date"
+            raise ParseError("invalid_date", text, message, "check date_order" if explicit else "")
+        if plan.weekday is not None:
+            days = {order: day for order, day in days.items() if day.weekday() == plan.weekday}
+            if not days:
+                raise ParseError("wrong_weekday", text, "the date falls on another weekday")
+        if len(set(days.values())) == 1:
+            order, day = days.popitem()
+            return day, order if order in ("DMY", "MDY") and not days else None
+        is_yearless = plan.readings["DMY"][0] is None
+        order = "MDY" if self.order == "YMD" and is_yearless else self.order
+        if order in days:
+            return days[order], OPEN
+        message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
+        raise ParseError("ambiguous", text, message, "set date_order")
+
+    def _day(self, text: str, parts: Parts, now: datetime | None, zone: tzinfo | None) -> date | None:
+        year, month, day = parts[0], _number(text, parts[1]), _number(text, parts[2])
+        if year is None:
+            if not _date(2024, month, day):
+                return None
+            today = self._now(text, now).astimezone(zone or UTC).date()
+            step = -1 if self.settings.tense == "past" else 1
+            days = (_date(today.year + step * years, month, day) for years in range(9))
+            return next((one for one in days if one and step * (one - today).days >= 0), None)
+        number = _number(text, year)
+        if isinstance(year, slice) and (digits := year.stop - year.start) < 4:
+            if digits < 2:
+                return None
+            is_known = now is not None or not self.settings.in_file
+            last = (self._now(text, now).year if is_known else YEAR_WITHOUT_FETCH_TIME) + YEARS_AHEAD
+            number = last - (last - number) % 100
+        return _date(number, month, day) if number >= 1000 else None
+
+    def _shifted(self, text: str, plan: DatePlan, now: datetime) -> _Local:
+        if not plan.shifts:
+            return _Local(self._nearest_weekday(text, plan, now.date()), None, now.tzinfo)
+        counts = {unit: way * _number(text, count) for count, way, unit in plan.shifts}
+        months, days, seconds = (
+            sum(count * sizes.get(unit, 0) for unit, count in counts.items())
+            for sizes in (MONTHS, DAYS, SECONDS)
+        )
+        year, month = divmod(now.year * 12 + now.month - 1 + months, 12)
+        day = date(year, month + 1, min(now.day, monthrange(year, month + 1)[1]))
+        # The time of day is the fetch's, not the site's, so daylight saving refuses nothing.
+        then = datetime.combine(day + timedelta(days), now.timetz())
+        then = (then.astimezone(UTC) + timedelta(seconds=seconds)).astimezone(now.tzinfo)
+        if plan.weekday not in (None, then.weekday()):
+            raise ParseError("wrong_weekday", text, "the date falls on another weekday")
+        return _Local(then.date(), then.time(), timezone(then.utcoffset() or timedelta()))
+
+    def _nearest_weekday(self, text: str, plan: DatePlan, today: date) -> date:
+        step = -1 if self.settings.tense == "past" or plan.skips_today else 1
+        days = step * ((plan.weekday or 0) - today.weekday()) % 7
+        if days == 0 and not plan.skips_today:
+            raise ParseError("ambiguous_date", text, "it may be today or a week away")
+        return today + timedelta(step * (days or 7))
+
+
+class DateReader(TimeReader):
+    def read(self, text: str, now: datetime | None = None) -> Moment[date]:
+        """The day as the site names it, whatever its zone."""
+        text, plan = self._planned(text)
+        local = self._local(text, plan, now)
+        return Moment(local.day, plan.bound, local.vote)
+
+
+class DatetimeReader(TimeReader):
+    def read(self, text: str, now: datetime | None = None) -> Moment[datetime]:
+        text, plan = self._planned(text)
+        day, clock, zone, vote = self._local(text, plan, now)
+        if zone is None and clock is not None and self.settings.in_file:
+            raise ParseError("no_timezone", text, "the time has no known zone", "set timezone")
+        local = datetime.combine(day, clock or time(), zone or UTC)
+        if clock is not None and local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset():
+            message = f"daylight saving skips or repeats this time in {zone}"
+            raise ParseError("daylight_saving", text, message)
+        try:
+            return Moment(local.astimezone(UTC), plan.bound, vote)
+        except OverflowError:
+            raise ParseError("invalid_date", text, "the year is out of range") from None
+
+
+def _number(text: str, slot: Slot) -> int:
+    return slot if isinstance(slot, int) else int(text[slot])
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+def _micros(text: str, plan: DatePlan) -> int:
+    return int(text[plan.clock["fraction"]][:6].ljust(6, "0")) if "fraction" in plan.clock else 0
+
+
+def _clock_in(text: str, plan: DatePlan) -> time | None:
+    slots = plan.clock
+    if "hour" not in slots:
+        return None
+    hour = int(text[slots["hour"]])
+    if plan.half == "am" and hour > 12 or plan.half == "pm" and hour == 0:
+        raise ValueError(f"hour {hour} is not {plan.half}")
+    if plan.half and hour <= 12:
+        is_late = plan.half == "pm" or (plan.half == "night" and 6 < hour < 12)
+        hour = hour % 12 + 12 * is_late
+    minute = int(text[slots["minute"]]) if "minute" in slots else 0
+    second = int(text[slots["second"]]) if "second" in slots else 0
+    return time(hour, minute, second, _micros(text, plan))
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone such as Europe/Amsterdam") from None
+
+
+def parse_datetime(
+    text: str,
+    *,
+    locale: str | None = None,
+    date_order: DateOrder | None = None,
+    timezone: str | None = None,
+    now: datetime | None = None,
+) -> datetime:
+    """The instant, in UTC. `now` is when the text was fetched; the default is the clock."""
+    return _exact(text, _datetime_reader(locale, date_order, timezone).read(text, now))
+
+
+def parse_date(
+    text: str,
+    *,
+    locale: str | None = None,
+    date_order: DateOrder | None = None,
+    timezone: str | None = None,
+    now: datetime | None = None,
+) -> date:
+    """The day. `now` is when the text was fetched; the default is the clock."""
+    return _exact(text, _date_reader(locale, date_order, timezone).read(text, now))
+
+
+def _exact(text: str, moment: Moment[When]) -> When:
+    if moment.bound:
+        raise ParseError("bound", text, "it is a bound, not a date", "keep it with parts: [bound]")
+    return moment.value
+
+
+@lru_cache(maxsize=256)
+def _date_reader(locale: str | None, order: DateOrder | None, zone: str | None) -> DateReader:
+    return DateReader(checked(Settings(locale, date_order=order, timezone=zone)))
+
+
+@lru_cache(maxsize=256)
+def _datetime_reader(locale: str | None, order: DateOrder | None, zone: str | None) -> DatetimeReader:
+    return DatetimeReader(checked(Settings(locale, date_order=order, timezone=zone)))
