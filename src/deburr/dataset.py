@@ -13,7 +13,7 @@ INSTANT = pl.Datetime("us", "UTC")
 
 Kind = Literal["text", "boolean", "integer", "decimal", "date", "datetime", "json"]
 
-_DTYPES: dict[Kind, pl.DataType] = {
+DTYPES: dict[Kind, pl.DataType] = {
     "text": pl.String(),
     "boolean": pl.Boolean(),
     "integer": pl.Int64(),
@@ -36,7 +36,7 @@ class Column:
 
     @property
     def dtype(self) -> pl.DataType:
-        return pl.List(_DTYPES[self.kind]) if self.is_list else _DTYPES[self.kind]
+        return pl.List(DTYPES[self.kind]) if self.is_list else DTYPES[self.kind]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 import polars as pl
 
@@ -53,3 +54,14 @@ def literal(number: Decimal) -> pl.Expr:
 def as_integer(number: pl.Expr) -> pl.Expr:
     """Of a whole decimal; null where it does not fit 64 bits."""
     return (number.to_physical() // _UNIT).cast(pl.Int64, strict=False)
+
+
+def unpadded(value: Any) -> Any:
+    """A value from a frame as a person would write it: 19.9, not 19.900000000000000000."""
+    if isinstance(value, Decimal):
+        return Decimal(int(value)) if value == int(value) else value.normalize(_WIDE)
+    return [unpadded(item) for item in value] if isinstance(value, list) else value
+
+
+def plain_values(values: pl.Series) -> list[Any]:
+    return list(map(unpadded, values.to_list()))

@@ -6,31 +6,19 @@ from zlib import crc32
 import polars as pl
 
 from deburr.clean.distinct import aligned
-from deburr.clean.nodes import Node
+from deburr.clean.nodes import Node, Texts
+from deburr.read.json_columns import TooManyKeys
+from deburr.read.limits import MAX_KEYS
 
-# Two 64-bit hashes: with one, a billion records would likely hold a false repeat.
-LANES = ("_key_1", "_key_2")
 
-
-def fingerprints(record: Mapping[str, Node], height: int, source: str) -> pl.DataFrame:
+def fingerprints(record: Mapping[str, Node], sources: pl.Series) -> pl.Series:
     """A sum over keys, so that their order and the keys that are empty make no difference."""
-    start = pl.select(
-        pl.repeat(source, height).hash(seed).alias(lane) for seed, lane in enumerate(LANES)
-    )
-    flat: dict[str, pl.Series] = {}
-    terms: list[list[pl.Expr]] = [[pl.col(lane)] for lane in LANES]
+    total = sources.hash()
     for path, node in _scalars(record, ""):
-        name = str(len(flat))
-        text = _comparable(node)
-        hashes = [_hashed(pl.col(name), crc32(path.encode()), lane) for lane in range(len(LANES))]
-        if node.rows is None:
-            flat[name] = text
-        else:
-            hashes = _summed_by_record(node, text.alias(name), hashes, height)
-        for lane_terms, term in zip(terms, hashes, strict=True):
-            lane_terms.append(term)
-    sums = (pl.sum_horizontal(parts).alias(lane) for lane, parts in zip(LANES, terms, strict=True))
-    return start.hstack(pl.DataFrame(flat)).select(sums)
+        texts = node.texts(node.verbatim)
+        hashes = texts.raw.spread(_hashes(texts, crc32(path.encode()))).fill_null(0)
+        total += hashes if node.rows is None else _summed_by_record(node, hashes, len(sources))
+    return total
 
 
 def _scalars(record: Mapping[str, Node], above: str) -> Iterator[tuple[str, Node]]:
@@ -41,30 +29,33 @@ def _scalars(record: Mapping[str, Node], above: str) -> Iterator[tuple[str, Node
             yield path, leaves
             continue
         objects = leaves if is_object.sum() == leaves.text.count() else leaves.masked(is_object)
+        if _is_keyed_by_ids(objects):
+            yield path, leaves
+            continue
         yield from _scalars(objects.members, path)
         if objects is not leaves:
             yield path, leaves.masked(~is_object)
 
 
-def _comparable(node: Node) -> pl.Series:
-    texts = node.texts(node.verbatim)
+def _is_keyed_by_ids(objects: Node) -> bool:
+    """Such objects would make a column for each id, so they are compared as written."""
+    try:
+        return len(objects.members) > MAX_KEYS
+    except TooManyKeys:
+        return True
+
+
+def _hashes(texts: Texts, seed: int) -> pl.Series:
     cleaned = texts.cleaned
-    if texts.is_json is not None:  # the number 1.299 may not be the string "1.299"
-        cleaned = (cleaned + "\x00").zip_with(
-            texts.is_json & cleaned.str.contains(r"\.\d{3}$").fill_null(False), cleaned
-        )
-    return texts.raw.spread(cleaned)
+    hashes = cleaned.hash(seed) * (cleaned != "").cast(pl.UInt64)
+    if texts.is_json is None:
+        return hashes
+    # The number 1.299 may not be the string "1.299".
+    return hashes + (texts.is_json & cleaned.str.contains(r"\.\d{3}$")).cast(pl.UInt64) * hashes
 
 
-def _hashed(text: pl.Expr, path: int, lane: int) -> pl.Expr:
-    return pl.when(text != "").then(text.hash(path << 1 | lane))
-
-
-def _summed_by_record(
-    node: Node, text: pl.Series, hashes: list[pl.Expr], height: int
-) -> list[pl.Expr]:
-    values = pl.DataFrame([text]).with_columns(row=node.rows, weight=node.places)
-    weighted = (term * (2 * pl.col("weight") + 1) for term in hashes)
-    sums = values.with_columns(**dict(zip(LANES, weighted, strict=True)))
-    sums = sums.group_by("row").agg(pl.col(LANES).sum())
-    return [pl.lit(aligned(sums[lane], sums["row"], height)) for lane in LANES]
+def _summed_by_record(node: Node, hashes: pl.Series, height: int) -> pl.Series:
+    assert node.rows is not None
+    weighted = hashes if node.places is None else hashes * (2 * node.places + 1)
+    sums = pl.DataFrame({"row": node.rows, "hash": weighted}).group_by("row").sum()
+    return aligned(sums["hash"], sums["row"], height).fill_null(0)

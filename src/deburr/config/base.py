@@ -56,6 +56,11 @@ def _uppered(value: Any) -> Any:
     return value.strip().upper() if isinstance(value, str) else value
 
 
+def _switched(section: Any) -> Any:
+    """`dedup: false` is short for `dedup: {enabled: false}`."""
+    return {"enabled": section} if isinstance(section, bool | str) else section
+
+
 def _checked_pattern(pattern: str) -> str:
     try:
         pl.Series([""]).str.contains(pattern)
@@ -73,3 +78,4 @@ HookName = str | SkipJsonSchema[Callable[[Any], Any]]  # a config in Python may 
 Lower = Annotated[Item, BeforeValidator(_lowered)]
 Upper = Annotated[Item, BeforeValidator(_uppered)]
 Pattern = Annotated[str, AfterValidator(_checked_pattern)]
+Switchable = Annotated[Item, BeforeValidator(_switched), Shorthand({"type": "boolean"})]

@@ -1,19 +1,25 @@
-"""The `dedup` section."""
+"""The `dedup` and `link` sections."""
 
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import Field
 
-from deburr.config.base import OneOrMore, Section, Shorthand
+from deburr.config.base import Lower, OneOrMore, Section, Switchable
 
 
 class DedupSpec(Section):
     enabled: bool = True
     key: OneOrMore[str] = ()
+    # Each is complete, newest, cheapest or the name of a source. Later ones break ties.
+    prefer: OneOrMore[str] = ("complete",)
 
 
-def _spelled_out(dedup: Any) -> Any:
-    return {"enabled": dedup} if isinstance(dedup, bool | str) else dedup
+DedupEntry = Switchable[DedupSpec]
 
 
-DedupEntry = Annotated[DedupSpec, BeforeValidator(_spelled_out), Shorthand({"type": "boolean"})]
+class LinkSpec(Section):
+    by: Annotated[OneOrMore[str], Field(min_length=1)]
+    same: OneOrMore[str] = ()
+    across: Lower[Literal["sources", "all"]] = "sources"
+    drop: bool = False
+    threshold: Annotated[float, Field(gt=0, le=1)] | None = None

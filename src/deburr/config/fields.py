@@ -23,6 +23,7 @@ TypeName = Literal[
     "datetime",
     "category",
 ]
+NUMERIC_TYPES = ("integer", "number", "rating", "money", "quantity")
 Part = Literal["max", "per", "bound", "count", "unit"]
 
 

@@ -7,13 +7,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from deburr.config.base import listed
-from deburr.config.fields import spelled_out
+from deburr.config.fields import NUMERIC_TYPES, spelled_out
 from deburr.config.mistakes import Origin, describe_all, suggestion
 from deburr.config.model import Config
 from deburr.config.yaml_file import load_yaml
 from deburr.errors import ConfigError
+from deburr.values import amount_words, boolean, date_words
+from deburr.values.settings import Settings
+from deburr.values.units import units_for
 
 DEFAULT_FILE = Path("deburr.yaml")
+_MEANINGS = amount_words.WORD_MEANINGS | date_words.WORD_MEANINGS | boolean.WORD_MEANINGS
 _PRESETS = Path(__file__).with_name("presets")
 
 
@@ -26,7 +30,16 @@ def config_from_file(path: Path, overrides: Mapping[str, Any] = {}) -> Config:
     origin = Origin(path.parent, path, document)
     if not isinstance(document.data, dict):
         raise ConfigError(origin.describe((), "expected keys such as preset, sources and fields"))
-    return config_from_data({**document.data, **overrides}, origin)
+    return config_from_data(merged(document.data, overrides), origin)
+
+
+def merged(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The overrides on top of the data, section by section."""
+    both = dict(data)
+    for key, value in overrides.items():
+        is_section = isinstance(value, Mapping) and isinstance(both.get(key), Mapping)
+        both[key] = merged(both[key], value) if is_section else value
+    return both
 
 
 def config_from_data(data: Mapping[str, Any], origin: Origin | None = None) -> Config:
@@ -41,7 +54,38 @@ def config_from_data(data: Mapping[str, Any], origin: Origin | None = None) -> C
         for field in source.map.keys() - config.fields.keys():
             message = "not a field" + suggestion(field, config.fields)
             raise config.mistake(("sources", name, "map", field), message)
+    _check_references(config)
     return config
+
+
+def _check_references(config: Config) -> None:
+    link = config.link
+    references = {
+        ("id",): config.id,
+        ("dedup", "key"): config.dedup.key,
+        ("link", "by"): link.by if link else (),
+        ("link", "same"): link.same if link else (),
+        ("outliers",): tuple(config.outliers),
+        **{("outliers", name, "by"): spec.by for name, spec in config.outliers.items()},
+    }
+    known = [*config.fields, "_source", "_file"]
+    for location, names in references.items():
+        for name in names:
+            if name not in known:
+                raise config.mistake(location, f"{name!r} is not a field" + suggestion(name, known))
+    for name, field in config.fields.items():
+        if name.startswith(("_", "^")) or name in ("", "*"):
+            raise config.mistake(("fields", name), "a field's name cannot start with _ ^ or *")
+        if name in config.outliers and (field.is_list or field.type not in NUMERIC_TYPES):
+            raise config.mistake(("outliers", name), "only a number can be an outlier")
+    for word, meaning in config.words.items():
+        if meaning not in _MEANINGS:
+            message = f"{meaning!r} is not a meaning" + suggestion(meaning, sorted(_MEANINGS))
+            raise config.mistake(("words", word), message)
+    try:
+        units_for(Settings(units=tuple(config.units.items()))) if config.units else None
+    except ValueError as error:
+        raise config.mistake(("units",), str(error)) from None
 
 
 def _on_preset(data: dict[str, Any], origin: Origin) -> dict[str, Any]:
@@ -61,6 +105,7 @@ def _on_preset(data: dict[str, Any], origin: Origin) -> dict[str, Any]:
             fields.pop(field, None)
         else:
             fields[field] = _extended(fields.get(field, {}), spelled_out(own or {}))
+    preset["id"] = [name for name in preset["id"] if name in fields or name == "_source"]
     return {**preset, **data, "fields": fields}
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from pydantic import PrivateAttr
 
-from deburr.config.base import HookName, Lower, OneOrMore
-from deburr.config.dedup import DedupEntry, DedupSpec
+from deburr.config.base import HookName, Lower, OneOrMore, Text
+from deburr.config.dedup import DedupEntry, DedupSpec, LinkSpec
 from deburr.config.fields import FieldEntry
+from deburr.config.health import HealthEntry, HealthSpec, OutlierSpec
 from deburr.config.mistakes import Location, Origin
 from deburr.config.output import OutputSpec
 from deburr.config.sources import SourceDefaults, SourceEntry, SourceSpec
@@ -18,14 +19,19 @@ class Config(SourceDefaults):
     preset: Lower[str] | None = None
     sources: dict[str, SourceEntry] = {}
     fields: dict[str, FieldEntry] = {}
-    checks: dict[str, str] = {}
+    checks: dict[str, Text] = {}
     dedup: DedupEntry = DedupSpec.model_construct()
     output: OutputSpec = OutputSpec.model_construct()
     keep_raw: bool = True
     words: dict[str, Lower[str]] = {}
     units: dict[str, str] = {}
     plugins: OneOrMore[str] = ()
-    hooks: OneOrMore[HookName] = ()
+    before: OneOrMore[HookName] = ()
+    after: OneOrMore[HookName] = ()
+    id: OneOrMore[str] = ()
+    link: LinkSpec | None = None
+    outliers: dict[str, OutlierSpec] = {}
+    health: HealthEntry = HealthSpec.model_construct()
 
     _origin: Origin = PrivateAttr(default_factory=Origin)
 

@@ -1,8 +1,8 @@
 """What every reader yields: raw records as columns of text, with nothing retyped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -38,3 +38,22 @@ class RawBatch:
     @property
     def height(self) -> int:
         return len(self.places)
+
+    @property
+    def count(self) -> int:
+        return self.height + len(self.broken)
+
+
+class Chunk(NamedTuple):
+    """A part of a file that can be decoded by itself, in any thread or process."""
+
+    decode: Callable[[], RawBatch]
+    size: int  # in bytes
+    wrapper: Mapping[str, Any] = {}  # what the file says beside its records
+
+
+def places_between(broken: Sequence[Broken], height: int) -> pl.Series:
+    places = pl.int_range(height + len(broken), dtype=pl.UInt32, eager=True)
+    if not broken:
+        return places
+    return places.filter(~places.is_in([part.place for part in broken]))

@@ -1,4 +1,5 @@
 # Car lease offers. An alias that stands earlier wins where a record has several.
+id: [_source, make, model, variant, lease_duration, mileage_per_year, fuel_type, url]
 fields:
   make:
     type: text

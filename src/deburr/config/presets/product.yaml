@@ -1,4 +1,5 @@
 # Shop products. An alias that stands earlier wins where a record has several.
+id: [_source, sku, url, name]
 fields:
   name:
     type: text

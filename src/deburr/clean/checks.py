@@ -1,0 +1,91 @@
+"""A field's checks, as Polars expressions that are true where a value fails."""
+
+import operator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from deburr.clean import decimals
+from deburr.clean.field import Field
+from deburr.clean.problems import Effect
+from deburr.config.fields import Checks
+from deburr.locales.currencies import current_codes, units_per_euro
+
+_LIMITS = {
+    "gt": (operator.le, "more than"),
+    "ge": (operator.lt, "at least"),
+    "lt": (operator.ge, "less than"),
+    "le": (operator.gt, "at most"),
+}
+Test = Callable[[pl.Expr], pl.Expr]
+
+
+class Check(NamedTuple):
+    fails: pl.Expr
+    code: str
+    message: str
+    effect: Effect
+
+
+def checks_of(field: Field) -> list[Check]:
+    """All but `required`, which has to wait until every step has given its values."""
+    return [*_checks(field, field.spec, field.effect), *_checks(field, field.spec.warn, "warn", "warn")]
+
+
+def _checks(field: Field, checks: Checks, effect: Effect, *location: str) -> Iterator[Check]:
+    column = pl.col(field.name)
+    for code, test, message in _tests(field, checks, location):
+        is_whole_list = not field.spec.is_list or code.endswith("length")
+        fails = test(column) if is_whole_list else column.list.eval(test(pl.element())).list.any()
+        yield Check(fails, code, message, effect)
+
+
+def _tests(field: Field, checks: Checks, location: tuple[str, ...]) -> Iterator[tuple[str, Test, str]]:
+    kind = field.type.kind
+
+    def require(name: str, allowed: bool) -> None:
+        if not allowed:
+            message = f"{name} does not apply to type {field.spec.type}"
+            raise field.config.mistake((*field.location, *location, name), message)
+
+    for name, (fails, words) in _LIMITS.items():
+        if (text := getattr(checks, name)) is not None:
+            require(name, kind in ("decimal", "date", "datetime"))
+            limit = _limit(field, text, (*location, name))
+            unit = f" {field.spec.limits_in} or its like" if field.spec.limits_in and text != "0" else ""
+            yield name, _compared(fails, limit), f"it has to be {words} {text}{unit}"
+    for name, fails, words in (("min_length", operator.lt, "least"), ("max_length", operator.gt, "most")):
+        if (size := getattr(checks, name)) is not None:
+            require(name, kind == "text" or field.spec.is_list)
+            noun = "items" if field.spec.is_list else "characters"
+            yield name, _sized(fails, size, field.spec.is_list), f"it needs at {words} {size} {noun}"
+    if pattern := checks.pattern:
+        require("pattern", kind == "text")
+        yield "pattern", lambda v: ~v.str.contains(pattern), f"it does not match {pattern}"
+    if checks.one_of:
+        constants = [field.constant(text, *location, "one_of") for text in checks.one_of]
+        allowed = pl.Series(constants, dtype=field.own_reader.schema["value"]).implode()
+        yield "one_of", lambda v: ~v.is_in(allowed), f"it is not one of {', '.join(checks.one_of)}"
+
+
+def _compared(fails: Callable[[Any, Any], Any], limit: pl.Expr) -> Test:
+    return lambda value: fails(value, limit)
+
+
+def _sized(fails: Callable[[Any, Any], Any], size: int, is_list: bool) -> Test:
+    return lambda value: fails(value.list.len() if is_list else value.str.len_chars(), size)
+
+
+def _limit(field: Field, text: str, location: tuple[str, ...]) -> pl.Expr:
+    limit = field.constant(text, *location)
+    if not isinstance(limit, Decimal):
+        return pl.lit(limit)
+    if not (own := field.spec.limits_in) or not limit or field.spec.is_list:
+        return decimals.literal(limit)
+    limits = {code: limit * units_per_euro(code) / units_per_euro(own) for code in current_codes()}
+    scaled = {code: value for code, value in limits.items() if value != limit}
+    return pl.col(f"{field.name}_currency").replace_strict(
+        list(scaled), pl.Series(list(scaled.values()), dtype=decimals.DECIMAL), default=decimals.literal(limit)
+    )

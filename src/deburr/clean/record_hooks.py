@@ -1,0 +1,70 @@
+"""The user's functions that see a whole record: raw before it is cleaned, clean after."""
+
+import json
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+from pydantic import ValidationError
+
+from deburr.clean.decimals import unpadded
+from deburr.clean.hooks import check_fields, failure
+from deburr.clean.problems import PROBLEMS
+from deburr.config.plugins import Hook
+from deburr.read.batch import RawBatch
+from deburr.read.objects import batch_of_records
+
+Record = dict[str, Any]
+
+
+def before_cleaning(hooks: Sequence[Hook], batch: RawBatch) -> tuple[RawBatch, pl.DataFrame]:
+    """The records as the hooks leave them. Numbers with decimals reach a hook as Decimal."""
+    records = [json.loads(raw, parse_float=Decimal) for raw in batch.raw(range(batch.height))]
+    problems = _apply(hooks, dict(enumerate(records)), replaces=True)
+    return batch_of_records(records), problems
+
+
+def after_cleaning(
+    hooks: Sequence[Hook], frame: pl.DataFrame, skipped: set[int], fields: Mapping[str, Any]
+) -> tuple[dict[str, dict[int, Any]], pl.DataFrame]:
+    """The values that the hooks changed, by field and row."""
+    rows = enumerate(frame.iter_rows(named=True))
+    before = {at: {k: unpadded(v) for k, v in row.items()} for at, row in rows if at not in skipped}
+    after = {at: {k: list(v) if isinstance(v, list) else v for k, v in r.items()} for at, r in before.items()}
+    problems = _apply(hooks, after, known={*fields, *frame.columns})
+    changes: dict[str, dict[int, Any]] = {}
+    for at, record in after.items():
+        for name in fields:
+            if record.get(name) != before[at].get(name):
+                changes.setdefault(name, {})[at] = record.get(name)
+    return changes, problems
+
+
+def _apply(
+    hooks: Sequence[Hook], records: dict[int, Record], *, replaces: bool = False, known: set[str] | None = None
+) -> pl.DataFrame:
+    """A hook changes the record in place, or returns one."""
+    problems: list[tuple[Any, ...]] = []
+    for at, record in records.items():
+        for hook in hooks:
+            try:
+                result = hook.call(record)
+                if result is not None and result is not record:
+                    result = dict(result)
+                    if replaces:
+                        record.clear()
+                    record.update(result)
+                if known is not None:
+                    check_fields(record, known.__contains__)
+            except ValidationError as error:
+                for details in error.errors():
+                    name = str(details["loc"][0]) if details["loc"] else None
+                    value = None if name is None else str(details["input"])
+                    problems.append((at, name, name, value, "invalid", details["msg"], "", "reject"))
+                break
+            except Exception as error:
+                refusal = failure(hook, error)
+                problems.append((at, None, None, None, refusal.code, refusal.message, "", "reject"))
+                break
+    return pl.DataFrame(problems, PROBLEMS, orient="row")

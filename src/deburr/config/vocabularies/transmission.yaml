@@ -1,0 +1,16 @@
+ignore: ["{n}-speed", "{n} speed", "{n} gears", transmission, gearbox, "{n}-traps", "{n} versnellingen",
+         "{n}-bak", "{n}-gang", "{n} vitesses", "{n} rapports", boîte, "{n} marce", cambio]
+Automatic:
+  any: [auto, aut, AT, CVT, e-CVT, DSG, DCT, EDC, PDK, AMT, S tronic, Tiptronic, Steptronic, EAT8]
+  en: [automatic, dual clutch]
+  nl: [automaat, automatisch, automatische, automatische transmissie, traploze automaat]
+  de: [automatik, automatikgetriebe, doppelkupplungsgetriebe]
+  fr: [automatique, BVA]
+  it: [automatico, automatica]
+Manual:
+  any: [MT, man]
+  en: [stick shift]
+  nl: [handgeschakeld, handgeschakelde, handmatig, handbak, handschakeling, schakel, geschakeld, manueel]
+  de: [schaltgetriebe, manuell, handschaltung, schaltung]
+  fr: [manuelle, mécanique, BVM]
+  it: [manuale, meccanico]

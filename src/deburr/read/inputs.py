@@ -1,0 +1,113 @@
+"""Paths, globs, folders and URLs to the files that they name."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from glob import glob
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from deburr.errors import InputError
+
+STANDARD_INPUT = "-"
+_DATA_FILE = re.compile(r"\.(?:jsonl?|jl|ndjson|csv|tsv|xlsx|parquet)(?:\.gz|\.zstd?)?$", re.I)
+_SECRETS = re.compile(r"(?<=://)[^/@]*@|\?.*")
+_STAMP = re.compile(r"[-_. ]+(?:(?:19|20)\d\d-?\d\d-?\d\d(?:[T_ -]?[\d:.-]+Z?)?|\d{10,13})$")
+
+
+class Input(NamedTuple):
+    name: str  # as the output shows it
+    location: str
+
+    @property
+    def is_local(self) -> bool:
+        return "://" not in self.location and self.location != STANDARD_INPUT
+
+    @property
+    def source_name(self) -> str:
+        """`shop_2026-04-03.json.gz` belongs to the source `shop` every night."""
+        stem = _DATA_FILE.sub("", Path(self.name).name)
+        return _STAMP.sub("", stem) or stem
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        if self.location == STANDARD_INPUT:
+            yield sys.stdin.buffer
+            return
+        with _explained(self.name):
+            system, path = _remote(self.location) if not self.is_local else (None, "")
+            file = system.open(path, "rb") if system else Path(self.location).open("rb")  # noqa: SIM115
+        with file:
+            yield file
+
+    def modified_at(self) -> datetime | None:
+        if self.is_local:
+            return datetime.fromtimestamp(Path(self.location).stat().st_mtime, UTC)
+        try:
+            system, path = _remote(self.location)
+            return system.modified(path).astimezone(UTC)  # type: ignore[no-any-return]
+        except (NotImplementedError, OSError):
+            return None
+
+
+def find_inputs(patterns: Sequence[str], base: Path, *, must_match: bool = True) -> list[Input]:
+    found: dict[str, Input] = {}
+    for pattern in patterns:
+        with _explained(_SECRETS.sub("", pattern) if "://" in pattern else pattern):
+            matches = _remote_matches(pattern) if "://" in pattern else _matches(pattern, base)
+            if not matches and must_match:
+                raise FileNotFoundError
+        for match in matches:
+            found.setdefault(match.location, match)
+    return list(found.values())
+
+
+def _matches(pattern: str, base: Path) -> list[Input]:
+    if pattern == STANDARD_INPUT:
+        return [Input("stdin", pattern)]
+    written = Path(pattern).expanduser()
+    paths = [written]
+    if not (base / written).exists():
+        paths = sorted(map(Path, glob(str(written), root_dir=base, recursive=True)))  # noqa: PTH207
+    files = []
+    for path in paths:
+        if not (base / path).is_dir():
+            files.append(path)
+            continue
+        inner = (file.relative_to(base / path) for file in sorted((base / path).rglob("*")))
+        files += (
+            path / file
+            for file in inner
+            if _DATA_FILE.search(file.name) and not any(p.startswith((".", "~$")) for p in file.parts)
+        )
+    return [Input(file.as_posix(), str((base / file).absolute())) for file in files]
+
+
+def _remote_matches(url: str) -> list[Input]:
+    system, path = _remote(url)
+    if "*" in path.partition("?")[0]:
+        paths = system.glob(path)
+    elif url.startswith("http") or not system.isdir(path):
+        return [Input(_SECRETS.sub("", url), url)]
+    else:
+        paths = filter(_DATA_FILE.search, system.find(path))
+    return [Input(_SECRETS.sub("", u), u) for u in sorted(map(system.unstrip_protocol, paths))]
+
+
+def _remote(url: str) -> tuple[Any, str]:
+    from fsspec.core import url_to_fs
+
+    return url_to_fs(url)  # type: ignore[no-any-return]
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{name}: no such file") from None
+    except Exception as error:  # each storage back end has its own
+        cause = getattr(error, "strerror", None) or _SECRETS.sub("", str(error))
+        raise InputError(f"{name}: cannot be opened: {cause}") from None

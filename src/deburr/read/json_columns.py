@@ -1,0 +1,144 @@
+"""JSON objects to columns of text, with every number's digits as written."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from deburr.errors import InputError
+from deburr.read.batch import Cells
+from deburr.read.limits import MAX_KEYS
+
+Layout = tuple[tuple[str, bool], ...]  # each key, and whether its values are all strings or null
+
+_NULL = msgspec.Raw(b"null")
+_SAMPLE = 24
+_MAX_LAYOUT_KEYS = 1000
+_as_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+_as_elements = msgspec.json.Decoder(list[msgspec.Raw]).decode
+JSON_FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class TooManyKeys(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"the records have over {MAX_KEYS:,} different keys; if ids serve as keys, "
+            "write them as values"
+        )
+
+
+def columns_of(
+    records: Sequence[Any], on_fault: Callable[[int], None]
+) -> dict[str, Cells]:
+    """`records` are buffers of JSON. One that is no valid object is reported and left out."""
+    layout = _widened((), _members_of(records[:: len(records) // _SAMPLE + 1]))
+    if len(records) > _SAMPLE and _can_be_struct(layout):
+        rows, misfits = _decoded(_decoder(layout), records)
+        if wider := _members_of([records[at] for at in misfits]):
+            layout = _widened(layout, wider)
+            rows, misfits = _decoded(_decoder(layout), records) if _can_be_struct(layout) else ([], [])
+        if rows:
+            for at in misfits:
+                on_fault(at)
+            return {
+                key: _cells(list(map(attrgetter(f"f{at}"), rows)), is_text=is_text)
+                for at, (key, is_text) in enumerate(layout)
+            }
+    rows, misfits = _decoded(_as_members, records)
+    for at in misfits:
+        on_fault(at)
+    keys = dict.fromkeys(key for row in rows for key in row)
+    if len(keys) > MAX_KEYS:
+        raise TooManyKeys()
+    return {key: cells_of([row.get(key, _NULL) for row in rows]) for key in keys}
+
+
+def _decoded(decode: Callable[[Any], Any], records: Sequence[Any]) -> tuple[list[Any], list[int]]:
+    rows: list[Any] = []
+    misfits: list[int] = []
+    remaining = iter(records)
+    while True:
+        try:
+            rows.extend(map(decode, remaining))  # keeps what it got before an error
+            return rows, misfits
+        except JSON_FAULTS:
+            misfits.append(len(rows) + len(misfits))
+
+
+def _members_of(records: Sequence[Any]) -> list[dict[str, msgspec.Raw]]:
+    return _decoded(_as_members, records)[0]
+
+
+def _widened(layout: Layout, rows: list[dict[str, msgspec.Raw]]) -> Layout:
+    keys = dict(layout)
+    for row in rows:
+        for key, value in row.items():
+            keys[key] = keys.get(key, True) and memoryview(value)[0] in b'"n'
+    return tuple(keys.items())
+
+
+def _can_be_struct(layout: Layout) -> bool:
+    names = "".join(key for key, _ in layout)
+    is_plain = names.isprintable() and '"' not in names and "\\" not in names
+    return is_plain and 0 < len(layout) <= _MAX_LAYOUT_KEYS
+
+
+@lru_cache(maxsize=64)
+def _decoder(layout: Layout) -> Callable[[Any], Any]:
+    fields: list[Any] = [
+        (f"f{at}", str | None, None) if is_text else (f"f{at}", msgspec.Raw, _NULL)
+        for at, (_, is_text) in enumerate(layout)
+    ]
+    names = {f"f{at}": key for at, (key, _) in enumerate(layout)}
+    row = msgspec.defstruct("Row", fields, rename=names, forbid_unknown_fields=True, gc=False)
+    return msgspec.json.Decoder(row).decode
+
+
+def _cells(values: list[Any], *, is_text: bool) -> Cells:
+    return Cells(pl.Series(values, dtype=pl.String)) if is_text else cells_of(values)
+
+
+def cells_of(sources: Sequence[Any]) -> Cells:
+    """Buffers of valid JSON values. Raises UnicodeDecodeError."""
+    if len(sources) <= _SAMPLE:
+        return _few_cells([bytes(source).decode() for source in sources])
+    joined = b"\0".join(sources).decode()
+    source = pl.Series([joined]).str.split("\0").explode()
+    is_string = source.str.starts_with('"')
+    is_json = ~is_string & (source != "null")
+    text = source.zip_with(is_json, source.clear(len(source)))
+    if is_string.any():
+        rows = is_string.arg_true()
+        text = text.scatter(rows, source.gather(rows).str.json_decode(pl.String))
+    return Cells(text, is_json)
+
+
+def _few_cells(sources: list[str]) -> Cells:
+    """For a few values, Python is done before Polars has started."""
+    is_json = [source[0] not in '"n' for source in sources]
+    texts = [s if kept else msgspec.json.decode(s) for s, kept in zip(sources, is_json, strict=True)]
+    return Cells(pl.Series(texts, dtype=pl.String), pl.Series(is_json) if any(is_json) else None)
+
+
+def members_of(objects: pl.Series) -> dict[str, Cells]:
+    """The members of each JSON object by key; null where a value is no object."""
+    sources = [text if text and "{" in text[:20] else "{}" for text in objects.to_list()]
+    faults: list[int] = []
+    columns = columns_of(sources, faults.append)
+    for at in faults:
+        sources[at] = "{}"
+    return columns_of(sources, faults.append) if faults else columns
+
+
+def elements_of(arrays: pl.Series) -> tuple[pl.Series, Cells]:
+    """The elements of all JSON arrays in a row, and for each the position of its array."""
+    rows = arrays.is_not_null().arg_true()
+    lists, misfits = _decoded(_as_elements, arrays.drop_nulls().to_list())
+    if misfits:
+        rows = rows.filter(~pl.int_range(len(rows), eager=True).is_in(misfits))
+    counts = pl.Series(list(map(len, lists)), dtype=pl.UInt32)
+    parents = rows.filter(counts > 0).repeat_by(counts.filter(counts > 0)).explode().drop_nulls()
+    return parents, cells_of([element for elements in lists for element in elements])

@@ -1,0 +1,173 @@
+"""Finds the records in JSON that may be cut off, appended to, or mixed with debris."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from deburr.read.limits import MAX_DEPTH
+
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+", re.DOTALL)
+_SCALAR = re.compile(_STRING + rb"|[-+.\w]+", re.DOTALL)
+_BETWEEN = re.compile(rb"(?:[\s,\]\x00\x1a\x1e]++|\xef\xbb\xbf|\[(?=[\s\[]*+(?:[{\],]|\Z)))*+")
+_OPENER = re.compile(rb'\{\s*"')
+_KEY = re.compile(rb"(" + _STRING + rb")\s*:")
+_AFTER_VALUE = re.compile(rb"\s*(?:[,\]{]|\Z)")
+_TOKENS = re.compile(_STRING + rb"|-?\b(?:NaN|Infinity)\b|,\s*(?=[}\]])", re.DOTALL)
+_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class Frame(NamedTuple):
+    start: int
+    stop: int
+    record: bytes | None  # valid JSON; None for a broken part
+    code: str = ""
+    message: str = ""
+
+
+def value_end(data: bytes, start: int) -> int | None:
+    """Where the value ends, by its brackets. None if they go wrong, -1 if the data ends first."""
+    if data[start : start + 1] not in (b"{", b"["):
+        scalar = _SCALAR.match(data, start)
+        return scalar.end() if scalar else None
+    closers, at = bytearray(), start
+    while at < len(data) and data[at] != 34:
+        if data[at] in b"[{":
+            is_member = closers and closers[-1] == 125
+            if is_member and not data[max(at - 200, 0) : at].rstrip().endswith(b":"):
+                return None
+            closers.append(data[at] + 2)
+        elif data[at] != closers.pop():
+            return None
+        elif not closers:
+            return at + 1
+        at = _TO_BRACKET.match(data, at + 1).end()  # type: ignore[union-attr]
+    return -1
+
+
+def is_too_deep(record: bytes) -> bool:
+    if record.count(b"[") + record.count(b"{") <= MAX_DEPTH:
+        return False
+    brackets = re.sub(_STRING, b"", record).translate(_ONE_KIND, _NOT_BRACKETS)
+    for _ in range(MAX_DEPTH):
+        if not (brackets := brackets.replace(b"[]", b"")):
+            return False
+    return True
+
+
+_ONE_KIND = bytes.maketrans(b"{}", b"[]")
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
+
+
+def mended(source: bytes) -> tuple[bytes, dict[str, Any]]:
+    """The object as strict JSON, and its members. Raises ValueError."""
+    try:
+        if is_too_deep(source) and value_end(source, 0) == len(source):
+            raise RecursionError
+        source.decode()
+        try:
+            return source, _members(source)
+        except msgspec.DecodeError:
+            source = _TOKENS.sub(_strict_token, source)
+            return source, _members(source)
+    except RecursionError:
+        raise ValueError(f"nested more than {MAX_DEPTH} levels deep") from None
+    except UnicodeDecodeError:
+        raise ValueError("not valid UTF-8; set encoding if the file has another") from None
+    except msgspec.DecodeError as error:
+        raise ValueError(re.sub(r" \(byte \d+\)|JSON is malformed: ", "", str(error))) from None
+
+
+def _strict_token(token: re.Match[bytes]) -> bytes:
+    source = token[0]
+    if source[0] != 34:
+        return b"" if source[0] == 44 else b"null" if b"N" in source else b'"%s"' % source
+    text = json.loads(source.replace(b"\\'", b"'"), strict=False)
+    return msgspec.json.encode(codecs.decode(text.encode("utf-16", "surrogatepass"), "utf-16", "replace"))
+
+
+class Framer:
+    """Reads record by record. It learns their keys, to tell a record from an object inside one."""
+
+    def __init__(self, data: bytes, known_keys: frozenset[str] = frozenset()) -> None:
+        self._data = data
+        self.keys = set(known_keys)
+
+    def frames(self, at: int = 0, *, is_whole: bool = True) -> Iterator[Frame]:
+        """Unless the data `is_whole`, this stops before a part that more data may complete."""
+        data = self._data
+        while (at := _BETWEEN.match(data, at).end()) < len(data):  # type: ignore[union-attr]
+            frame = self._frame_at(at)
+            if not is_whole and frame.record is None:
+                if frame.stop == len(data) or value_end(data, at) == -1:
+                    return
+            yield frame
+            at = frame.stop
+
+    def _frame_at(self, start: int) -> Frame:
+        data = self._data
+        end = value_end(data, start)
+        is_closed = end is not None and end > 0
+        if data[start] != 123:
+            if end and is_closed and _AFTER_VALUE.match(data, end) and _is_json(data[start:end]):
+                return Frame(start, end, None, "wrong_structure", "a record has to be an object")
+            line_end = data.find(b"\n", start) % (len(data) + 1)
+            stop = self._next_record(start, line_end, is_debris=True) or line_end
+            return Frame(start, stop, None, "invalid_json", "this is not JSON")
+        message = "the record is cut off"
+        if end and is_closed:
+            try:
+                record, members = mended(data[start:end])
+            except ValueError as error:
+                message = str(error)
+            else:
+                self.keys.update(members)
+                return Frame(start, end, record)
+        limit = end if end and is_closed and _AFTER_VALUE.match(data, end) else len(data)
+        stop = self._next_record(start, limit, is_debris=False) or limit
+        return Frame(start, stop, None, "invalid_json", message)
+
+    def _next_record(self, broken: int, limit: int, *, is_debris: bool) -> int | None:
+        data = self._data
+        own_key = _KEY.search(data, broken, broken + 200)
+        indent = data[data.rfind(b"\n", max(broken - 100, 0), broken) + 1 or broken : broken]
+        for opener in _OPENER.finditer(data, broken + 1, limit):
+            at = opener.start()
+            before = data[max(broken, at - 100) : at]
+            is_aligned = before.endswith((b"\n" + indent, b"\n", b"\n["))
+            if is_aligned and data[broken + 1 : broken + 3] != b'\n"':  # unless nothing is indented
+                return at
+            key = _KEY.match(data, opener.end() - 1)
+            is_twin = bool(key and own_key and key[1] == own_key[1])
+            if is_debris and before.rstrip().endswith((b",", b"[")) and not self.keys:
+                return at
+            if self._is_record(at, is_twin=is_twin, is_member=before.rstrip().endswith(b":")):
+                return at
+        return None
+
+    def _is_record(self, at: int, *, is_twin: bool, is_member: bool) -> bool:
+        end = value_end(self._data, at)
+        if end is None or end < 0:
+            return False
+        try:
+            keys = mended(self._data[at:end])[1].keys()
+        except ValueError:
+            return False
+        if not self.keys:
+            follows = self._data[end : end + 200].lstrip(b" \t\r\n,]")[:1]
+            return is_twin and follows in (b"", b"{", b"[")
+        shared = len(keys & self.keys)
+        is_alike = shared == len(keys) if is_member else 2 * shared > len(keys)
+        return is_alike and (2 * shared > min(len(self.keys), 10) or (is_twin and not is_member))
+
+
+def _is_json(source: bytes) -> bool:
+    try:
+        msgspec.json.decode(source, type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return not source.startswith(b"[") or b"{" not in source

@@ -1,0 +1,84 @@
+"""Records that are already in memory: dicts, items and data frames."""
+
+import dataclasses
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from deburr.read.batch import Broken, Cells, RawBatch, places_between
+from deburr.read.json_records import decode_json
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        return None
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+_encode = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode
+
+
+def record_as_json(record: Any) -> bytes:
+    """One line. What is no record stays what it is, and is rejected when it is read."""
+    try:
+        return _encode(record)
+    except (UnicodeEncodeError, TypeError, OverflowError):  # a lone surrogate, or an odd key
+        plain = dataclasses.asdict(record) if dataclasses.is_dataclass(record) else record  # type: ignore[arg-type]
+        try:
+            return json.dumps(plain, default=_plain).encode()
+        except (TypeError, ValueError):
+            return json.dumps(ascii(record)).encode()
+    except RecursionError:
+        return b'"a record that holds itself, or is nested too deep"'
+
+
+def batch_of_records(records: Sequence[Any]) -> RawBatch:
+    lines = list(map(record_as_json, records))
+    objects = [line for line in lines if line[0] == 123]
+    batch = decode_json(b"\n".join(objects), 0)
+    if len(objects) == len(lines) and not batch.broken:
+        return batch
+    places = [place for place, line in enumerate(lines) if line[0] == 123]
+    broken = [part._replace(place=places[part.place], offset=None) for part in batch.broken]
+    broken += (
+        Broken(place, None, line, "wrong_structure", "a record has to be an object", "")
+        for place, line in enumerate(lines)
+        if line[0] != 123
+    )
+    return RawBatch(places_between(broken, batch.height), batch.columns, sorted(broken), batch.raw)
+
+
+def batch_of_frame(frame: pl.DataFrame) -> RawBatch:
+    def raw(positions: Sequence[int]) -> list[str]:
+        return [record_as_json(row).decode() for row in frame[list(positions)].iter_rows(named=True)]
+
+    columns = {column.name: _cells(column) for column in frame}
+    return RawBatch(places_between([], frame.height), columns, [], raw)
+
+
+def _cells(column: pl.Series) -> Cells:
+    kind = column.dtype
+    if kind.is_float():
+        column = column.fill_nan(None)
+        text = column.cast(pl.String).str.strip_suffix(".0")  # an id that pandas made a float
+        return Cells(text, column.is_finite().fill_null(False))
+    if kind.is_numeric() or kind == pl.Boolean:
+        return Cells(column.cast(pl.String), column.is_not_null())
+    if kind in (pl.Date, pl.Datetime, pl.Time):
+        return Cells(column.dt.to_string("iso"))
+    if kind in (pl.String, pl.Categorical, pl.Enum, pl.Null):
+        return Cells(column.cast(pl.String))
+    if kind == pl.Binary:
+        values = [None if value is None else value.decode(errors="replace") for value in column]
+        return Cells(pl.Series(values, dtype=pl.String))
+    batch = batch_of_records([{"": value} for value in column.to_list()])
+    return batch.columns.get("", Cells(column.clear().cast(pl.String, strict=False)))

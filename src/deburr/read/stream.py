@@ -1,0 +1,152 @@
+"""A file's bytes, unpacked and in UTF-8, block by block."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import zstandard
+
+from deburr.errors import InputError
+from deburr.locales.place import place_of
+from deburr.locales.site_words import data_file
+from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES, MAX_WHOLE_BYTES, MB
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_SAMPLE = 20_000
+
+
+class CutOff(Exception):
+    """A compressed stream ends early or is damaged. All that came before was given."""
+
+
+class _Counted(io.RawIOBase):
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.count = stream, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(buffer)  # type: ignore[attr-defined]
+        self.count += size
+        return size
+
+
+def unpacked(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
+    """Blocks of about `size` bytes. Compression is told from the content."""
+    counted = _Counted(stream)
+    source = io.BufferedReader(counted)
+    magic = source.peek(4)[:4]
+    if magic.startswith(b"\x1f\x8b"):
+        pieces = iter(lambda reader=gzip.GzipFile(fileobj=source): reader.read1(size), b"")
+    elif magic == b"\x28\xb5\x2f\xfd":
+        pieces = _zstd_pieces(source)
+    else:
+        yield from iter(lambda: source.read(size), b"")
+        return
+    block, total = bytearray(), 0
+    try:
+        for piece in pieces:
+            block += piece
+            total += len(piece)
+            if total > max(MAX_RECORD_BYTES, MAX_EXPANSION * counted.count):
+                raise InputError(f"{name}: unpacks to over {MAX_EXPANSION:,} times its size")
+            if len(block) >= size:
+                yield bytes(block)
+                block.clear()
+    except (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
+        yield bytes(block)
+        raise CutOff(str(error)) from None
+    yield bytes(block)
+
+
+def _zstd_pieces(source: IO[bytes]) -> Iterator[bytes]:
+    """By frame, since the library's stream reader takes a cut-off file for a whole one."""
+    frame = zstandard.ZstdDecompressor().decompressobj()
+    while data := source.read(1024):  # little, since it may unpack to 32 MB
+        while data:
+            if frame.eof:
+                frame = zstandard.ZstdDecompressor().decompressobj()
+            yield frame.decompress(data)
+            data = frame.unused_data
+    if not frame.eof:
+        raise EOFError("the compressed data ends early")
+
+
+def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> Iterator[bytes]:
+    """UTF-8 passes as it is, so that a faulty byte rejects only its own record."""
+    decoder, is_first = None, True
+    for block in blocks:
+        if encoding is None and (not block.isascii() or b"\0" in block[:100]):
+            encoding = _detect(block, locale)
+        if encoding and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig", "ascii"):
+            decoder = decoder or codecs.getincrementaldecoder(encoding)("replace")
+            block = decoder.decode(block).encode("utf-8", "replace")
+        yield block.removeprefix(codecs.BOM_UTF8) if is_first else block
+        is_first = False
+
+
+def _detect(block: bytes, locale: str | None) -> str:
+    import chardet
+
+    language = place_of(locale).language if locale else "en"
+    pages = (page for page, names in data_file("code_pages").items() if language in names.split())
+    # ASCII reads the same in all of them, so the sample starts where they begin to differ.
+    first = block.find(block.lstrip(bytes(range(1, 128)))[:1])
+    sample = block[max(first - 200, 0) :][:_SAMPLE]
+    page = next(pages, "cp1252")
+    found = chardet.detect(sample, include_encodings=(*_UNICODE, page), no_match_encoding=page)
+    return found["encoding"] or page
+
+
+class Window:
+    """The unread bytes of a stream, with more on demand."""
+
+    def __init__(self, blocks: Iterator[bytes], name: str) -> None:
+        self.name = name
+        self.data = b""
+        self.offset = 0  # of `data` in the stream
+        self.is_last = False
+        self.damage: str | None = None
+        self._blocks = blocks
+        self.extend()
+        self.extend()  # so that a small file is known to be whole
+
+    def extend(self) -> None:
+        try:
+            self.data += next(self._blocks)
+        except StopIteration:
+            self.is_last = True
+        except CutOff as error:
+            self.is_last, self.damage = True, str(error)
+
+    def fill(self, size: int) -> None:
+        while len(self.data) < size and not self.is_last:
+            self.extend()
+
+    def take(self, size: int) -> bytes:
+        taken, self.data = self.data[:size], self.data[size:]
+        self.offset += len(taken)
+        return taken
+
+    def whole(self, kind: str) -> bytes:
+        parts, size = [], 0
+        while self.data or not self.is_last:
+            parts.append(self.data)
+            size += len(self.data)
+            if size > MAX_WHOLE_BYTES:
+                limit = f"{MAX_WHOLE_BYTES // MB:,} MB"
+                raise InputError(f"{self.name}: {kind} is limited to {limit}; use JSON Lines")
+            self.data = b""
+            self.extend()
+        self.data = b"".join(parts)
+        return self.data
+
+    def too_large(self) -> InputError:
+        return InputError(
+            f"{self.name}: the record at byte {self.offset:,} is longer than "
+            f"{MAX_RECORD_BYTES // MB} MB; split it, or remove it from the file"
+        )
