@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from deburr.errors import ConfigError, DeburrError, InputError, OutputError, ParseError
 
 if TYPE_CHECKING:
-    from deburr.clean.column import parse_column
+    from deburr.column import parse_column
     from deburr.pipeline import Pipeline
     from deburr.result import Result
     from deburr.values.boolean import parse_bool
@@ -44,7 +44,7 @@ __all__ = [
 
 # Each loads on first use, so that reading one price does not wait for Polars.
 _HOMES = {
-    "clean.column": ("parse_column",),
+    "column": ("parse_column",),
     "pipeline": ("Pipeline",),
     "result": ("Result",),
     "values.boolean": ("parse_bool",),

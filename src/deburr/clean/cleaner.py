@@ -1,9 +1,13 @@
 """A batch of raw records to clean rows and rejects, as a pure function of the conventions."""
 
+import pickle
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
 
 import polars as pl
 
@@ -56,7 +60,7 @@ class Cleaner:
     """Raises ConfigError for all that can be known to be wrong without data."""
 
     def __init__(self, config: Config) -> None:
-        self.config = config
+        self.config, self._token = config, uuid4()
         self.plugins = Plugins(config)
         self.fields = {name: Field(name, config, self.plugins) for name in config.fields}
         self.before = self.plugins.hooks(config.before, ("before",))
@@ -67,6 +71,17 @@ class Cleaner:
         self._source = lru_cache(maxsize=None)(lambda name: SourceCleaner(self, name))
         for name in config.sources or [""]:
             self.source(name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process builds its own, once."""
+        return _rebuilt, (self._token, pickle.dumps(self.config))
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that this was built from."""
+        vocabularies = (f.vocabulary.files for f in self.fields.values() if f.vocabulary)
+        paths = [self.config.origin.path, *chain(*vocabularies), *self.plugins.files]
+        return list(dict.fromkeys(filter(None, paths)))
 
     def _columns(self) -> dict[str, Column]:
         columns: dict[str, Column] = {}
@@ -81,6 +96,11 @@ class Cleaner:
     def source(self, name: str) -> "SourceCleaner":
         """The sources that the config does not list all share one."""
         return self._source(name if name in self.config.sources else "")
+
+
+@lru_cache(maxsize=4)
+def _rebuilt(token: UUID, config: bytes) -> Cleaner:
+    return Cleaner(pickle.loads(config))
 
 
 class SourceCleaner:

@@ -42,7 +42,7 @@ class Keys:
     def of(self, sheet: Sheet, fingerprint: pl.Series | None) -> pl.DataFrame:
         """Records are repeats where `id` and `key` are both equal; a null `key` matches nothing."""
         parts = [part for name in self.identity for part in self._identifying(sheet, name)]
-        names = [f"\0{at}" for at in range(len(parts))]
+        names = [f"_own {at}" for at in range(len(parts))]
         frame = sheet.frame.hstack([part.alias(n) for part, n in zip(parts, names, strict=True)])
         key = pl.lit(None, pl.UInt64) if fingerprint is None else pl.lit(fingerprint)
         if self.key:

@@ -39,7 +39,7 @@ class Sheet:
 
     def where(self, tests: Iterable[pl.Expr]) -> list[pl.Series]:
         """For each test, the rows where it is true."""
-        named = [test.alias(f"\0{at}") for at, test in enumerate(tests)]
+        named = [test.alias(f"_own {at}") for at, test in enumerate(tests)]
         masks = self.frame.with_columns(named).get_columns()[-len(named) :] if named else []
         return [mask.arg_true() if mask.any() else mask.clear() for mask in masks]
 

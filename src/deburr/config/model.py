@@ -22,6 +22,7 @@ class Config(SourceDefaults):
     checks: dict[str, Text] = {}
     dedup: DedupEntry = DedupSpec.model_construct()
     output: OutputSpec = OutputSpec.model_construct()
+    store: Text = ".deburr"
     keep_raw: bool = True
     words: dict[str, Lower[str]] = {}
     units: dict[str, str] = {}

@@ -1,7 +1,9 @@
 """What every reader yields: raw records as columns of text, with nothing retyped."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -57,3 +59,27 @@ def places_between(broken: Sequence[Broken], height: int) -> pl.Series:
     if not broken:
         return places
     return places.filter(~places.is_in([part.place for part in broken]))
+
+
+def joined(batches: Sequence[RawBatch]) -> RawBatch:
+    """Small files as one batch. Each record keeps its place in its own file."""
+    if len(batches) == 1:
+        return batches[0]
+    starts = list(accumulate((batch.height for batch in batches), initial=0))
+
+    def raw(positions: Sequence[int]) -> list[str]:
+        owners = groupby(positions, lambda at: bisect_right(starts, at) - 1)
+        return [text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])]
+
+    def column(key: str) -> Cells:
+        nothing, no = pl.Series([None], dtype=pl.String), pl.Series([False])
+        cells = [b.columns.get(key) or Cells(nothing.new_from_index(0, b.height)) for b in batches]
+        flags = (no.new_from_index(0, len(text)) if flag is None else flag for text, flag in cells)
+        has_json = any(flag is not None for _, flag in cells)
+        text = pl.concat([text for text, _ in cells], rechunk=True)
+        return Cells(text, pl.concat(list(flags), rechunk=True) if has_json else None)
+
+    keys = dict.fromkeys(key for batch in batches for key in batch.columns)
+    places = pl.concat([batch.places for batch in batches])
+    broken = [part for batch in batches for part in batch.broken]
+    return RawBatch(places, {key: column(key) for key in keys}, broken, raw)

@@ -43,6 +43,8 @@ class Input(NamedTuple):
             yield file
 
     def modified_at(self) -> datetime | None:
+        if self.location == STANDARD_INPUT:
+            return None
         if self.is_local:
             return datetime.fromtimestamp(Path(self.location).stat().st_mtime, UTC)
         try:

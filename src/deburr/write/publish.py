@@ -47,7 +47,7 @@ class Publication:
     def __enter__(self) -> Self:
         with self._explained(), ExitStack() as held:
             self._folder.mkdir(parents=True, exist_ok=True)
-            held.enter_context(_locked(self._folder))
+            held.enter_context(locked(self._folder))
             self._settle()
             held.callback(self._settle)
             (self._work / "new").mkdir(parents=True)
@@ -199,7 +199,7 @@ def _sync(*paths: Path) -> None:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     """A lock that leaves no file behind, and that the system releases when its run is killed."""
     with ExitStack() as stack:
         if sys.platform == "win32":

@@ -1,0 +1,3 @@
+from deburr.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Repeats, records that describe one item, and what changed since the last run."""

@@ -1,0 +1,192 @@
+"""Whether two names describe one item: by their words, model codes, numbers and sizes."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from math import log
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from deburr.values.settings import Settings
+from deburr.values.text import fold_character
+from deburr.values.units import Unit, units_for
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_SIZE = re.compile(r"(?<![^\sx(/-])(\d+(?:[.,]\d+)?)[ -]?([^\W\d]+|%|'')(?![\w-])")
+_BREAKS = re.compile(r"[-/*:]+|(?<!\d)[.,]|[.,](?!\d)")
+_CAPITALS = re.compile(r"(?<!\S)[A-Z]+(?:[-/][A-Z]+)*(?!\S)")
+_DIGIT = re.compile(r"\d")
+_SAME_SIZE = 0.02
+MAX_LENGTH = 300  # of a name; the rest is not compared
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = "" if chr(code) in "'’" else fold_character(chr(code))
+        return self[code]
+
+
+_FOLDED = _Folding()
+
+
+class Name(NamedTuple):
+    words: tuple[str, ...]
+    codes: tuple[str, ...]  # such as ax3200, with their dashes taken out
+    numbers: frozenset[str]  # and short codes, such as s21
+    sizes: tuple[tuple[str, float], ...]  # dimension and amount
+    squashed: str
+
+
+@lru_cache(maxsize=4096)
+def _unit(word: str) -> Unit | None:
+    units = units_for(Settings())
+    pieces = units.cut(word, widely=False)
+    return units.unit_at(pieces, 0)[0] if len(pieces) == 1 and word not in ("in", "s", "t") else None
+
+
+def name_of(text: str) -> Name:
+    sizes = []
+
+    def take_size(match: re.Match[str]) -> str:
+        unit = _unit(match[2])
+        if unit is None or (match[2] == "g" and match[1] in ("3", "4", "5")):
+            return match[0]
+        number = re.sub(r"(?<=[1-9])[.,](?=000$)", "", match[1]).replace(",", ".")
+        sizes.append((unit.dimension, float(Fraction(number) * unit.factor)))
+        return " "
+
+    folded = _SIZE.sub(take_size, text[:MAX_LENGTH].translate(_FOLDED))
+    words, codes, numbers = [], [], set()
+    for chunk in _CHUNK.findall(folded):
+        parts = [part for part in _BREAKS.split(chunk.replace(",", ".")) if part.strip("+#&")]
+        words += parts
+        whole = "".join(parts).replace(".", "")
+        if not _DIGIT.search(whole):
+            continue
+        is_phrase = len(parts) > 1 and parts[0][0].isdecimal() and parts[-1].isalpha() and len(parts[0]) < 3
+        if len(whole) >= (5 if whole.isdecimal() else 4) and not is_phrase:
+            codes.append(whole)
+        else:
+            numbers.update(part for part in parts if _DIGIT.search(part))
+            codes += [whole] * (len(whole) == 3 and whole[0].isalpha() and len(words) > len(parts))
+    if not text.isupper():  # among small letters, a long word in capitals is a code too
+        codes += (code.lower() for word in _CAPITALS.findall(text) if len(code := _BREAKS.sub("", word)) > 4)
+    return Name(tuple(words), tuple(codes), frozenset(numbers), tuple(sizes), "".join(words).replace(".", ""))
+
+
+class Verdict(NamedTuple):
+    score: float
+    why: str
+    wording: float | None = None  # where a code proves the match: how alike the words are
+
+
+class Judge:
+    """Rare words count most. What is rare is learned from the names themselves."""
+
+    def __init__(self, counts: Counter[str], total: int, sources: int) -> None:
+        self._counts, self._rare = counts, 3 * max(sources, 2)
+        self._weight: Callable[[str], float] = lambda word: log(1 + max(total, 1000) / (counts[word] or 1))
+
+    def compare(self, one: Name, other: Name, *, strictly: bool) -> Verdict:
+        """`strictly` within one source, where a word more means another item."""
+        code, strength = max(self._shared_code(one, other), self._shared_code(other, one), key=lambda c: c[1])
+        if conflict := _size_conflict(one, other):
+            return Verdict(0, conflict)
+        if one.squashed == other.squashed and one.numbers == other.numbers:
+            return Verdict(1, "the same name") if one.squashed or one.sizes else Verdict(0, "no name")
+        (mine, my_rest), (theirs, their_rest) = self._cover(one, other), self._cover(other, one)
+        alike = 2 * mine * theirs / (mine + theirs) if mine + theirs else 0
+        differences = f"differs in {', '.join([*my_rest, *their_rest][:6])}" if my_rest or their_rest else "spelling"
+        if strictly and (my_rest or their_rest or len(one.sizes) != len(other.sizes)):
+            return Verdict(0, differences)
+        if strength:
+            return Verdict(strength + (0.99 - strength) * alike, f"the code {code}; {differences}", alike)
+        own = [[c for c in a.codes if c not in b.squashed] for a, b in ((one, other), (other, one))]
+        if any(_is_sibling(mine, theirs) for mine in own[0] for theirs in own[1]):
+            return Verdict(0, "different codes")
+        is_alike = not one.numbers & other.numbers or alike > 0.6  # else they list other details
+        if is_alike and _has_own_number(one, other) and _has_own_number(other, one):
+            return Verdict(0, "different numbers")
+        if my_rest and their_rest:  # one word in the place of another: paprika and naturel
+            alike *= 0.8
+        return Verdict(0.99 * alike, f"most words; {differences}")
+
+    def _cover(self, name: Name, other: Name) -> tuple[float, list[str]]:
+        """The share of the name that the other has too, and the words that it lacks."""
+        found = total = 0.0
+        rest = []
+        for word in name.words:
+            weight = self._weight(word)
+            total += weight
+            if word in other.words or (len(word) > 5 and word in name.codes and word in other.squashed) or _is_respelled(word, name, other):
+                found += weight
+            else:
+                rest.append(word)
+        return found / (total or 1), rest
+
+    def _shared_code(self, name: Name, other: Name) -> tuple[str, float]:
+        best = "", 0.0
+        for code in name.codes:
+            if self._counts[code] > (self._rare if _DIGIT.search(code) else self._rare // 3):
+                continue
+            if code in other.codes:
+                strength = 0.85 if len(code) > 4 else 0.7
+            elif re.search(rf"{re.escape(code)}(?!\d)" if code[-1].isdecimal() else re.escape(code), other.squashed):
+                strength = 0.75 if len(code) > 4 else 0.6
+            elif any(_is_variant(code, theirs) for theirs in other.codes):
+                strength = 0.65
+            else:
+                continue
+            best = max(best, (code, strength), key=lambda pair: pair[1])
+        return best
+
+
+def _is_respelled(word: str, name: Name, other: Name) -> bool:
+    """Written together or apart, or with one slip."""
+    for words, joined in ((other.words, name.words), (name.words, other.words)):
+        for first, second in zip(words, words[1:], strict=False):
+            if word in (first + second, first, second) and first + second in joined:
+                return True
+    if len(word) < 5 or _DIGIT.search(word):
+        return False
+    return any(
+        theirs[0] == word[0] and theirs not in name.words and OSA.distance(word, theirs, score_cutoff=1) <= 1
+        for theirs in other.words
+    )
+
+
+def _is_variant(code: str, other: str) -> bool:
+    """The same digits, and letters that one side abbreviates: dsct300bk and dsct300b."""
+    if len(code) < 6 or re.findall(r"\d+", code) != re.findall(r"\d+", other):
+        return False
+    letters = iter(other)
+    return len(other) - len(code) in (1, 2) and all(letter in letters for letter in code)
+
+
+def _is_sibling(code: str, other: str) -> bool:
+    """Codes of one numbering conflict. A shop's own number beside a maker's says nothing."""
+    if code.isdecimal() or other.isdecimal():
+        return code.isdecimal() == other.isdecimal() and len(code) == len(other)
+    if len(code) > 6 and code[:-2] == other[: len(code) - 2] and code[-2:].isalpha():
+        return False  # each shop abbreviates a colour in its own way
+    return code[:2] == other[:2] or _DIGIT.sub("0", code) == _DIGIT.sub("0", other)
+
+
+def _has_own_number(name: Name, other: Name) -> bool:
+    return any(not any(number in code for code in other.codes) for number in name.numbers - other.numbers)
+
+
+def _size_conflict(one: Name, other: Name) -> str | None:
+    for dimension in {d for d, _ in one.sizes} & {d for d, _ in other.sizes}:
+        mine, theirs = ([size for d, size in name.sizes if d == dimension] for name in (one, other))
+        if _lacks(mine, theirs) and _lacks(theirs, mine):
+            return f"a different {dimension}"
+    return None
+
+
+def _lacks(sizes: list[float], others: list[float]) -> bool:
+    return any(all(abs(size - other) > _SAME_SIZE * size for other in others) for size in sizes)

@@ -1,0 +1,120 @@
+"""Links and outliers. Both hold a few columns of all records in one process."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from deburr.clean.cleaner import Cleaner
+from deburr.clean.decimals import plain_values
+from deburr.clean.problems import problems_at
+from deburr.dataset import DECIMAL
+from deburr.report.model import LinkedGroup, Links
+from deburr.store.record import Part
+from deburr.store.stored import Stored
+
+_LEAST_CERTAIN = 20
+_MIN_PEERS = 5
+
+
+def _records(stored: Stored, names: list[str]) -> pl.DataFrame | None:
+    """The survivors, each with its position `at` among all valid records."""
+    names = list(dict.fromkeys([*names, "_survivor_row"]))
+    frames = [stored.rows(part, names).select(names) for part in stored.published_parts]
+    if not frames:
+        return None
+    return pl.concat(frames).with_row_index("_at").filter(pl.col("_survivor_row").is_null())
+
+
+def _by_part(stored: Stored, marks: pl.DataFrame) -> Iterator[tuple[Part, pl.DataFrame, pl.DataFrame]]:
+    """Each part with its stored marks, and the new ones in the same order."""
+    total = sum(part.valid for part in stored.published_parts)
+    aligned = pl.select(_at=pl.int_range(total, dtype=pl.UInt32)).join(marks, "_at", "left", maintain_order="left")
+    start = 0
+    for part in stored.manifest.parts:
+        if part.valid:
+            own = aligned.slice(start, part.valid) if part.is_published else aligned.clear(part.valid)
+            yield part, stored.shelf.get(f"marks/{part.name}"), own.drop("_at")
+            start += part.valid * part.is_published
+
+
+def link(stored: Stored, cleaner: Cleaner) -> Links:
+    from deburr.dedup.link import find_links
+
+    spec = cleaner.config.link
+    assert spec is not None
+    records = _records(stored, [*spec.by, *spec.same, "_source", "_file", "_row", "_id", "id"])
+    if records is None:
+        return Links(groups=0, records=0, least_certain=[])
+    found = find_links(records, spec.by, spec.same, within=spec.across == "all", threshold=spec.threshold)
+    records = records.hstack(found.rename(lambda name: f"_link_{name}"))
+    marks = records.select(
+        "_at",
+        _group=pl.col("_id").get(pl.col("id").arg_min()).over("_link_group"),
+        _match_score=(pl.col("_link_score") * 1000).round().cast(pl.Int64).cast(DECIMAL) / 1000,
+    )
+    if spec.drop:
+        marks = marks.hstack(_survivors(stored, cleaner, records))
+    for part, old, new in _by_part(stored, marks):
+        if spec.drop:
+            kept = pl.when(pl.lit(new["survivor"]).is_null()).then("change")
+            origins = [pl.coalesce(name, new[name]) for name in old.columns if name.startswith("_survivor")]
+            old, new = old.with_columns(kept, *origins), new.select("_group", "_match_score", "survivor")
+            part.duplicates = old["_survivor_row"].count()
+        stored.shelf.put(f"marks/{part.name}", old.hstack(new))
+    return _summary(records.drop_nulls("_link_score"), spec.by)
+
+
+def _survivors(stored: Stored, cleaner: Cleaner, records: pl.DataFrame) -> pl.DataFrame:
+    order = [*cleaner.keys.ranks, "content"]
+    ranks = pl.concat([stored.shelf.get(f"keys/{part.name}", order) for part in stored.published_parts])
+    ranked = records.select("_link_group", "_source", "_file", "_row", "id").hstack(ranks[records["_at"]])
+
+    def of_best(name: str) -> pl.Expr:
+        return pl.col(name).sort_by([*order, "id"], nulls_last=True).first().over("_link_group")
+
+    is_dropped = of_best("id") != pl.col("id")
+    names = {"survivor": "id", "_survivor_source": "_source", "_survivor_file": "_file", "_survivor_row": "_row"}
+    return ranked.select(pl.when(is_dropped).then(of_best(old)).alias(new) for new, old in names.items())
+
+
+def _summary(linked: pl.DataFrame, by: tuple[str, ...]) -> Links:
+    texts = [pl.col(name).cast(pl.String) for name in by if linked[name].dtype != pl.List]
+    label = pl.concat_str(pl.col("_source") + ":", *texts, separator=" ", ignore_nulls=True).str.slice(0, 200)
+    weakest = linked.sort("_link_score", "id").group_by("_link_group", maintain_order=True)
+    groups = weakest.agg(score=pl.col("_link_score").first().round(3), why=pl.col("_link_why").first(), members=label.head(6))
+    least = [LinkedGroup(**row) for row in groups.head(_LEAST_CERTAIN).iter_rows(named=True)]
+    return Links(groups=groups.height, records=linked.height, least_certain=least)
+
+
+def flag_outliers(stored: Stored, cleaner: Cleaner) -> None:
+    specs = cleaner.config.outliers
+    beside = {name: [f"{name}_{p}" for p in ("currency", "unit", "per") if p in cleaner.fields[name].columns] for name in specs}
+    groups = {name: [*spec.by, *beside[name]] for name, spec in specs.items()}
+    records = _records(stored, [*specs, *(name for names in groups.values() for name in names)])
+    if records is None:
+        return
+    messages = []
+    for name, spec in specs.items():
+        value, group = pl.col(name).cast(pl.Float64), groups[name] or pl.lit(0)
+        usual = value.median().over(group)
+        is_far = (value > usual * spec.factor) | (value < usual / spec.factor)
+        is_telling = (value.count().over(group) >= _MIN_PEERS) & (usual > 0)
+        message = pl.format("{} times the median of its group", (value / usual).round_sig_figs(2))
+        messages.append(pl.when(is_far & is_telling).then(message).alias(name))
+    for part, old, new in _by_part(stored, records.select("_at", *messages)):
+        lines = pl.concat_list(f"{name}: " + pl.col(name) for name in specs).list.drop_nulls()
+        stored.shelf.put(f"marks/{part.name}", old.hstack(new.select(warnings=lines)))
+        _list_as_problems(stored, part, new)
+
+
+def _list_as_problems(stored: Stored, part: Part, messages: pl.DataFrame) -> None:
+    frames = [stored.shelf.get(f"problems/{part.name}")] if part.problems else []
+    for message in messages:
+        if len(at := message.is_not_null().arg_true()):
+            rows = stored.shelf.get(f"rows/{part.name}", ["_file", "_row", message.name])[at]
+            shown = pl.Series(list(map(str, plain_values(rows[message.name]))))
+            problems = problems_at(at, field=message.name, value=shown, code="outlier", message=message[at], effect="warn")
+            frames.append(rows.select(file="_file", row="_row").hstack(problems.drop("row")))
+            part.problems += len(at)
+    if frames:
+        stored.shelf.put(f"problems/{part.name}", pl.concat(frames))

@@ -1,0 +1,1 @@
+"""The raw archive and the run history: plain files under .deburr/."""

@@ -1,0 +1,81 @@
+"""Frames by name, in memory or in a folder that every worker can reach."""
+
+import io
+import shutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+from uuid import uuid4
+
+import polars as pl
+
+from deburr.errors import ConfigError
+
+
+def path_of(location: str | Path, base: Path = Path()) -> Path:
+    """A local path from `base`, or a URL such as s3://bucket/folder."""
+    if "://" not in str(location):
+        return base / Path(location).expanduser()
+    try:
+        from upath import UPath
+
+        return UPath(str(location))  # type: ignore[return-value]
+    except (ImportError, ValueError) as error:
+        raise ConfigError(f"{location}: {error}; pip install 'deburr[cluster]'") from None
+
+
+def is_local(path: Path) -> bool:
+    return "://" not in str(path)
+
+
+def remove_tree(path: Path) -> None:
+    if is_local(path):
+        shutil.rmtree(path, ignore_errors=True)
+    elif path.exists():
+        path.fs.rm(path.path, recursive=True)  # type: ignore[attr-defined]
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A reader sees the old content or the new, never a part."""
+    if not is_local(path):
+        path.write_bytes(content)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Shelf(ABC):
+    @abstractmethod
+    def put(self, name: str, frame: pl.DataFrame) -> None: ...
+
+    @abstractmethod
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame: ...
+
+
+class MemoryShelf(Shelf):
+    def __init__(self) -> None:
+        self._frames: dict[str, pl.DataFrame] = {}
+
+    def put(self, name: str, frame: pl.DataFrame) -> None:
+        self._frames[name] = frame
+
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        frame = self._frames[name]
+        return frame if columns is None else pl.DataFrame([frame[name] for name in columns])
+
+
+class FolderShelf(Shelf):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def put(self, name: str, frame: pl.DataFrame) -> None:
+        buffer = io.BytesIO()
+        frame.write_ipc(buffer, compression="lz4" if name.startswith(("rows", "rejects")) else None)
+        write_whole(self.folder / f"{name}.arrow", buffer.getvalue())
+
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return pl.read_ipc((self.folder / f"{name}.arrow").read_bytes(), columns=columns)

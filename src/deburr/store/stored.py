@@ -1,0 +1,117 @@
+"""A run's records as they lie on a shelf, in parts."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from deburr.dataset import Column, Dataset
+from deburr.store.record import Manifest, Part
+from deburr.store.shelf import Shelf
+
+SURVIVOR = (
+    Column("_survivor_id", "text"),
+    Column("_survivor_source", "text"),
+    Column("_survivor_file", "text"),
+    Column("_survivor_row", "integer"),
+)
+REJECT = (
+    Column("source", "text"),
+    Column("file", "text"),
+    Column("row", "integer"),
+    Column("offset", "integer"),
+    Column("raw", "json"),
+    Column("problems", "json"),
+)
+CHANGE = (Column("change", "text"), Column("_id", "text"), Column("_source", "text"))
+
+
+def hex_id(ids: pl.Expr) -> pl.Expr:
+    import polars_hash  # noqa: F401  # registers .bytes
+
+    return ids.bytes.to_be().bin.encode("hex")  # type: ignore[attr-defined,no-any-return]
+
+
+class Stored(NamedTuple):
+    shelf: Shelf
+    manifest: Manifest
+
+    def rows(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
+        """The valid records with their marks, duplicates included."""
+        marks = self.shelf.get(f"marks/{part.name}")
+        wanted = names and [name for name in {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}]
+        rows = self.shelf.get(f"rows/{part.name}", wanted).hstack(marks)
+        changed = [hex_id(pl.col("id")).alias("_id"), _numbered(part, "_file", "_row")]
+        if "warnings" in marks.columns:
+            changed.append(pl.col("_warnings").list.concat("warnings"))
+        return rows.with_columns(*changed, _stale=pl.lit(part.is_stale))
+
+    def clean(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
+        rows = self.rows(part, names)
+        rows = rows.filter(rows["_survivor_row"].is_null()) if part.duplicates else rows
+        return pl.DataFrame([rows[n] for n in names or [c.name for c in self.manifest.columns]])
+
+    def duplicates(self, part: Part) -> pl.DataFrame:
+        rows = self.rows(part)
+        rows = rows.filter(rows["_survivor_row"].is_not_null())
+        rows = rows.with_columns(_survivor_id=hex_id(pl.coalesce(*{"survivor"} & {*rows.columns}, "id")))
+        return rows.select(column.name for column in (*self.manifest.columns, *SURVIVOR))
+
+    def rejects(self, part: Part) -> pl.DataFrame:
+        return self.shelf.get(f"rejects/{part.name}").with_columns(_numbered(part, "file", "row"))
+
+    def problems(self, part: Part) -> pl.DataFrame:
+        return self.shelf.get(f"problems/{part.name}").with_columns(_numbered(part, "file", "row"))
+
+    @property
+    def published_parts(self) -> list[Part]:
+        return [part for part in self.manifest.parts if part.is_published and part.valid]
+
+    def clean_dataset(self) -> Dataset:
+        parts = self.published_parts
+        height = sum(part.valid - part.duplicates for part in parts)
+        return Dataset(tuple(self.manifest.columns), height, _each(self.clean, parts))
+
+    def duplicates_dataset(self) -> Dataset:
+        parts = [part for part in self.manifest.parts if part.duplicates and not part.is_stale]
+        columns, height = (*self.manifest.columns, *SURVIVOR), sum(p.duplicates for p in parts)
+        return Dataset(columns, height, _each(self.duplicates, parts))
+
+    def rejects_dataset(self) -> Dataset:
+        def encoded(part: Part) -> pl.DataFrame:
+            problems = pl.col("problems").list.eval(pl.element().struct.json_encode()).list.join(",")
+            return self.rejects(part).with_columns(problems="[" + problems + "]")
+
+        parts = [part for part in self.manifest.parts if part.rejected]
+        return Dataset(REJECT, sum(part.rejected for part in parts), _each(encoded, parts))
+
+    def changes_dataset(self) -> Dataset:
+        def batches() -> Iterator[pl.DataFrame]:
+            for part in self.published_parts:
+                if not part.is_stale:
+                    marks = self.shelf.get(f"marks/{part.name}", ["change", "id"])
+                    yield _changes(marks.drop_nulls("change").with_columns(source=pl.lit(part.source)))
+            for number in range(self.manifest.ledgers):
+                yield _changes(self.shelf.get(f"gone/{number}").with_columns(change=pl.lit("gone")))
+
+        return Dataset(CHANGE, 0, batches)
+
+
+def whole(dataset: Dataset) -> pl.DataFrame:
+    frames = list(dataset.batches())
+    schema = {column.name: column.dtype for column in dataset.columns}
+    return pl.concat(frames, rechunk=True) if frames else pl.DataFrame(schema=schema)
+
+
+def _changes(frame: pl.DataFrame) -> pl.DataFrame:
+    texts = pl.col("change", "source").cast(pl.String)
+    return frame.with_columns(texts).select("change", _id=hex_id(pl.col("id")), _source="source")
+
+
+def _each(load: Callable[[Part], pl.DataFrame], parts: list[Part]) -> Callable[[], Iterator[pl.DataFrame]]:
+    return lambda: map(load, parts)
+
+
+def _numbered(part: Part, file: str, row: str) -> pl.Expr:
+    """A worker numbers rows from 1, since it cannot know how many came before its batch."""
+    return pl.col(row) + part.row_offset * pl.col(file).eq_missing(part.first_file).cast(pl.Int64)
