@@ -1,8 +1,9 @@
 """The clean dataset as the writers see it: typed columns, and the rows in batches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 import polars as pl
 
@@ -39,8 +40,20 @@ class Column:
         return pl.List(DTYPES[self.kind]) if self.is_list else DTYPES[self.kind]
 
 
+def in_turn(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+    return (task() for task in tasks)
+
+
 @dataclass(frozen=True)
 class Dataset:
     columns: tuple[Column, ...]
     height: int
-    batches: Callable[[], Iterator[pl.DataFrame]]  # each call starts again at the first row
+    parts: Sequence[Callable[[], pl.DataFrame]]  # each loads some rows
+    run: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] = in_turn
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        return self.run(self.parts)
+
+    def map(self, encode: Callable[[pl.DataFrame], bytes]) -> Iterator[bytes]:
+        """In order, though `run` may work on several parts at once."""
+        return self.run(partial(lambda load: encode(load()), load) for load in self.parts)

@@ -9,6 +9,10 @@ class ConfigError(DeburrError):
     """The config, a vocabulary or the call is wrong."""
 
 
+class NotFound(ConfigError):
+    """The store has no such run."""
+
+
 class InputError(DeburrError):
     """A whole input file cannot be read."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,19 @@ from deburr.clean.cleaner import Cleaner
 from deburr.config.load import DEFAULT_FILE, config_from_data, config_from_file, merged
 from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
-from deburr.errors import ConfigError
+from deburr.errors import ConfigError, NotFound
+from deburr.read.inputs import Input
 from deburr.report.diff import Diff, diff
 from deburr.result import Result
 from deburr.run.cleaning import Progress
 from deburr.run.inputs import Failures, archived, found_inputs
-from deburr.run.job import Job
+from deburr.run.job import Job, output_key
 from deburr.run.live import LiveCleaner
 from deburr.run.memory import clean_in_memory
 from deburr.run.settling import columns_of
 from deburr.run.workers import workers_at
 from deburr.store.history import Store
+from deburr.store.record import RunRecord
 from deburr.store.shelf import MemoryShelf, path_of
 from deburr.store.stored import Stored
 
@@ -37,7 +40,7 @@ class Pipeline:
             load = partial(config_from_data, merged(config, settings))
         else:
             load = partial(config_from_file, Path(config), settings)
-        self._live = LiveCleaner(load)
+        self._load, self._live = load, LiveCleaner(load)
         self.progress: Progress = lambda stage, count: None
 
     @classmethod
@@ -54,6 +57,18 @@ class Pipeline:
         from deburr.config.user_model import config_of
 
         return cls(config_of(model), **settings)
+
+    def with_text(self, text: str) -> "Pipeline":
+        """The pipeline that this one would be if its config file held this text."""
+        other = copy(self)
+        other._live = LiveCleaner(partial(self._load, text=text))
+        return other
+
+    @property
+    def config_error(self) -> str | None:
+        """What is wrong with the latest edit, while the config before it stays in force."""
+        self._live.current()
+        return self._live.error
 
     @property
     def cleaner(self) -> Cleaner:
@@ -76,7 +91,7 @@ class Pipeline:
 
         return record_model(tuple(columns_of(self.cleaner)))
 
-    def clean(self, records: Any, source: str | None = None, *, survey: bool = True) -> Result:
+    def clean(self, records: Any, source: str | None = None, *, survey: bool = True, dedup: bool = True) -> Result:
         """Clean dicts, or a Polars or pandas frame, and write nothing.
 
         Without `survey`, the conventions are those that the source's last published run settled.
@@ -85,14 +100,14 @@ class Pipeline:
         source, conventions = self.source_name(source), None
         if not survey:
             conventions = self._live.settled(self.store, cleaner).get(source, {})
-        return clean_in_memory(cleaner, records, source, conventions)
+        return clean_in_memory(cleaner, records, source, conventions, dedup=dedup)
 
     def source_name(self, source: str | None) -> str:
         names = list(self.config.sources)
         if source is None and len(names) > 1:
-            raise ConfigError(f"name the source of these records: one of {', '.join(names)}")
+            raise ConfigError(f"source: name the source of these records: one of {', '.join(names)}")
         if source is not None and names and source not in names:
-            raise ConfigError(f"{source!r} is not a source" + suggestion(source, names))
+            raise ConfigError(f"source: {source!r} is not a source" + suggestion(source, names))
         return source or next(iter(names), UNNAMED_SOURCE)
 
     def run(
@@ -112,6 +127,22 @@ class Pipeline:
             job.failures, job.protected = failures, [file.location for _, file in found]
             self.progress("Archiving", 0)
             return job.run(archived(found, job.store.archive, job.workers))
+
+    def run_source(self, source: str, file: Input) -> Result:
+        """Publish new input for one source, beside the input that the others had last time."""
+        with self._job(None, None) as job:
+            last, listed = job.store.published(job.output), self.config.sources
+            others = [f for f in (last.inputs if last else ()) if f.source != source and (f.source in listed or not listed)]
+            files = [*others, *archived([(source, file)], job.store.archive, job.workers)]
+            return job.run(sorted(files, key=lambda one: one.source))
+
+    def latest(self, *, published: bool = False) -> RunRecord:
+        """The last run to this output. Raises NotFound."""
+        store, output = self.store, output_key(self.cleaner)
+        run = store.published(output) if published else next(store.runs(output), None)
+        if run is None:
+            raise NotFound(f"no run has been {'published' if published else 'made'} yet; start with deburr run")
+        return run
 
     def replay(self, run: str | None = None, *, workers: int | None = None, cluster: str | None = None) -> Result:
         """Clean an earlier run's archived input with today's config, and publish that."""

@@ -14,10 +14,10 @@ from deburr.config.fields import Checks
 from deburr.locales.currencies import current_codes, units_per_euro
 
 _LIMITS = {
-    "gt": (operator.le, "more than"),
-    "ge": (operator.lt, "at least"),
-    "lt": (operator.ge, "less than"),
-    "le": (operator.gt, "at most"),
+    "gt": (operator.le, "not above"),
+    "ge": (operator.lt, "below"),
+    "lt": (operator.ge, "not below"),
+    "le": (operator.gt, "above"),
 }
 Test = Callable[[pl.Expr], pl.Expr]
 
@@ -55,7 +55,7 @@ def _tests(field: Field, checks: Checks, location: tuple[str, ...]) -> Iterator[
             require(name, kind in ("decimal", "date", "datetime"))
             limit = _limit(field, text, (*location, name))
             unit = f" {field.spec.limits_in} or its like" if field.spec.limits_in and text != "0" else ""
-            yield name, _compared(fails, limit), f"it has to be {words} {text}{unit}"
+            yield name, _compared(fails, limit), f"it is {words} {text}{unit}"
     for name, fails, words in (("min_length", operator.lt, "least"), ("max_length", operator.gt, "most")):
         if (size := getattr(checks, name)) is not None:
             require(name, kind == "text" or field.spec.is_list)

@@ -48,7 +48,15 @@ def rounded(number: pl.Expr, places: int) -> pl.Expr:
 
 
 def literal(number: Decimal) -> pl.Expr:
-    return pl.lit(pl.Series([number], dtype=DECIMAL)).first()
+    return pl.lit(f"{number:f}").cast(DECIMAL)
+
+
+def series_of(name: str, values: list[Any], dtype: Any) -> pl.Series:
+    """Decimals go through text, which is several times faster than handing them over."""
+    if dtype != DECIMAL:
+        return pl.Series(name, values, dtype)
+    texts = [None if value is None else f"{value:f}" for value in values]
+    return pl.Series(name, texts, pl.String).cast(DECIMAL)
 
 
 def as_integer(number: pl.Expr) -> pl.Expr:

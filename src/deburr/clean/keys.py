@@ -13,12 +13,27 @@ from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
 
 _IDENTIFYING = ("identifier", "gtin", "url", "text", "category", "quantity")
+_SEED, _MIX, _HALF = (pl.Series([n], dtype=pl.UInt64) for n in (0x243F6A8885A308D3, 0x9E3779B97F4A7C15, 1 << 32))
+_NULL = 0x5851F42D4C957F2D
 _ORDERS = ("complete", "newest", "cheapest")
 
 
-def stable_hash(columns: list[pl.Expr]) -> pl.Expr:
-    """The same in every version of Polars, unlike its own hash."""
-    return polars_hash.hash_rows(columns).nchash.xxh3_64()  # type: ignore[no-any-return]
+def stable_hash(columns: list[pl.Series]) -> pl.Series:
+    """The same in every version of Polars, unlike its own hash. Stored ids depend on it."""
+    frame = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(columns)])
+    total = _SEED.new_from_index(0, frame.height)
+    for bits in frame.select(_bits(pl.col(column.name), column.dtype) for column in frame):
+        total = (total ^ bits) * _MIX
+        total ^= total // _HALF
+    return total
+
+
+def _bits(values: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype == pl.String:
+        values = values.nchash.xxh3_64()  # type: ignore[attr-defined]
+    elif dtype == pl.List:
+        values = polars_hash.hash_rows([values]).nchash.xxh3_64().alias(values.meta.output_name())
+    return values.to_physical().cast(pl.UInt64, wrap_numerical=True).fill_null(_NULL)
 
 
 class Keys:
@@ -42,21 +57,21 @@ class Keys:
     def of(self, sheet: Sheet, fingerprint: pl.Series | None) -> pl.DataFrame:
         """Records are repeats where `id` and `key` are both equal; a null `key` matches nothing."""
         parts = [part for name in self.identity for part in self._identifying(sheet, name)]
-        names = [f"_own {at}" for at in range(len(parts))]
-        frame = sheet.frame.hstack([part.alias(n) for part, n in zip(parts, names, strict=True)])
-        key = pl.lit(None, pl.UInt64) if fingerprint is None else pl.lit(fingerprint)
+        key = fingerprint
         if self.key:
-            own = [n for n, part in zip(names, parts, strict=True) if not part.name.startswith("_")]
-            says_something = pl.any_horizontal(pl.col(own or names).is_not_null())
-            key = pl.when(says_something).then(pl.struct(names).hash())
-        ranks = map(self._rank, self._config.dedup.prefer)
-        return frame.select(
-            stable_hash([pl.col(name) for name in names]).alias("id"),
-            key.alias("key"),
-            stable_hash([pl.col(name) for name in self._stated]).alias("content"),
-            "_fetched_at",
-            *(rank.alias(name) for rank, name in zip(ranks, self.ranks, strict=True)),
-        )
+            frame = pl.DataFrame([part.alias(str(at)) for at, part in enumerate(parts)])
+            own = [str(at) for at, part in enumerate(parts) if not part.name.startswith("_")]
+            says_something = pl.any_horizontal(pl.col(own or frame.columns).is_not_null())
+            key = frame.select(pl.when(says_something).then(pl.struct(pl.all()).hash())).to_series()
+        identity = stable_hash(parts)
+        columns = {
+            "id": identity,
+            "key": identity.clear(sheet.height) if key is None else key,
+            "content": stable_hash([sheet.columns[name] for name in self._stated]),
+            "_fetched_at": sheet.columns["_fetched_at"],
+        }
+        orders = zip(self.ranks, self._config.dedup.prefer, strict=True)
+        return pl.DataFrame(columns | {name: self._rank(sheet, order) for name, order in orders})
 
     def _identifying(self, sheet: Sheet, name: str) -> Iterator[pl.Series]:
         if name not in self._fields:
@@ -74,12 +89,13 @@ class Keys:
             blanked, rows = sheet.raw[name].clear(sheet.height), sheet.failed(name)
             yield (blanked if rows is None else blanked.scatter(rows, sheet.raw[name][rows])).alias(name)
 
-    def _rank(self, order: str) -> pl.Expr:
+    def _rank(self, sheet: Sheet, order: str) -> pl.Series:
         """The lower, the more preferred."""
         if order == "complete":
-            return pl.sum_horizontal(pl.col(list(self._fields)).is_null()).cast(pl.UInt16)
+            gaps = (sheet.columns[name].is_null() for name in self._fields)
+            return pl.DataFrame({str(at): gap for at, gap in enumerate(gaps)}).sum_horizontal().cast(pl.UInt16)
         if order == "newest":
-            return -pl.col("_fetched_at").to_physical()
+            return -sheet.columns["_fetched_at"].to_physical()
         if order == "cheapest" and self.price:
-            return pl.col(self.price).cast(pl.Float64)
-        return pl.col("_source") != order
+            return sheet.columns[self.price].cast(pl.Float64)
+        return sheet.columns["_source"] != order

@@ -18,7 +18,7 @@ from deburr.config.parsing import ValueParsing
 from deburr.config.sources import MapSpec
 from deburr.errors import ParseError
 from deburr.read.batch import Cells
-from deburr.values.text import repair_text
+from deburr.values.text import missing_markers, repair_text
 
 _OBJECT = ParseError("wrong_structure", "", "an object stands where a value belongs", "give the path to the value in map")
 
@@ -88,7 +88,7 @@ def _read_values(
         spread = Distinct(node.text, None)
     elif reader.convention != "date_order":
         now = None
-    texts = nulled(texts, texts.str.contains(marker_pattern(reader.markers, how.parsing.missing)))
+    texts = _without_markers(texts, how)
     present = texts.is_not_null().alias("present")
     errors: dict[int, ParseError] = {}
     if is_json is not None:
@@ -109,6 +109,18 @@ def _read_values(
     if how.skipped or reader.settings.find:  # so that another place may still give the value
         present = frame["value"].is_not_null().scatter(list(errors), True).alias("present")
     return frame.hstack([present]), errors, spread, supplied
+
+
+def _without_markers(texts: pl.Series, how: How) -> pl.Series:
+    reader, own = how.reader, how.parsing.missing
+    is_marker = texts.str.contains(marker_pattern(missing_markers(reader.settings.locale), own))
+    if not is_marker.any():
+        return texts
+    listed = {repair_text(marker).lower() for marker in own}
+    found = set(texts.filter(is_marker).unique().to_list())
+    if values := [t for t in found if t and t.lower() not in listed and not reader.is_missing(t)]:
+        is_marker &= ~texts.is_in(values)
+    return nulled(texts, is_marker)
 
 
 def supplied_nodes(others: list[dict[str, object]], spread: Distinct) -> dict[str, Node]:

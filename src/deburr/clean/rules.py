@@ -9,7 +9,9 @@ import polars as pl
 from deburr.clean import decimals
 from deburr.clean.checks import Check, checks_of
 from deburr.clean.field import Field
+from deburr.clean.problems import Effect
 from deburr.clean.sheet import Sheet
+from deburr.config.fields import Checks
 from deburr.config.mistakes import Location
 from deburr.config.model import Config
 from deburr.dataset import DTYPES, Column
@@ -86,10 +88,15 @@ class Rules:
 
     def check_record(self, sheet: Sheet) -> None:
         for name, field in self._fields.items():
-            for checks, effect in ((field.spec, "reject"), (field.spec.warn, "warn")):
+            levels: list[tuple[Checks, Effect]] = [(field.spec, "reject"), (field.spec.warn, "warn")]
+            for checks, effect in levels:
                 if checks.required and (rows := sheet.unexplained_nulls(name)) is not None:
                     hint = f"if the site has it under another key, name that in map: {{{name}: KEY}}"
-                    sheet.report(name, rows, "required", "there is no value", effect, hint)  # type: ignore[arg-type]
+                    is_absent = sheet.raw[name][rows].is_null() if name in sheet.raw else None
+                    if is_absent is not None:
+                        sheet.report(name, rows.filter(is_absent), "required", "it is absent", effect, hint)
+                        rows = rows.filter(~is_absent)
+                    sheet.report(name, rows, "required", "it holds no value", effect)
         checks = [
             (name, Check(fails, "check", message, "reject"), expression)
             for name, expression in self._across.items()

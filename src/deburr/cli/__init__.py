@@ -1,5 +1,6 @@
 """The deburr command."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,8 @@ import sys
 def main() -> None:
     # NumPy's threads would only spin, and Polars loads it where it is installed.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The work makes millions of short-lived objects and almost no cycles.
+    gc.set_threshold(200_000, 20, 20)
     from deburr.cli.app import app
     from deburr.errors import ConfigError, DeburrError
 

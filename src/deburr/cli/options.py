@@ -59,7 +59,8 @@ def pipeline_for_history(config: Path | None, settings: dict[str, Any], run: str
 
     if config or DEFAULT_CONFIG.exists():
         return Pipeline(config or DEFAULT_CONFIG, **settings)
-    return Pipeline(merged(Store(Path(".deburr")).find(run).config, settings))
+    recorded = Store(Path(".deburr")).find(run).config  # it holds the preset's fields already
+    return Pipeline(merged(recorded | {"preset": None}, settings))
 
 
 def start_logging(file: Path | None, verbose: bool) -> None:

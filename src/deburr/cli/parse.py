@@ -48,8 +48,7 @@ def parse(
     reader = field.reader(field.settings(layered(field.spec))._replace(in_file=False), "")
     text = text.strip() if reader.verbatim else repair_text(text)
     try:
-        is_missing = text.lower() in reader.markers
-        row = () if is_missing else reader.read(text, False, fetched)
+        row = () if reader.says_nothing(text) else reader.read(text, False, fetched)
         tokens = reader.explain(text) if row else []
     except ParseError as error:
         raise DeburrError(f"{error} [{error.code}]") from None

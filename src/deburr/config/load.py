@@ -10,7 +10,7 @@ from deburr.config.base import listed
 from deburr.config.fields import NUMERIC_TYPES, spelled_out
 from deburr.config.mistakes import Origin, describe_all, suggestion
 from deburr.config.model import Config
-from deburr.config.yaml_file import load_yaml
+from deburr.config.yaml_file import load_yaml, parse_yaml
 from deburr.errors import ConfigError
 from deburr.values import amount_words, boolean, date_words
 from deburr.values.settings import Settings
@@ -25,8 +25,9 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
 
 
-def config_from_file(path: Path, overrides: Mapping[str, Any] = {}) -> Config:
-    document = load_yaml(path)
+def config_from_file(path: Path, overrides: Mapping[str, Any] = {}, text: str | None = None) -> Config:
+    """With `text`, as if the file held that."""
+    document = load_yaml(path) if text is None else parse_yaml(text, str(path))
     origin = Origin(path.parent, path, document)
     if not isinstance(document.data, dict):
         raise ConfigError(origin.describe((), "expected keys such as preset, sources and fields"))

@@ -53,7 +53,7 @@ def read_chunks(stream: IO[bytes], name: str, how: Reading = Reading()) -> Itera
 
 
 def _text_chunks(window: Window, how: Reading) -> Iterator[Chunk]:
-    window.fill(100_000)
+    window.fill(how.chunk_bytes + 100_000)  # so that a small file is known to be whole
     head, name = window.data[:100_000], window.name
     json_name = _JSON_NAME.search(name)
     if not head.strip() and window.is_last:

@@ -9,6 +9,7 @@ import msgspec
 
 from deburr.read.batch import Broken, Cells, Chunk, RawBatch, places_between
 from deburr.read.json_columns import JSON_FAULTS, columns_of
+from deburr.read.json_flat import flat_batch
 from deburr.read.json_frames import Frame, Framer, is_too_deep
 from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
 from deburr.read.stream import Window
@@ -90,6 +91,8 @@ def _as_elements(data: bytes) -> list[msgspec.Raw] | None:
 
 
 def decode_json(data: bytes, offset: int, keys: frozenset[str] = frozenset()) -> RawBatch:
+    if batch := flat_batch(data):
+        return batch
     end = data.find(b"\n")
     line = data[: end if end >= 0 else None]
     if _is_object(line) and not line.rstrip().endswith(b","):

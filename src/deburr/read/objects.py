@@ -30,7 +30,7 @@ _encode = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode
 def record_as_json(record: Any) -> bytes:
     """One line. What is no record stays what it is, and is rejected when it is read."""
     try:
-        return _encode(record)
+        return _encode(record).replace(b"\n", b" ")  # JSON that came as Raw may span lines
     except (UnicodeEncodeError, TypeError, OverflowError):  # a lone surrogate, or an odd key
         plain = dataclasses.asdict(record) if dataclasses.is_dataclass(record) else record  # type: ignore[arg-type]
         try:

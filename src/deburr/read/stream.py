@@ -112,8 +112,7 @@ class Window:
         self.is_last = False
         self.damage: str | None = None
         self._blocks = blocks
-        self.extend()
-        self.extend()  # so that a small file is known to be whole
+        self.fill(_SAMPLE)
 
     def extend(self) -> None:
         try:

@@ -22,6 +22,7 @@ class Fix(Model):
     label: str
     path: list[str]
     value: Any
+    is_example: bool = False  # the user has to put in their own value
 
     @property
     def lines(self) -> list[str]:
@@ -91,8 +92,8 @@ def _add_fixes(advice: Advice, cleaner: Cleaner) -> None:
     source = local[:2] if is_listed else []
     text = repair_text(advice.examples[0].value or "")
 
-    def offer(label: str, path: list[str], value: Any) -> None:
-        advice.fixes.append(Fix(label=label, path=path, value=value))
+    def offer(label: str, path: list[str], value: Any, *, is_example: bool = False) -> None:
+        advice.fixes.append(Fix(label=label, path=path, value=value, is_example=is_example))
 
     if advice.terms and field.vocabulary:
         nearest = field.vocabulary.nearest(text)
@@ -121,11 +122,12 @@ def _add_fixes(advice: Advice, cleaner: Cleaner) -> None:
         offer("The file's time is the fetch time", [*source, "fetched_at"], "mtime")
     elif advice.code in _TO_FILL_IN:
         key, example = _TO_FILL_IN[advice.code]
-        offer("With your own value", [*source, key], example)
+        offer("With your own value", [*source, key], example, is_example=True)
     elif advice.code == "doubled_origin" and is_listed:
         offer("Cut the first origin off", [*local, "replace"], {"^https?://[^/]+/?(https?://)": "\\1"})
-    elif advice.code == "required" and is_listed:
-        offer("With your own value", local, "THE_KEY")
+    elif advice.code == "required":
+        if is_listed and not text:
+            offer("With the site's key", local, "THE_KEY", is_example=True)
     elif text and not any(map(str.isdigit, text)) and len(text) <= 30 and advice.effect != "warn":
         offer("It stands for no value", [*own, "missing"], [*field.spec.missing, text])
     if advice.effect == "reject" and not field.spec.required and advice.code != "hook_failed":

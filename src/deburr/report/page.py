@@ -33,6 +33,7 @@ def templates() -> "Environment":
         loader=PackageLoader("deburr.report"),
         autoescape=True,
         undefined=StrictUndefined,
+        optimized=False,  # each template is used once
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -42,23 +42,23 @@ def link(stored: Stored, cleaner: Cleaner) -> Links:
 
     spec = cleaner.config.link
     assert spec is not None
-    records = _records(stored, [*spec.by, *spec.same, "_source", "_file", "_row", "_id", "id"])
+    records = _records(stored, [*spec.by, *spec.same, "_source", "_file", "_row", "_id", "_key"])
     if records is None:
         return Links(groups=0, records=0, least_certain=[])
     found = find_links(records, spec.by, spec.same, within=spec.across == "all", threshold=spec.threshold)
     records = records.hstack(found.rename(lambda name: f"_link_{name}"))
     marks = records.select(
         "_at",
-        _group=pl.col("_id").get(pl.col("id").arg_min()).over("_link_group"),
+        _group=pl.col("_id").get(pl.col("_key").arg_min()).over("_link_group"),
         _match_score=(pl.col("_link_score") * 1000).round().cast(pl.Int64).cast(DECIMAL) / 1000,
     )
     if spec.drop:
         marks = marks.hstack(_survivors(stored, cleaner, records))
     for part, old, new in _by_part(stored, marks):
         if spec.drop:
-            kept = pl.when(pl.lit(new["survivor"]).is_null()).then("change")
+            kept = pl.when(pl.lit(new["_survivor"]).is_null()).then("_change")
             origins = [pl.coalesce(name, new[name]) for name in old.columns if name.startswith("_survivor")]
-            old, new = old.with_columns(kept, *origins), new.select("_group", "_match_score", "survivor")
+            old, new = old.with_columns(kept, *origins), new.select("_group", "_match_score", "_survivor")
             part.duplicates = old["_survivor_row"].count()
         stored.shelf.put(f"marks/{part.name}", old.hstack(new))
     return _summary(records.drop_nulls("_link_score"), spec.by)
@@ -67,20 +67,20 @@ def link(stored: Stored, cleaner: Cleaner) -> Links:
 def _survivors(stored: Stored, cleaner: Cleaner, records: pl.DataFrame) -> pl.DataFrame:
     order = [*cleaner.keys.ranks, "content"]
     ranks = pl.concat([stored.shelf.get(f"keys/{part.name}", order) for part in stored.published_parts])
-    ranked = records.select("_link_group", "_source", "_file", "_row", "id").hstack(ranks[records["_at"]])
+    ranked = records.select("_link_group", "_source", "_file", "_row", "_key").hstack(ranks[records["_at"]])
 
     def of_best(name: str) -> pl.Expr:
-        return pl.col(name).sort_by([*order, "id"], nulls_last=True).first().over("_link_group")
+        return pl.col(name).sort_by([*order, "_key"], nulls_last=True).first().over("_link_group")
 
-    is_dropped = of_best("id") != pl.col("id")
-    names = {"survivor": "id", "_survivor_source": "_source", "_survivor_file": "_file", "_survivor_row": "_row"}
+    is_dropped = of_best("_key") != pl.col("_key")
+    names = {"_survivor": "_key", "_survivor_source": "_source", "_survivor_file": "_file", "_survivor_row": "_row"}
     return ranked.select(pl.when(is_dropped).then(of_best(old)).alias(new) for new, old in names.items())
 
 
 def _summary(linked: pl.DataFrame, by: tuple[str, ...]) -> Links:
     texts = [pl.col(name).cast(pl.String) for name in by if linked[name].dtype != pl.List]
     label = pl.concat_str(pl.col("_source") + ":", *texts, separator=" ", ignore_nulls=True).str.slice(0, 200)
-    weakest = linked.sort("_link_score", "id").group_by("_link_group", maintain_order=True)
+    weakest = linked.sort("_link_score", "_key").group_by("_link_group", maintain_order=True)
     groups = weakest.agg(score=pl.col("_link_score").first().round(3), why=pl.col("_link_why").first(), members=label.head(6))
     least = [LinkedGroup(**row) for row in groups.head(_LEAST_CERTAIN).iter_rows(named=True)]
     return Links(groups=groups.height, records=linked.height, least_certain=least)
@@ -103,7 +103,7 @@ def flag_outliers(stored: Stored, cleaner: Cleaner) -> None:
         messages.append(pl.when(is_far & is_telling).then(message).alias(name))
     for part, old, new in _by_part(stored, records.select("_at", *messages)):
         lines = pl.concat_list(f"{name}: " + pl.col(name) for name in specs).list.drop_nulls()
-        stored.shelf.put(f"marks/{part.name}", old.hstack(new.select(warnings=lines)))
+        stored.shelf.put(f"marks/{part.name}", old.hstack(new.select(_outliers=lines)))
         _list_as_problems(stored, part, new)
 
 

@@ -93,7 +93,7 @@ class Marking:
         for part in group:
             own = marks.slice(start, part.valid)
             survivor = origins[own["survivor_file"]].hstack([own["survivor_row"].alias("_survivor_row")])
-            self.shelf.put(f"marks/{part.name}", survivor.hstack([own[n] for n in ("id", "_first_seen", "change")]))
+            self.shelf.put(f"marks/{part.name}", survivor.hstack([own["id"].alias("_key"), own["_first_seen"], own["change"].alias("_change")]))
             duplicates.append(own["survivor_row"].count())
             start += part.valid
         return duplicates

@@ -26,7 +26,7 @@ _ROWS = 25_000
 
 
 def clean_in_memory(
-    cleaner: Cleaner, records: Any, source: str, conventions: Conventions | None = None
+    cleaner: Cleaner, records: Any, source: str, conventions: Conventions | None = None, *, dedup: bool = True
 ) -> Result:
     """With `conventions`, the records are not surveyed."""
     file, shelf = InputFile(None, source), MemoryShelf()
@@ -35,6 +35,9 @@ def clean_in_memory(
     cleaning.sources[source].conventions = conventions or {}
     cleaning.run(lambda _: pieces, {}, surveys=conventions is None)
     parts = cleaning.parts([file])
+    for part in () if dedup else parts:
+        keys = shelf.get(f"keys/{part.name}")
+        shelf.put(f"keys/{part.name}", keys.with_columns(keys["key"].clear(keys.height)))
     stored, _, links = settled(cleaner, shelf, [file], parts, Workers(), [source])
     log_problems(stored)
 

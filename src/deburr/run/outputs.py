@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def _datasets(config: Config, run: RunRecord, stored: Stored) -> Iterator[tuple[
 
 def _write(dataset: Dataset, name: str, path: Path, workers: Workers) -> None:
     with path.open("wb") as file:
-        write_dataset(dataset, name.rpartition(".")[2], file)
+        write_dataset(dataset if workers.is_remote else replace(dataset, run=workers.run), name.rpartition(".")[2], file)
 
 
 def _parquet_parts(stored: Stored, folder: Path, run: str) -> Iterator[tuple[Part, Path]]:

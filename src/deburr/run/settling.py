@@ -56,7 +56,7 @@ def carry_over(stored: Stored, previous: Stored, sources: set[str]) -> None:
     for number, part in enumerate(p for p in previous.published_parts if p.source in sources):
         rows, name = previous.rows(part), f"stale-{number:05}"
         rows = rows.filter(rows["_survivor_row"].is_null())
-        marks = rows.select("id", "change", "^_survivor_.*$")
+        marks = rows.select("_key", "_change", "^_survivor_.*$")
         fitted = (
             (pl.col(column.name) if column.name in rows.columns else pl.lit(None)).cast(column.dtype, strict=False).alias(column.name)
             for column in stored.manifest.columns

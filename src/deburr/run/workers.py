@@ -7,6 +7,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
+from deburr.dataset import in_turn
+
 Result = TypeVar("Result")
 
 MAX_THREADS = 4  # decoding holds the interpreter's lock, so more would only take memory
@@ -20,7 +22,7 @@ class Workers(NamedTuple):
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Takes a task only when there is room for it, so that memory stays flat."""
         if self.executor is None:
-            yield from (task() for task in tasks)
+            yield from in_turn(tasks)
             return
         pending: deque[Future[Result]] = deque()
         try:

@@ -34,7 +34,7 @@ class Archive:
         with tempfile.TemporaryDirectory(prefix=".incoming-", dir=nearby) as folder:
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
-                packer = zstandard.ZstdCompressor(_LEVEL).compressobj()
+                packer = zstandard.ZstdCompressor(_LEVEL, threads=1).compressobj()
                 while block := stream.read(_BLOCK):
                     digest.update(block)
                     size += len(block)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from deburr.errors import ConfigError, DeburrError, OutputError
+from deburr.errors import DeburrError, NotFound, OutputError
 from deburr.store.archive import Archive
 from deburr.store.record import RunRecord
 from deburr.store.shelf import FolderShelf, is_local, remove_tree, write_whole
@@ -27,16 +27,20 @@ class Store:
         if marker.exists() and (found := marker.read_text().strip()) != str(FORMAT):
             raise DeburrError(f"{folder} has format {found}, which needs a newer deburr")
 
+    def prepare(self) -> None:
+        """Unmapped keys may be private, so the store is its owner's alone and stays out of git."""
+        if is_local(self.folder):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.chmod(0o700)
+        if not (self.folder / "format").exists():
+            write_whole(self.folder / ".gitignore", b"*\n")
+            write_whole(self.folder / "format", b"%d\n" % FORMAT)
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Runs take turns, since each builds on the one before."""
         try:
-            if is_local(self.folder):
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.folder.chmod(0o700)
-            if not (self.folder / "format").exists():
-                write_whole(self.folder / ".gitignore", b"*\n")
-                write_whole(self.folder / "format", b"%d\n" % FORMAT)
+            self.prepare()
             if not is_local(self.folder) or sys.platform == "win32":
                 yield
                 return
@@ -86,10 +90,10 @@ class Store:
         """The latest run, or the one whose id starts or ends with `wanted`."""
         ids = self.ids()
         if not ids:
-            raise ConfigError(f"{self.folder} holds no run yet; start with deburr run")
+            raise NotFound(f"{self.folder} holds no run yet; start with deburr run")
         matches = [run for run in ids if wanted and (run.startswith(wanted) or run.endswith(wanted))]
         if wanted not in (None, "latest") and len(matches) != 1:
-            raise ConfigError(f"{len(matches) or 'no'} runs match {wanted!r}; see deburr runs")
+            raise NotFound(f"{len(matches) or 'no'} runs match {wanted!r}; see deburr runs")
         return self.load((matches or ids)[0])
 
     def published(self, output: str) -> RunRecord | None:

@@ -1,7 +1,8 @@
 """A run's records as they lie on a shelf, in parts."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -41,9 +42,9 @@ class Stored(NamedTuple):
         marks = self.shelf.get(f"marks/{part.name}")
         wanted = names and [name for name in {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}]
         rows = self.shelf.get(f"rows/{part.name}", wanted).hstack(marks)
-        changed = [hex_id(pl.col("id")).alias("_id"), _numbered(part, "_file", "_row")]
-        if "warnings" in marks.columns:
-            changed.append(pl.col("_warnings").list.concat("warnings"))
+        changed = [hex_id(pl.col("_key")).alias("_id"), _numbered(part, "_file", "_row")]
+        if "_outliers" in marks.columns:
+            changed.append(pl.col("_warnings").list.concat("_outliers"))
         return rows.with_columns(*changed, _stale=pl.lit(part.is_stale))
 
     def clean(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
@@ -54,7 +55,7 @@ class Stored(NamedTuple):
     def duplicates(self, part: Part) -> pl.DataFrame:
         rows = self.rows(part)
         rows = rows.filter(rows["_survivor_row"].is_not_null())
-        rows = rows.with_columns(_survivor_id=hex_id(pl.coalesce(*{"survivor"} & {*rows.columns}, "id")))
+        rows = rows.with_columns(_survivor_id=hex_id(pl.coalesce(*{"_survivor"} & {*rows.columns}, "_key")))
         return rows.select(column.name for column in (*self.manifest.columns, *SURVIVOR))
 
     def rejects(self, part: Part) -> pl.DataFrame:
@@ -86,15 +87,17 @@ class Stored(NamedTuple):
         return Dataset(REJECT, sum(part.rejected for part in parts), _each(encoded, parts))
 
     def changes_dataset(self) -> Dataset:
-        def batches() -> Iterator[pl.DataFrame]:
-            for part in self.published_parts:
-                if not part.is_stale:
-                    marks = self.shelf.get(f"marks/{part.name}", ["change", "id"])
-                    yield _changes(marks.drop_nulls("change").with_columns(source=pl.lit(part.source)))
-            for number in range(self.manifest.ledgers):
-                yield _changes(self.shelf.get(f"gone/{number}").with_columns(change=pl.lit("gone")))
+        def of_part(part: Part) -> pl.DataFrame:
+            marks = self.shelf.get(f"marks/{part.name}", ["_change", "_key"]).drop_nulls("_change")
+            change = pl.col("_change").cast(pl.String)
+            return marks.select(change=change, _id=hex_id(pl.col("_key")), _source=pl.lit(part.source))
 
-        return Dataset(CHANGE, 0, batches)
+        def gone(number: int) -> pl.DataFrame:
+            ids = self.shelf.get(f"gone/{number}")
+            return ids.select(change=pl.lit("gone"), _id=hex_id(pl.col("id")), _source="source")
+
+        fresh = [part for part in self.published_parts if not part.is_stale]
+        return Dataset(CHANGE, 0, _each(of_part, fresh) + _each(gone, range(self.manifest.ledgers)))
 
 
 def whole(dataset: Dataset) -> pl.DataFrame:
@@ -103,13 +106,8 @@ def whole(dataset: Dataset) -> pl.DataFrame:
     return pl.concat(frames, rechunk=True) if frames else pl.DataFrame(schema=schema)
 
 
-def _changes(frame: pl.DataFrame) -> pl.DataFrame:
-    texts = pl.col("change", "source").cast(pl.String)
-    return frame.with_columns(texts).select("change", _id=hex_id(pl.col("id")), _source="source")
-
-
-def _each(load: Callable[[Part], pl.DataFrame], parts: list[Part]) -> Callable[[], Iterator[pl.DataFrame]]:
-    return lambda: map(load, parts)
+def _each(load: Callable[[Any], pl.DataFrame], parts: Iterable[Any]) -> list[Callable[[], pl.DataFrame]]:
+    return [partial(load, part) for part in parts]
 
 
 def _numbered(part: Part, file: str, row: str) -> pl.Expr:

@@ -1,6 +1,8 @@
 """A dataset to one file, batch by batch."""
 
+import io
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import BinaryIO
 
 import polars as pl
@@ -8,7 +10,7 @@ from polars.io.plugins import register_io_source
 
 from deburr.dataset import Column, Dataset
 from deburr.errors import OutputError
-from deburr.write.json_text import INSTANT_FORMAT, json_source, values_of, write_objects
+from deburr.write.json_text import INSTANT_FORMAT, json_lines, json_source, values_of
 
 # A spreadsheet may trim space before it looks for a formula. Apostrophes count too, so that the
 # one put in front can always be told from the text's own.
@@ -31,31 +33,29 @@ def write_dataset(dataset: Dataset, format: str, file: BinaryIO) -> None:
 
 
 def _write_jsonl(dataset: Dataset, file: BinaryIO) -> None:
-    for frame in dataset.batches():
-        write_objects(frame, dataset.columns, file)
+    file.writelines(dataset.map(partial(json_lines, columns=dataset.columns)))
 
 
 def _write_json(dataset: Dataset, file: BinaryIO) -> None:
-    file.write(b"[\n")
-    held = pl.DataFrame()  # until it is known whether a comma follows its last row
-    for frame in dataset.batches():
-        if frame.height:
-            write_objects(held, dataset.columns, file, end=",\n")
-            held = frame
-    write_objects(held.head(-1), dataset.columns, file, end=",\n")
-    write_objects(held.tail(1), dataset.columns, file)
-    file.write(b"]\n")
+    before = b"[\n"
+    for objects in filter(None, dataset.map(partial(json_lines, columns=dataset.columns, end=",\n"))):
+        file.write(before)
+        file.write(memoryview(objects)[:-2])
+        before = b",\n"
+    file.write(b"\n]\n" if before == b",\n" else b"[\n]\n")
 
 
 def _write_csv(dataset: Dataset, file: BinaryIO) -> None:
     header = pl.DataFrame([[column.name for column in dataset.columns]], orient="row")
     header.select(_inert(pl.all())).write_csv(file, include_header=False)
-    for frame in dataset.batches():
-        cells = (
-            _csv_cells(frame, column).alias(str(place))
-            for place, column in enumerate(dataset.columns)
-        )
-        frame.select(cells).write_csv(file, include_header=False, datetime_format=INSTANT_FORMAT)
+    file.writelines(dataset.map(partial(_csv_rows, columns=dataset.columns)))
+
+
+def _csv_rows(frame: pl.DataFrame, columns: tuple[Column, ...]) -> bytes:
+    cells = (_csv_cells(frame, column).alias(str(place)) for place, column in enumerate(columns))
+    buffer = io.BytesIO()
+    frame.select(cells).write_csv(buffer, include_header=False, datetime_format=INSTANT_FORMAT)
+    return buffer.getvalue()
 
 
 def _csv_cells(frame: pl.DataFrame, column: Column) -> pl.Expr:

@@ -1,7 +1,7 @@
 """Rows as JSON text, with every decimal's exact digits.
 
-Polars writes a decimal as a padded string and cannot embed JSON source. So it encodes the runs of
-other columns, and its CSV writer puts the commas between those runs and the members made here.
+Polars writes a decimal as a padded string and cannot embed JSON source. So its CSV writer, which is
+also the faster one, joins the pieces. With the quote as its separator, plain text is not copied.
 """
 
 import io
@@ -17,32 +17,67 @@ from deburr.dataset import SCALE, Column
 
 # What Polars writes in JSON: a fraction of 0, 3 or 6 digits.
 INSTANT_FORMAT = "%Y-%m-%dT%H:%M:%S%.f+00:00"
+_QUOTED = ("text", "date", "datetime")
+_UNESCAPED = bytes(byte for byte in range(32, 256) if byte not in b'"\\')
+_QUOTE = pl.lit('"')
 
 
-def json_lines(frame: pl.DataFrame, columns: Sequence[Column]) -> bytes:
-    """One JSON object a row, each followed by a line feed."""
+def json_lines(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n") -> bytes:
+    """One JSON object a row, each followed by `end`."""
     buffer = io.BytesIO()
-    write_objects(frame, columns, buffer)
+    _write_objects(frame, columns, buffer, end)
     return buffer.getvalue()
 
 
-def write_objects(
-    frame: pl.DataFrame, columns: Sequence[Column], file: BinaryIO, *, end: str = "\n"
-) -> None:
-    """Write one JSON object a row, each followed by `end`."""
+def _write_objects(frame: pl.DataFrame, columns: Sequence[Column], file: BinaryIO, end: str) -> None:
     if frame.is_empty():
         return
-    runs: list[list[Column]] = []
-    for native, group in groupby(columns, _is_native):
-        run = list(group)
-        runs += [run] if native else [[column] for column in run]
-    pieces = (
-        _members(frame, run, opens=place == 0, closes=place == len(runs) - 1).alias(str(place))
-        for place, run in enumerate(runs)
+    cells: list[list[str | pl.Expr]] = [[]]  # a quote stands between each two
+    escaped = _with_escapes(frame, columns)
+    for place, column in enumerate(columns):
+        cells[-1].append(("," if place else "{") + json.dumps(column.name, ensure_ascii=False) + ":")
+        values = frame.get_column(column.name)
+        if values.null_count() == frame.height:
+            cells[-1].append("null")
+        elif column.is_list and not values.null_count() and not values.list.len().max():
+            cells[-1].append("[]")
+        elif column.is_list or column.kind not in _QUOTED or column.name in escaped:
+            cells[-1].append(json_source(frame, column).fill_null("null"))
+        elif values.null_count():
+            cells[-1].append(pl.concat_str(_QUOTE, _inside_quotes(values), _QUOTE).fill_null("null"))
+        else:
+            cells += [[_inside_quotes(values)], []]
+    cells[-1].append("}")
+    named = {f"_cell {place}": _joined(cell) for place, cell in enumerate(cells)}
+    frame.with_columns(**named).select(list(named)).write_csv(
+        file, include_header=False, separator='"', quote_char="\0", quote_style="never", line_terminator=end
     )
-    frame.select(pieces).write_csv(
-        file, include_header=False, quote_style="never", line_terminator=end
-    )
+
+
+def _with_escapes(frame: pl.DataFrame, columns: Sequence[Column]) -> set[str]:
+    texts = (frame.get_column(c.name) for c in columns if c.kind == "text" and not c.is_list)
+    return {text.name for text in texts if _as_bytes(text).translate(None, _UNESCAPED)}
+
+
+def _as_bytes(texts: pl.Series) -> bytes:
+    return texts.str.join("").cast(pl.Binary)[0]  # type: ignore[no-any-return]
+
+
+def _inside_quotes(values: pl.Series) -> pl.Expr:
+    if values.dtype == pl.String:
+        return pl.lit(values)
+    format = "%F" if values.dtype == pl.Date else INSTANT_FORMAT
+    instants = values.to_physical()
+    if not values.null_count() and instants.min() == instants.max():
+        return pl.lit(values[:1].dt.to_string(format)[0])
+    return pl.lit(values).dt.to_string(format)
+
+
+def _joined(cell: list[str | pl.Expr]) -> pl.Expr:
+    pieces: list[pl.Expr] = []
+    for is_text, run in groupby(cell, lambda piece: isinstance(piece, str)):
+        pieces += [pl.lit("".join(run))] if is_text else run  # type: ignore[arg-type]
+    return pl.concat_str(pieces) if len(pieces) > 1 else pieces[0]
 
 
 def values_of(frame: pl.DataFrame, name: str) -> pl.Expr:
@@ -53,6 +88,8 @@ def values_of(frame: pl.DataFrame, name: str) -> pl.Expr:
 def json_source(frame: pl.DataFrame, column: Column) -> pl.Expr:
     """A column's values as JSON source on one line. Null stays null."""
     values = values_of(frame, column.name)
+    if column.kind in ("integer", "boolean") and not column.is_list:
+        return values.cast(pl.String)
     if _is_native(column):
         encoded = pl.struct(values.alias("v")).struct.json_encode()
         source = encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
@@ -68,18 +105,6 @@ def json_source(frame: pl.DataFrame, column: Column) -> pl.Expr:
 
 def _is_native(column: Column) -> bool:
     return column.kind not in ("decimal", "json")
-
-
-def _members(frame: pl.DataFrame, run: list[Column], *, opens: bool, closes: bool) -> pl.Expr:
-    """A stretch of the object, with its braces only where it `opens` or `closes` it."""
-    if _is_native(run[0]):
-        places = [frame.get_column_index(column.name) for column in run]
-        text = pl.struct(pl.nth(places)).struct.json_encode()
-        text = text if opens else text.str.strip_prefix("{")
-        return text if closes else text.str.strip_suffix("}")
-    key = ("{" if opens else "") + json.dumps(run[0].name, ensure_ascii=False) + ":"
-    value = json_source(frame, run[0]).fill_null("null")
-    return pl.concat_str(pl.lit(key), value, *([pl.lit("}")] if closes else []))
 
 
 def _one_line(source: pl.Expr) -> pl.Expr:

@@ -25,7 +25,7 @@ from deburr.values.settings import Settings
 from deburr.values.shape import MASK, Token
 from deburr.values.units import units_for
 
-_JSON = "\0"  # before the shape of a JSON number
+_JSON = "\x01"  # before the shape of a JSON number
 _PLAIN_JSON = re.compile(r"-?9+(?:\.9+)?")
 _MARKS = [".", ",", " ", "'", "’", "٫", "٬"]
 

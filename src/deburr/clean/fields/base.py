@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import polars as pl
 
+from deburr.clean.decimals import series_of
 from deburr.clean.distinct import numbered, patched
 from deburr.config.fields import FieldSpec
 from deburr.config.vocabulary import Vocabulary
@@ -74,12 +75,12 @@ class FieldType(ABC):
         return []
 
     def is_missing(self, marker: str) -> bool:
+        """False where a usual missing marker is a value of this field."""
         return True
 
-    @cached_property
-    def markers(self) -> frozenset[str]:
-        markers = missing_markers(self.settings.locale)
-        return frozenset(marker for marker in markers if not marker or self.is_missing(marker))
+    def says_nothing(self, text: str) -> bool:
+        is_marker = text.lower() in missing_markers(self.settings.locale)
+        return is_marker and (not text or self.is_missing(text))
 
     def evaluate(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Evaluated:
         frame = self.shortcut(texts, is_json, now) if len(texts) > FEW else None
@@ -105,7 +106,7 @@ class FieldType(ABC):
     def frame_of(self, rows: list[Row]) -> pl.DataFrame:
         return pl.DataFrame(
             [
-                pl.Series(name, [row[at] if at < len(row) else None for row in rows], dtype)
+                series_of(name, [row[at] if at < len(row) else None for row in rows], dtype)
                 for at, (name, dtype) in enumerate(self.schema.items())
             ]
         )

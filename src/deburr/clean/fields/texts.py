@@ -53,7 +53,7 @@ class StrippedTextType(TextType):
 
     def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
         plain = html_to_text(text)
-        return () if plain.lower() in self.markers else super().read(plain, is_json, now)
+        return () if self.says_nothing(plain) else super().read(plain, is_json, now)
 
 
 class CategoryType(FieldType):

@@ -1,0 +1,1 @@
+"""deburr init: a first config from the files themselves."""

@@ -1,0 +1,127 @@
+"""The draft as YAML, with a commented question for all that the files do not prove."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from deburr.config.paths import fold_key
+from deburr.draft.fields import DraftField, fitting_preset, lined_up, members_of
+from deburr.draft.sample import Sample, samples_of
+from deburr.pipeline import Pipeline
+from deburr.report.advice import advise
+
+_ASKED = {"ambiguous", "ambiguous_currency", "no_fetch_time", "no_timezone", "relative_url", "no_unit"}
+_ALWAYS_READ = ("text", "identifier")
+
+
+def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> str:
+    Pipeline({"locale": locale, "fields": {"any": "text"}})  # words a wrong locale
+    samples = samples_of(patterns, locale)
+    members = {name: members_of(sample, locale) for name, sample in samples.items()}
+    preset = fitting_preset({name: own for name, own in members.items() if own})
+    fields = lined_up(members, preset)
+    config: dict[str, Any] = {
+        "preset": preset,
+        "locale": locale,
+        "sources": {name: _source(name, sample, fields, folder) for name, sample in samples.items()},
+        "fields": _fields(fields),
+        "id": None if preset else _likely_key(fields, samples),
+    }
+    pipeline = Pipeline(config)
+    lines = [f"{key}: {_flow(config[key])}" for key in ("preset", "locale") if config[key]]
+    lines.append("sources:")
+    for name, source in config["sources"].items():
+        lines += [f"  {_flow(name)}:", *(f"    {k}: {_flow(v)}" for k, v in source.items() if k != "map")]
+        if locale is None:
+            lines += ["    # Question: which locale? It settles currency, zone and formats.", f"    # locale: {_likely_locale(samples[name])}"]
+        lines += (f"    # {line}" for line in _questions(pipeline, name, samples[name]))
+        if "map" in source:
+            lines += ["    map:", *(f"      {_flow(k)}: {_flow(v)}" for k, v in source["map"].items())]
+    if config["fields"]:
+        lines += ["fields:", *(f"  {_flow(name)}: {_flow(spec)}" for name, spec in config["fields"].items())]
+    if config["id"]:
+        lines += [f"id: {_flow(config['id'])}", "# Question: are records with the same id one and the same? Then keep only the best:"]
+        lines.append(f"# dedup: {_flow({'key': config['id']})}")
+    return "\n".join(lines) + "\n"
+
+
+def _flow(value: Any) -> str:
+    text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**6)
+    return re.sub(r"\n *", " ", text.strip()[1:-1])
+
+
+def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -> dict[str, Any]:
+    paths = [Path(os.path.relpath(f.location, folder)).as_posix() if f.is_local and not Path(f.name).is_absolute() else f.name for f in sample.files]
+    source: dict[str, Any] = {"path": paths[0] if len(paths) == 1 else paths}
+    if len(paths) > 3:  # dated files, of which more will come
+        start, suffix = Path(paths[0]).with_name(name), "".join(Path(paths[0]).suffixes)
+        pattern = f"{escape(start.as_posix())}[-_. ][0-9]*{suffix}"
+        source["path"] = pattern if all(Path(path).match(pattern) for path in paths) else paths
+    if sample.fetched_at:
+        source["fetched_at"] = sample.fetched_at
+    keys = {fold_key(key) for record in sample.records for key in record}
+    entries: dict[str, Any] = {}
+    for field in fields:
+        member = field.members.get(name)
+        if member is None:
+            if not field.is_preset and fold_key(field.name) in keys:
+                entries[field.name] = {"value": ""}  # the key of that name is another field here
+            continue
+        is_found = field.is_preset or fold_key(member.column.path) == fold_key(field.name) and "." not in member.column.path
+        origin = {} if is_found or "join" in member.guess.entry else {"from": member.column.path}
+        if entry := origin | member.guess.entry:
+            entries[field.name] = member.column.path if entry == origin else entry
+    return source | ({"map": entries} if entries else {})
+
+
+def _fields(fields: list[DraftField]) -> dict[str, Any]:
+    specs: dict[str, Any] = {}
+    price = next((field for field in fields if field.members and field.spec["type"] == "money"), None)
+    for field in fields:
+        if not field.is_preset:
+            spec = field.spec
+            spec |= {"on_error": "blank"} if field is not price and spec["type"] not in _ALWAYS_READ else {}
+            specs[field.name] = spec if len(spec) > 1 else spec["type"]
+    return specs
+
+
+def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[str] | None:
+    for kind in ("identifier", "gtin", "url"):
+        for field in fields:
+            if field.members.keys() == samples.keys() and field.spec["type"] == kind and not field.spec.get("list"):
+                counts = ((len(m.column.values), len(samples[name].records)) for name, m in field.members.items())
+                if all(distinct >= 0.9 * total for distinct, total in counts):
+                    return ["_source", field.name]
+    return None
+
+
+def _likely_locale(sample: Sample) -> str:
+    """Only an example to start from, by the ending of the site's address."""
+    from babel.core import get_global
+
+    for column in sample.columns:
+        if host := re.match(r"https?://[^/]+?\.([a-z]{2})(?:/|$)", column.texts[0]):
+            region = {"uk": "GB"}.get(host[1], host[1].upper())
+            if tag := get_global("likely_subtags").get(f"und_{region}"):
+                return f"{'en' if region == 'IN' else tag.partition('_')[0]}_{region}"
+    return "en_GB"
+
+
+def _questions(pipeline: Pipeline, source: str, sample: Sample) -> Iterator[str]:
+    result, asked = pipeline.clean(sample.records, source), set()
+    for one in advise(result.stored, pipeline.cleaner):
+        is_answered = one.code == "no_fetch_time" and sample.fetched_at
+        if one.code not in _ASKED or (one.field, one.code) in asked or is_answered:
+            continue
+        asked.add((one.field, one.code))
+        yield f"Question: {one.field} has {(one.examples[0].value or '')[:50]!r}; {one.message}."
+        for fix in one.fixes:
+            if fix.path[:2] == ["sources", source]:
+                setting = f"{fix.path[-1]}: {_flow(fix.value)}"
+                where = f"under map, {one.field}: {{{setting}}}" if "map" in fix.path[2:3] else setting
+                yield f"  {fix.label}: {where}"
