@@ -1,3 +1,14 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from decimal import Decimal
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -9,3 +20,101 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def _needs(program, path):
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not available")
+    return path
+
+
+@pytest.fixture
+def needs():
+    """What a test cannot do without: absent, it skips here and fails in CI."""
+    return _needs
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def lease_example():
+    return Path(__file__).parents[1] / "examples" / "lease"
+
+
+@pytest.fixture
+def write():
+    """Writes text as it is, and a list of records as JSON Lines."""
+
+    def write(name, content):
+        lines = content if isinstance(content, str) else "".join(json.dumps(r) + "\n" for r in content)
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(dedent(lines), encoding="utf-8")
+        return Path(name)
+
+    return write
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs deburr in this process. Gives the exit code and all that it printed."""
+    from deburr.cli import main
+
+    def command(*arguments):
+        monkeypatch.setattr("sys.argv", ["deburr", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        return end.value.code or 0, "".join(capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture
+def published():
+    return lambda name="out/clean.json": json.loads(Path(name).read_bytes(), parse_float=Decimal)
+
+
+@pytest.fixture
+def free_port():
+    def free_port():
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            return probe.getsockname()[1]
+
+    return free_port
+
+
+@pytest.fixture
+def serving():
+    """Starts `deburr serve` in the test's folder, and gives its address."""
+    servers = []
+
+    def serving(*options, **environment):
+        arguments = [sys.executable, "-m", "deburr", "serve", "--port", "0", *options]
+        servers.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment))
+        return servers[-1].stdout.readline().split()[-1]
+
+    yield serving
+    for server in servers:
+        server.terminate()
+        server.communicate()
+
+
+@pytest.fixture
+def page():
+    from playwright.sync_api import sync_playwright
+
+    chromium = _needs("Chromium", shutil.which("chromium") or shutil.which("chromium-browser"))
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        page, errors = browser.new_page(), []
+        page.on("pageerror", errors.append)
+        yield page
+        browser.close()
+    assert not errors
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every-locale", action="store_true", help="read back all of Babel's locales")

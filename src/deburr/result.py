@@ -8,8 +8,7 @@ import polars as pl
 
 from deburr.clean.decimals import unpadded
 from deburr.report.model import Report
-from deburr.run.task import REJECTS
-from deburr.store.stored import Stored, whole
+from deburr.store.stored import REJECTS, Stored, whole
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -58,9 +58,8 @@ def _dataset(columns, rows, batch=2):
         ]
     )
     empty = frame.clear()
-    return Dataset(
-        tuple(columns), len(rows), lambda: iter([empty, *frame.iter_slices(batch), empty])
-    )
+    parts = [part.clone for part in (empty, *frame.iter_slices(batch), empty)]
+    return Dataset(tuple(columns), len(rows), parts)
 
 
 @pytest.fixture(scope="session")

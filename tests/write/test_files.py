@@ -233,12 +233,11 @@ def test_so_it_is_where_polars_writes_to_the_descriptor(sample, format):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_error_from_the_batches_keeps_its_type(sample, format):
-    def batches():
-        yield from sample.batches()
+    def failing():
         raise InputError("gone")
 
     with pytest.raises(InputError, match=r"^gone$"):
-        written(replace(sample, batches=batches), format)
+        written(replace(sample, parts=[*sample.parts, failing]), format)
 
 
 def test_standard_output_whose_reader_leaves_is_a_broken_pipe():
@@ -247,7 +246,7 @@ import os, sys, polars as pl
 from deburr.dataset import Column, Dataset
 from deburr.write.files import write_dataset
 frames = [pl.DataFrame({"n": range(100_000)})] * 3
-dataset = Dataset((Column("n", "integer"),), 300_000, frames.__iter__)
+dataset = Dataset((Column("n", "integer"),), 300_000, [frame.clone for frame in frames])
 try:
     write_dataset(dataset, "jsonl", sys.stdout.buffer)
 except BrokenPipeError:

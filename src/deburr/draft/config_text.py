@@ -14,8 +14,10 @@ from deburr.draft.fields import DraftField, fitting_preset, lined_up, members_of
 from deburr.draft.sample import Sample, samples_of
 from deburr.pipeline import Pipeline
 from deburr.report.advice import advise
+from deburr.result import Result
 
 _ASKED = {"ambiguous", "ambiguous_currency", "no_fetch_time", "no_timezone", "relative_url", "no_unit"}
+_TOLERATED = 0.05
 _ALWAYS_READ = ("text", "identifier")
 
 
@@ -23,23 +25,28 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
     Pipeline({"locale": locale, "fields": {"any": "text"}})  # words a wrong locale
     samples = samples_of(patterns, locale)
     members = {name: members_of(sample, locale) for name, sample in samples.items()}
-    preset = fitting_preset({name: own for name, own in members.items() if own})
-    fields = lined_up(members, preset)
-    config: dict[str, Any] = {
-        "preset": preset,
-        "locale": locale,
-        "sources": {name: _source(name, sample, fields, folder) for name, sample in samples.items()},
-        "fields": _fields(fields),
-        "id": None if preset else _likely_key(fields, samples),
-    }
-    pipeline = Pipeline(config)
+    fitting = fitting_preset({name: own for name, own in members.items() if own})
+    # The strictest draft that still keeps nearly all records.
+    for preset, is_strict in ((fitting, True), (None, True), (None, False)):
+        fields = lined_up(members, preset)
+        config: dict[str, Any] = {
+            "preset": preset,
+            "locale": locale,
+            "sources": {name: _source(name, sample, fields, folder) for name, sample in samples.items()},
+            "fields": _fields(fields, is_strict),
+            "id": None if preset else _likely_key(fields, samples),
+        }
+        pipeline = Pipeline(config)
+        results = {name: pipeline.clean(sample.records, name) for name, sample in samples.items()}
+        if all(result.rejected.height <= max(2, _TOLERATED * len(samples[name].records)) for name, result in results.items()):
+            break
     lines = [f"{key}: {_flow(config[key])}" for key in ("preset", "locale") if config[key]]
     lines.append("sources:")
     for name, source in config["sources"].items():
         lines += [f"  {_flow(name)}:", *(f"    {k}: {_flow(v)}" for k, v in source.items() if k != "map")]
         if locale is None:
             lines += ["    # Question: which locale? It settles currency, zone and formats.", f"    # locale: {_likely_locale(samples[name])}"]
-        lines += (f"    # {line}" for line in _questions(pipeline, name, samples[name]))
+        lines += (f"    # {line}" for line in _questions(pipeline, results[name], name, samples[name]))
         if "map" in source:
             lines += ["    map:", *(f"      {_flow(k)}: {_flow(v)}" for k, v in source["map"].items())]
     if config["fields"]:
@@ -79,13 +86,13 @@ def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -
     return source | ({"map": entries} if entries else {})
 
 
-def _fields(fields: list[DraftField]) -> dict[str, Any]:
+def _fields(fields: list[DraftField], is_strict: bool) -> dict[str, Any]:
     specs: dict[str, Any] = {}
     price = next((field for field in fields if field.members and field.spec["type"] == "money"), None)
     for field in fields:
         if not field.is_preset:
             spec = field.spec
-            spec |= {"on_error": "blank"} if field is not price and spec["type"] not in _ALWAYS_READ else {}
+            spec |= {"on_error": "blank"} if not (is_strict and field is price) and spec["type"] not in _ALWAYS_READ else {}
             specs[field.name] = spec if len(spec) > 1 else spec["type"]
     return specs
 
@@ -112,8 +119,8 @@ def _likely_locale(sample: Sample) -> str:
     return "en_GB"
 
 
-def _questions(pipeline: Pipeline, source: str, sample: Sample) -> Iterator[str]:
-    result, asked = pipeline.clean(sample.records, source), set()
+def _questions(pipeline: Pipeline, result: Result, source: str, sample: Sample) -> Iterator[str]:
+    asked = set()
     for one in advise(result.stored, pipeline.cleaner):
         is_answered = one.code == "no_fetch_time" and sample.fetched_at
         if one.code not in _ASKED or (one.field, one.code) in asked or is_answered:

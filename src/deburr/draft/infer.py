@@ -117,6 +117,8 @@ def _money(column: Column, settings: Settings) -> Guess | None:
     looks_priced = len(column.values) > 20 and _share(column, re.compile(r"\d+[.,]\d9$").match) > 0.4
     if not (is_signed or (prices and (is_labelled or looks_priced))) or (len(prices) < len(column.texts) / 2 and not is_signed):
         return None
+    if not is_labelled and all(price.amount in range(10) for price in prices) and prices:
+        return None  # Euro 6
     periods = Counter(price.per for price in prices if price.per not in (None, "each"))
     spec = {"type": "money"} | ({"per": next(iter(periods))} if len(periods) == 1 else {})
     return Guess(spec | _parts(prices, per=len(periods) > 1, count=any(p.count for p in prices)))
@@ -128,7 +130,7 @@ def _has_sign(reader: MoneyReader, text: str) -> bool:
 
 
 def _rating(column: Column, settings: Settings) -> Guess | None:
-    if not column.is_named("rating") or column.is_named("count"):
+    if not column.is_named("rating") or (column.is_named("count") and not _share(column, re.compile(r"\d[.,]\d$").match)):
         return None
     for scale in (5, 10, 100):
         ratings = _readings(column, RatingReader(settings, Decimal(scale)).read)
@@ -192,7 +194,7 @@ def _grouping(column: Column, is_whole: bool) -> dict[str, str]:
     """Where a mark only ever stands before three digits, it groups thousands."""
     texts = [value for value in column.values if isinstance(value, str)]
     marks = Counter(mark for text in texts for mark in re.findall(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])", text))
-    if len(marks) != 1 or any(re.search(r"[.,](?:\d{1,2}|\d{4,})(?![\d.,])|\b0[.,]\d", text) for text in texts):
+    if len(marks) != 1 or any(re.search(r"[.,](?:\d{1,2}|\d{4,})(?![\d.,])|\b0[.,]0*[1-9]", text) for text in texts):
         return {}
     mark, count = marks.popitem()
     has_hundreds = any(re.match(r"\D*[1-9]\d\d(?![\d.,])", text) for text in texts)

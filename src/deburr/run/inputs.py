@@ -10,6 +10,7 @@ from deburr.errors import InputError
 from deburr.read.batch import Chunk, RawBatch
 from deburr.read.files import Reading, read_chunks
 from deburr.read.inputs import Input, find_inputs
+from deburr.read.limits import CHUNK_BYTES
 from deburr.run.task import Piece
 from deburr.run.workers import Workers
 from deburr.store.archive import Archive
@@ -62,7 +63,7 @@ def _archive(archive: Archive, source: str, file: Input) -> InputFile:
 def _chunks(config: Config, archive: Archive, file: InputFile) -> Iterator[Chunk]:
     spec = config.source(file.source)
     with archive.open(file.sha256) as stream:
-        yield from read_chunks(stream, file.name or "", Reading(spec.encoding, spec.locale, spec.records))
+        yield from read_chunks(stream, file.name or "", Reading(spec.encoding, spec.locale, spec.records, CHUNK_BYTES))
 
 
 def pieces_of(

@@ -18,11 +18,10 @@ from deburr.read.batch import Chunk, RawBatch, joined
 from deburr.report.sample import sample_of
 from deburr.store.record import InputFile
 from deburr.store.shelf import Shelf
+from deburr.store.stored import REJECTS
 
 _ORIGIN = {"file": pl.String, "row": pl.Int64}
 _PROBLEMS = _ORIGIN | dict.fromkeys((*PROBLEM, "effect"), pl.String)
-REJECTS = {"source": pl.String, **_ORIGIN, "offset": pl.Int64, "raw": pl.String}
-REJECTS["problems"] = pl.List(pl.Struct(dict.fromkeys(PROBLEM, pl.String)))  # type: ignore[assignment]
 
 
 class Piece(NamedTuple):
@@ -114,7 +113,7 @@ def _shelve_problems(
     where = [cleaned.rows["_file"][at].alias("file"), cleaned.rows["_row"][at].alias("row")]
     problems = pl.DataFrame(where).hstack(cleaned.problems.drop("row"))
     of_rejects = cleaned.problems.filter(at.is_in(failing.implode()))
-    listed = of_rejects.group_by("row", maintain_order=True).agg(problems=pl.struct(PROBLEM))
+    listed = of_rejects.sort("row", pl.col("effect") != "reject", maintain_order=True).group_by("row", maintain_order=True).agg(problems=pl.struct(PROBLEM))
     rejects = cleaned.rows[failing].select(
         source="_source",
         file="_file",

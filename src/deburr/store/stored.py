@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from deburr.clean.problems import PROBLEM
 from deburr.dataset import Column, Dataset
 from deburr.store.record import Manifest, Part
 from deburr.store.shelf import Shelf
@@ -24,6 +25,8 @@ REJECT = (
     Column("raw", "json"),
     Column("problems", "json"),
 )
+REJECTS = {column.name: column.dtype for column in REJECT}
+REJECTS["problems"] = pl.List(pl.Struct(dict.fromkeys(PROBLEM, pl.String)))
 CHANGE = (Column("change", "text"), Column("_id", "text"), Column("_source", "text"))
 
 

@@ -134,6 +134,8 @@ def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -
     if wanted == "money" and "currency" in piece and not mention.currencies:
         return factor if "currency" in after else None
     is_lone_letter = len(piece.key) == 1 and piece.key.isascii() and not piece.glued
+    if is_lone_letter and after.glued and after.is_word and piece.text.endswith("."):
+        return None  # the start of an abbreviation, such as k.k.
     if is_lone_letter and (after.is_unknown or (after.key == "-" and after.glued)):
         if wanted == "quantity":
             return None

@@ -121,10 +121,11 @@ def _is_counter(pieces: Pieces, mention: Mention) -> bool:
 
 
 def _is_remark(pieces: Pieces, bare: Mention) -> bool:
-    """Whether a bare number is clearly no price: `12 reviews`, or a footnote."""
+    """Whether a bare number is clearly no price: `12 reviews`, a footnote, or `+1` for more."""
     before, after = pieces.at(bare.first - 1), pieces.at(bare.last + 1)
     is_footnote = bare.whole is not None and bare.whole < 10 and after.key in (")", "]")
-    return after.is_unknown or (is_footnote and bare.first > 0 and not before.is_word)
+    is_more = before.key == "+" and pieces[bare.first].glued and len(pieces[bare.first].text) == 1
+    return after.is_unknown or is_more or (is_footnote and bare.first > 0 and not before.is_word)
 
 
 def _set_aside(pieces: Pieces, numbers: list[Mention], units: Units) -> None:

@@ -53,7 +53,9 @@ class QuantityReader(AmountReader[Quantity]):
         return Reading(Quantity(to_decimal(exact), target.name, target.public_dimension), exact)
 
     def interpret(self, text: str, pieces: Pieces) -> Reading[Quantity]:
-        sizes = [self._size(text, measure) for measure in self._candidates(text, pieces)]
+        first, *others = self._candidates(text, pieces)
+        sizes = [self._size(text, first)]
+        sizes += (self._restated(text, measure, sizes[0]) for measure in others)
         size = next((one for one in sizes if one.unit == self.target), sizes[0])
         if not all(_agree(size, other) for other in sizes):
             raise several(text, "quantity")
@@ -147,6 +149,17 @@ class QuantityReader(AmountReader[Quantity]):
             high *= measure.count or 1
         return _Size(measure, unit, low * (measure.count or 1), high, numerals)
 
+    def _restated(self, text: str, measure: Measure, first: _Size) -> _Size:
+        """In `883 kW (1.201 PK)` the first size settles the mark of the second."""
+        mention = measure.parts[0]
+        if (numeral := mention.numeral) and numeral.open_mark:
+            for reading in (numeral, numeral.with_decimals()):
+                mention.numeral = reading._replace(vote=None)
+                if _agree(first, size := self._size(text, measure)):
+                    return size
+            mention.numeral = numeral
+        return self._size(text, measure)
+
     def _amount(self, text: str, mention: Mention, unit: Unit) -> tuple[Numeral, Fraction]:
         is_own = self.target is not None and unit.factor == self.target.factor
         is_distance = unit.dimension == "length/calendar"  # nobody leases by the metre
@@ -159,9 +172,10 @@ class QuantityReader(AmountReader[Quantity]):
 def _agree(one: _Size, other: _Size) -> bool:
     if one.unit.dimension != other.unit.dimension or (one.high is None) != (other.high is None):
         return False
-    is_same_system = str(max(one.unit.factor, other.unit.factor) / min(one.unit.factor, other.unit.factor)).strip("0") == "1"
-    slack = 0 if is_same_system else _SAME_SIZE * abs(one.low)
-    return abs(one.low - other.low) <= slack
+    smaller, larger = sorted((one.unit.factor, other.unit.factor))
+    if str(larger / smaller).rstrip("0") == "1":  # one system, so nothing was rounded
+        return one.low == other.low
+    return abs(one.low - other.low) <= max(_SAME_SIZE * abs(one.low), smaller / 2)
 
 
 def parse_quantity(

@@ -1,0 +1,117 @@
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deburr import Pipeline
+
+FIELDS = {"name": "text", "price": {"type": "money", "round": 0, "on_error": "blank"}, "note": "text"}
+
+
+def rows_kept(records, **config):
+    return Pipeline({"fields": FIELDS, **config}).clean(records).clean["_row"].to_list()
+
+
+def test_without_a_key_only_repeats_go():
+    records = [{"name": "Tea", "other": 1, "scraped_at": "2026-01-01"}, {"other": 1, "name": " Tea\u200b", "scraped_at": "2026-01-02", "x": None}, {"name": "Tea", "other": 2}, {"name": "tea", "other": 1}]  # fmt: skip
+    assert len(rows_kept(records)) == 3
+    assert len(rows_kept(records, dedup=False)) == 4
+
+
+def test_keys_are_normalised_in_any_script():
+    names = ["Café Pro", "CAFE-PRO", "Cafe Pro+", "绿茶", "红茶", None, None]
+    assert len(rows_kept([{"name": name} for name in names], dedup={"key": ["_source", "name"]})) == 6
+
+
+def test_keys_compare_before_rounding_and_a_blanked_value_by_its_text():
+    prices = ["€ 5,20", "€ 5,40", "5.2 EUR", "abc", "xyz", "abc", None]
+    records = [{"name": "a", "price": price} for price in prices]
+    assert rows_kept(records, dedup={"key": ["name", "price"]}) == [1, 2, 4, 5, 7]
+
+
+@pytest.mark.parametrize(("prefer", "row"), [("complete", 2), ("newest", 3), ("cheapest", 1)])
+def test_prefer_chooses_the_survivor(prefer, row):
+    records = [
+        {"name": "a", "price": "€ 1", "scraped_at": "2026-01-01"},
+        {"name": "a", "price": "€ 2", "note": "x", "scraped_at": "2026-01-02"},
+        {"name": "a", "price": "€ 3", "scraped_at": "2026-01-03"},
+    ]
+    result = Pipeline({"fields": FIELDS, "dedup": {"key": "name", "prefer": prefer}}).clean(records)
+    assert result.clean["_row"].to_list() == [row]
+    assert result.duplicates.select("_survivor_row", "_survivor_id").rows() == [(row, result.clean["_id"][0])] * 2
+
+
+def test_a_source_can_be_preferred(write, published):
+    sources = {name: str(write(f"{name}.jsonl", [{"name": "a"}])) for name in ("x", "y")}
+    result = Pipeline({"sources": sources, "fields": FIELDS, "dedup": {"key": "name", "prefer": "y"}}).run()
+    assert result.clean["_source"].to_list() == ["y"]
+    assert published("out/duplicates.json")[0]["_survivor_file"] == "y.jsonl"
+
+
+def test_ids_do_not_change_between_releases():
+    result = Pipeline({"fields": FIELDS}).clean([{"name": "Tea", "price": "€ 1"}], "shop")
+    assert result.clean["_id"][0] == "88baad72131e157e"
+
+
+VALUES = st.sampled_from(["€ 1.299", "1.5", "2.25", "0.5", "1,5", "x", "", None, 3, 1.299, ["€ 5"], [], {"a": 1}, [1, 2], "Tea"])
+RECORDS = st.lists(st.dictionaries(st.sampled_from(["name", "price", "size", "other"]), VALUES) | VALUES, max_size=40)
+
+
+@settings(max_examples=25)
+@given(RECORDS, st.randoms())
+def test_no_record_is_lost_and_order_changes_nothing(records, chance):
+    pipeline = Pipeline({"locale": "nl", "fields": {"name": {"required": True}, "price": "money", "size": "number"}})
+    result, shuffled = pipeline.clean(records), pipeline.clean(chance.sample(records, len(records)))
+    rows = [*result.clean["_row"], *result.duplicates["_row"], *result.rejected["row"]]
+    totals = result.report.totals
+    assert sorted(rows) == list(range(1, len(records) + 1))
+    assert totals.read == len(records) == totals.clean + totals.rejected + totals.duplicates
+    assert result.clean["_id"].is_unique().all()
+    values = pl.exclude("_row", "^.*_raw$")
+    assert result.clean.select(values).sort("_id").equals(shuffled.clean.select(values).sort("_id"))
+
+
+def test_batch_size_partitions_and_workers_change_nothing(write, monkeypatch):
+    # Only the last records show that this Dutch site writes a decimal point.
+    sizes = [f"{n % 90 + 1}.500" for n in range(300)] + [f"{n % 150}.25" for n in range(300)] + ["x"]
+    write("site.jsonl", [{"size": size} for size in sizes])
+    config = {"locale": "nl", "fetched_at": "2026-01-01", "sources": {"site": "site.jsonl"}, "fields": {"size": "number"}}
+    whole = Pipeline(config, store="one").run(workers=1)
+    monkeypatch.setattr("deburr.run.inputs.CHUNK_BYTES", 1500)
+    monkeypatch.setattr("deburr.run.marking.GROUP_ROWS", 150)
+    cut = Pipeline(config, store="two").run(workers=3)
+    assert len(cut.stored.manifest.parts) > 3 < cut.stored.manifest.ledgers
+    assert str(whole.clean["size"][0]).startswith("1.5")
+    for name in ("clean", "duplicates", "rejected"):
+        assert getattr(whole, name).equals(getattr(cut, name))
+    assert Pipeline(config, store="one").run().report.changes == {"new": 0, "changed": 0, "gone": 0}
+
+
+def groups_of(sources, write, **link):
+    paths = {name: str(write(f"{name}.jsonl", [{"name": n} if isinstance(n, str) else n for n in names])) for name, names in sources.items()}
+    fields = {"name": "text", "size": {"type": "quantity", "unit": "ml"}}
+    result = Pipeline({"sources": paths, "fields": fields, "link": {"by": "name", **link}}).run()
+    groups = result.clean.group_by("_group", maintain_order=True).agg("name")["name"].to_list()
+    return [group for group in groups if len(group) > 1], result
+
+
+def test_links_across_sources(write):
+    ours = ["Netgear Nighthawk Router AX3200", "Phone 15 128 GB blue", "Crisps paprika", "Sony DSC-W150 camera", {"name": "Cola", "size": "1 l"}]
+    theirs = ["Netgear Nighthawk Router AX3600", "Phone 15 256 GB blue", "Crisps naturel", "Cyber-shot DSCW150 by Sony", {"name": "Cola", "size": "33 cl"}, {"name": "COLA", "size": "1000 ml"}]
+    groups, result = groups_of({"a": ours, "b": theirs}, write, same="size")
+    assert groups == [["Sony DSC-W150 camera", "Cyber-shot DSCW150 by Sony"], ["Cola", "COLA"]]
+    assert result.clean.height == 11
+    assert "dscw150" in result.report.links.least_certain[0].why
+
+
+def test_links_within_a_source_can_drop_records(write):
+    names = ["Data Analyst", "Data Analyst Fraud Prevention", "Senior Python Developer", "Python developer (senior)", "Senior Pyhton Developer"]
+    assert groups_of({"a": names}, write, across="all")[0] == [names[2:]]
+    _, result = groups_of({"a": names}, write, across="all", drop=True)
+    assert dict(result.report.totals) == {"read": 5, "clean": 3, "rejected": 0, "duplicates": 2}
+    assert set(result.duplicates["_survivor_id"]) < set(result.clean["_id"])
+
+
+def test_a_chain_makes_no_group(write):
+    sources = {"a": ["Acme Phone Max blue 128 GB"], "b": ["Acme Phone Max blue"], "c": ["Acme Phone Max blue 256 GB"]}
+    assert list(map(len, groups_of(sources, write)[0])) == [2]
