@@ -12,7 +12,9 @@ from deburr.dedup.link import find_links
 
 def main(left, right, truth, *flags):
     tables = [
-        pl.read_csv(path, infer_schema=False, encoding="utf8-lossy").select("id", "name", _source=pl.lit(side))
+        pl.read_csv(path, infer_schema=False, encoding="utf8-lossy").select(
+            "id", "name", _source=pl.lit(side)
+        )
         for side, path in (("left", left), ("right", right))
     ]
     records = pl.concat(tables)

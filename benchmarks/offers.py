@@ -14,9 +14,28 @@ CARS = {
     "Renault": ["Clio", "Mégane", "Captur"],
     "Hyundai": ["Kona", "Tucson"],
 }
-FUELS = {"Benzine": "Gasoline", "Elektrisch": "Electric", "EV": "Electric", "Hybride": "Hybrid", "Diesel": "Diesel"}
+FUELS = {
+    "Benzine": "Gasoline",
+    "Elektrisch": "Electric",
+    "EV": "Electric",
+    "Hybride": "Hybrid",
+    "Diesel": "Diesel",
+}
 GEARS = {"Automaat": "Automatic", "Handgeschakeld": "Manual"}
-MONTHS = "januari februari maart april mei juni juli augustus september oktober november december".split()
+MONTHS = [
+    "januari",
+    "februari",
+    "maart",
+    "april",
+    "mei",
+    "juni",
+    "juli",
+    "augustus",
+    "september",
+    "oktober",
+    "november",
+    "december",
+]
 TRIMS = ["Business", "Style", "Comfort", "Edition", "Première", "Sport", "Active", "Tech"]
 DATE_FIELDS = ("posted",)
 
@@ -52,7 +71,13 @@ def dutch(number):
 def moment(chance):
     """A third is relative. The rest is almost always distinct, and clear of daylight saving."""
     if chance.random() < 1 / 3:
-        return chance.choice([f"{chance.randint(2, 59)} minuten geleden", f"{chance.randint(2, 23)} uur geleden", f"{chance.randint(2, 90)} dagen geleden"])
+        return chance.choice(
+            [
+                f"{chance.randint(2, 59)} minuten geleden",
+                f"{chance.randint(2, 23)} uur geleden",
+                f"{chance.randint(2, 90)} dagen geleden",
+            ]
+        )
     at = datetime(2022, 1, 1, 4) + timedelta(chance.randrange(1600), minutes=chance.randrange(1200))
     if chance.random() < 0.5:
         return f"{at.day} {MONTHS[at.month - 1]} {at.year} {at:%H:%M}"
@@ -74,7 +99,9 @@ def offers(count, *, seed=1, dates=True, bad=0.02, mojibake=0.01):
             "make": chance.choice([make, make, f" {make}\n"]),
             "model": model,
             "price": chance.choice([f"{price} p/m", f"{price} per maand", f"vanaf {price}"]),
-            "duration": chance.choice(["24 maanden", "36 maanden", "48 mnd", "60 maanden", "5 jaar"]),
+            "duration": chance.choice(
+                ["24 maanden", "36 maanden", "48 mnd", "60 maanden", "5 jaar"]
+            ),
             "mileage": f"{dutch(chance.randrange(5000, 40001, 2500))} km/jr",
             "fuel": chance.choice(list(FUELS)),
             "transmission": chance.choice(list(GEARS)),
@@ -84,7 +111,14 @@ def offers(count, *, seed=1, dates=True, bad=0.02, mojibake=0.01):
         if dates:
             offer |= {name: moment(chance) for name in DATE_FIELDS}
         if chance.random() < bad:
-            offer |= chance.choice([{"price": "Prijs op aanvraag"}, {"price": "€ 0,00"}, {"title": ""}, {"fuel": "Kolen"}])
+            offer |= chance.choice(
+                [
+                    {"price": "Prijs op aanvraag"},
+                    {"price": "€ 0,00"},
+                    {"title": ""},
+                    {"fuel": "Kolen"},
+                ]
+            )
         yield offer
 
 

@@ -23,7 +23,12 @@ cached = lru_cache(maxsize=100_000)
 def date_parser():
     from dateparser.date import DateDataParser
 
-    settings = {"RELATIVE_BASE": datetime(2026, 8, 1, 14), "TIMEZONE": "Europe/Amsterdam", "TO_TIMEZONE": "UTC", "RETURN_AS_TIMEZONE_AWARE": True}
+    settings = {
+        "RELATIVE_BASE": datetime(2026, 8, 1, 14),
+        "TIMEZONE": "Europe/Amsterdam",
+        "TO_TIMEZONE": "UTC",
+        "RETURN_AS_TIMEZONE_AWARE": True,
+    }
     return DateDataParser(languages=["nl"], settings=settings)
 
 

@@ -26,7 +26,10 @@ def values(path, fields, count):
 
 
 def check_agreement(folder, fields, count):
-    ours, peer, sql = (values(folder / name, fields, count) for name in ("out/clean.jsonl", "peer.jsonl", "sql.jsonl"))
+    ours, peer, sql = (
+        values(folder / name, fields, count)
+        for name in ("out/clean.jsonl", "peer.jsonl", "sql.jsonl")
+    )
     for key, expected in peer.items():
         assert ours[key] == expected == sql[key], (ours[key], expected, sql[key])
     last = max(peer)
@@ -35,28 +38,41 @@ def check_agreement(folder, fields, count):
 
 
 def compare(folder, records, peer_records, *, dates):
-    source, sample, config = folder / "offers.jsonl", folder / "sample.jsonl", offers.config(dates=dates)
+    source, sample, config = (
+        folder / "offers.jsonl",
+        folder / "sample.jsonl",
+        offers.config(dates=dates),
+    )
     offers.write_lines(source, offers.offers(records, dates=dates))
     offers.write_lines(sample, offers.offers(peer_records, dates=dates))
     costs = {
         "peer stack": (peer_records, measure(HERE / "peer.py", sample, "peer.jsonl", cwd=folder)),
         "deburr": (records, run_deburr(folder, config, source, "--format", "jsonl")),
-        "hand-written SQL": (records, measure(HERE / "sql.py", "clean", source, "sql.jsonl", cwd=folder)),
+        "hand-written SQL": (
+            records,
+            measure(HERE / "sql.py", "clean", source, "sql.jsonl", cwd=folder),
+        ),
         "the floor": (records, measure(HERE / "sql.py", "copy", source, "copy.jsonl", cwd=folder)),
     }
     agreed = check_agreement(folder, list(config["fields"]), peer_records)
-    print(f"\n{records:,} records {'with' if dates else 'without'} dates; the values of {agreed:,} agree")
+    print(
+        f"\n{records:,} records {'with' if dates else 'without'} dates; the values of {agreed:,} agree"
+    )
     print(f"{'':18}{'records/CPU-s':>14}{'ratio':>8}{'CPU s':>8}{'wall s':>8}{'peak MB':>9}")
     base = peer_records / costs["peer stack"][1].cpu
     for name, (count, cost) in costs.items():
         rate = count / cost.cpu
-        print(f"{name:18}{rate:14,.0f}{rate / base:8.1f}{cost.cpu:8.2f}{cost.wall:8.2f}{cost.megabytes:9.0f}")
+        print(
+            f"{name:18}{rate:14,.0f}{rate / base:8.1f}{cost.cpu:8.2f}{cost.wall:8.2f}{cost.megabytes:9.0f}"
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=500_000)
-    parser.add_argument("--peer-records", type=int, default=20_000, help="the peer takes the first so many")
+    parser.add_argument(
+        "--peer-records", type=int, default=20_000, help="the peer takes the first so many"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for dates in (True, False):

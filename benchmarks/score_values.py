@@ -67,7 +67,9 @@ def our_time(text, hints, expect):
 
 def peer_time(text, hints, expect):
     settings = {"RELATIVE_BASE": datetime.fromisoformat(hints["now"])}
-    return same_time(dateparser.parse(text, languages=[hints["language"]], settings=settings), expect)
+    return same_time(
+        dateparser.parse(text, languages=[hints["language"]], settings=settings), expect
+    )
 
 
 def our_text(text, hints, expect):
@@ -119,7 +121,13 @@ def main():
             )
             for row, outcome in zip(rows, verdicts, strict=True):
                 if arguments.show and name == "deburr" and outcome != "right":
-                    print("   ", outcome, repr(row["text"]), row["hints"].get("language"), row["expect"])
+                    print(
+                        "   ",
+                        outcome,
+                        repr(row["text"]),
+                        row["hints"].get("language"),
+                        row["expect"],
+                    )
 
 
 if __name__ == "__main__":

@@ -42,7 +42,9 @@ def main(mode, source, target):
         {", ".join(moment(name) for name in DATE_FIELDS if name in keys)}"""
     table = f"read_json($source, format = 'nd', columns = {dict.fromkeys(keys, 'VARCHAR')})"
     duckdb.execute("SET TimeZone = 'UTC'")
-    query = f"COPY (SELECT {columns if mode == 'clean' else '*'} FROM {table}) TO $target (FORMAT json)"
+    query = (
+        f"COPY (SELECT {columns if mode == 'clean' else '*'} FROM {table}) TO $target (FORMAT json)"
+    )
     duckdb.execute(query, {"source": source, "target": target})
 
 

@@ -49,7 +49,9 @@ def write():
     """Writes text as it is, and a list of records as JSON Lines."""
 
     def write(name, content):
-        lines = content if isinstance(content, str) else "".join(json.dumps(r) + "\n" for r in content)
+        lines = (
+            content if isinstance(content, str) else "".join(json.dumps(r) + "\n" for r in content)
+        )
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(dedent(lines), encoding="utf-8")
         return Path(name)
@@ -92,7 +94,11 @@ def serving():
 
     def serving(*options, **environment):
         arguments = [sys.executable, "-m", "deburr", "serve", "--port", "0", *options]
-        servers.append(subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment))
+        servers.append(
+            subprocess.Popen(
+                arguments, stdout=subprocess.PIPE, text=True, env=os.environ | environment
+            )
+        )
         return servers[-1].stdout.readline().split()[-1]
 
     yield serving
@@ -107,7 +113,12 @@ def page():
 
     chromium = _needs("Chromium", shutil.which("chromium") or shutil.which("chromium-browser"))
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+        quiet = [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--disable-quic",
+        ]
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
         page, errors = browser.new_page(), []
         page.on("pageerror", errors.append)

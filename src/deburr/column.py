@@ -21,7 +21,9 @@ def parse_column(
     result = Pipeline({"fields": {name: field}, **top}).clean(values.to_frame(name))
     if result.rejected.height:
         problem = result.rejected["problems"][0][0]
-        raise ParseError(problem["code"], problem["value"] or "", problem["message"], problem["hint"] or "")
+        raise ParseError(
+            problem["code"], problem["value"] or "", problem["message"], problem["hint"] or ""
+        )
     own = result.clean.select(pl.exclude("^_.*$"))
     if own.width == 1:
         return own.to_series().alias(values.name)

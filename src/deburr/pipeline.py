@@ -35,7 +35,9 @@ UNNAMED_SOURCE = "records"
 class Pipeline:
     """Raises ConfigError for a config that is wrong. Keyword arguments override its top-level keys."""
 
-    def __init__(self, config: Mapping[str, Any] | str | Path = DEFAULT_FILE, **settings: Any) -> None:
+    def __init__(
+        self, config: Mapping[str, Any] | str | Path = DEFAULT_FILE, **settings: Any
+    ) -> None:
         if isinstance(config, Mapping):
             load = partial(config_from_data, merged(config, settings))
         else:
@@ -91,7 +93,9 @@ class Pipeline:
 
         return record_model(tuple(columns_of(self.cleaner)))
 
-    def clean(self, records: Any, source: str | None = None, *, survey: bool = True, dedup: bool = True) -> Result:
+    def clean(
+        self, records: Any, source: str | None = None, *, survey: bool = True, dedup: bool = True
+    ) -> Result:
         """Clean dicts, or a Polars or pandas frame, and write nothing.
 
         Without `survey`, the conventions are those that the source's last published run settled.
@@ -105,7 +109,9 @@ class Pipeline:
     def source_name(self, source: str | None) -> str:
         names = list(self.config.sources)
         if source is None and len(names) > 1:
-            raise ConfigError(f"source: name the source of these records: one of {', '.join(names)}")
+            raise ConfigError(
+                f"source: name the source of these records: one of {', '.join(names)}"
+            )
         if source is not None and names and source not in names:
             raise ConfigError(f"source: {source!r} is not a source" + suggestion(source, names))
         return source or next(iter(names), UNNAMED_SOURCE)
@@ -132,7 +138,11 @@ class Pipeline:
         """Publish new input for one source, beside the input that the others had last time."""
         with self._job(None, None) as job:
             last, listed = job.store.published(job.output), self.config.sources
-            others = [f for f in (last.inputs if last else ()) if f.source != source and (f.source in listed or not listed)]
+            others = [
+                f
+                for f in (last.inputs if last else ())
+                if f.source != source and (f.source in listed or not listed)
+            ]
             files = [*others, *archived([(source, file)], job.store.archive, job.workers)]
             return job.run(sorted(files, key=lambda one: one.source))
 
@@ -141,10 +151,14 @@ class Pipeline:
         store, output = self.store, output_key(self.cleaner)
         run = store.published(output) if published else next(store.runs(output), None)
         if run is None:
-            raise NotFound(f"no run has been {'published' if published else 'made'} yet; start with deburr run")
+            raise NotFound(
+                f"no run has been {'published' if published else 'made'} yet; start with deburr run"
+            )
         return run
 
-    def replay(self, run: str | None = None, *, workers: int | None = None, cluster: str | None = None) -> Result:
+    def replay(
+        self, run: str | None = None, *, workers: int | None = None, cluster: str | None = None
+    ) -> Result:
         """Clean an earlier run's archived input with today's config, and publish that."""
         earlier = self.store.find(run)
         with self._job(workers, cluster) as job:
@@ -172,7 +186,9 @@ class Pipeline:
         if other is None:
             return diff(store.stored(before), self.preview(before.id).stored, same_input=True)
         after = store.find(other)
-        same_input = [(f.name, f.sha256) for f in before.inputs] == [(f.name, f.sha256) for f in after.inputs]
+        same_input = [(f.name, f.sha256) for f in before.inputs] == [
+            (f.name, f.sha256) for f in after.inputs
+        ]
         return diff(store.stored(before), store.stored(after), same_input=same_input)
 
     @contextmanager

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 class Result:
     """The frames are loaded when they are first used."""
 
-    def __init__(self, stored: Stored, report: Callable[[], Report], files: list[str] | None = None) -> None:
+    def __init__(
+        self, stored: Stored, report: Callable[[], Report], files: list[str] | None = None
+    ) -> None:
         self.stored, self._report = stored, report
         self.files = files or []  # the paths that were published
 
@@ -53,7 +55,12 @@ class Result:
         """The clean records. Decimals stay Decimal, and integers with gaps stay integers."""
         import pandas as pd
 
-        types = {"integer": "Int64", "boolean": "boolean", "datetime": "datetime64[us, UTC]", "text": "string"}
+        types = {
+            "integer": "Int64",
+            "boolean": "boolean",
+            "datetime": "datetime64[us, UTC]",
+            "text": "string",
+        }
         return pd.DataFrame(
             {
                 column.name: pd.Series(

@@ -63,7 +63,9 @@ class Parse:
                 return parsed
             says = parsed._asdict()  # type: ignore[attr-defined]
             if says["max"] or says["bound"] == "up_to" or (self.type == "money" and says["count"]):
-                raise deburr.ParseError("range", value, "it is not one number", "annotate it as Money or Quantity")
+                raise deburr.ParseError(
+                    "range", value, "it is not one number", "annotate it as Money or Quantity"
+                )
             return parsed[0]
 
         return core_schema.no_info_before_validator_function(validate, handler(source))

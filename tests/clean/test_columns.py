@@ -12,20 +12,41 @@ from deburr import ParseError, Pipeline
 from deburr.clean.text_column import fold_column, repair_column
 from deburr.values.text import fold, repair_text
 
-AMOUNTS = ["#", "#.###", "#,###", "##,##", "#.###,##", "#,##,###.#", "-#.#", "(##)", "# ###", ",##", "#.#e#"]
+AMOUNTS = [
+    "#",
+    "#.###",
+    "#,###",
+    "##,##",
+    "#.###,##",
+    "#,##,###.#",
+    "-#.#",
+    "(##)",
+    "# ###",
+    ",##",
+    "#.#e#",
+]
 DATES = [
     "20##-0#-##", "##/0#/20##", "0#-1#-20## ##:##", "# March 202# #:## pm", "Mon, ## Oct 202# 0#:##:## +0#00",
     "202#-03-2#T0#:##:##.###Z", "202#-10-2#T02:##", "17########", "17###########", "# days ago", "## hours ago",
     "## months ago", "in # weeks", "yesterday ##:##", "##/##/##", "## May", "##+ days ago", "202#0#1#", "### years ago",
 ]  # fmt: skip
 SHAPES = {
-    "money": [f"{before}{n}{after}" for n in AMOUNTS for before, after in (("€ ", ",-"), ("$", "k"), ("", " p/m"), ("", ""))],
+    "money": [
+        f"{before}{n}{after}"
+        for n in AMOUNTS
+        for before, after in (("€ ", ",-"), ("$", "k"), ("", " p/m"), ("", ""))
+    ],
     "number": AMOUNTS,
     "integer": AMOUNTS,
     "quantity": [f"{n} {unit}" for n in AMOUNTS for unit in ("kg", "oz", "kJ", "m2")],
     "date": DATES,
     "datetime": DATES,
-    "url": ["https://a.example/#?utm_source=#&p=#", "/p/#/../#", "//A.example/# #", "https://a.example/#?gclid=#"],
+    "url": [
+        "https://a.example/#?utm_source=#&p=#",
+        "/p/#/../#",
+        "//A.example/# #",
+        "https://a.example/#?gclid=#",
+    ],
 }
 
 
@@ -35,8 +56,14 @@ SHAPES = {
 @given(st.integers())
 def test_a_column_reads_as_its_values_do(kind, locale, seed):
     chance = random.Random(seed)
-    texts = ["".join(chance.choice("0011223456789") if c == "#" else c for c in shape) for shape in SHAPES[kind] for _ in range(25)]
-    times = [datetime(2026, 3, 31, tzinfo=UTC) + timedelta(hours=chance.randrange(9000)) for _ in texts]
+    texts = [
+        "".join(chance.choice("0011223456789") if c == "#" else c for c in shape)
+        for shape in SHAPES[kind]
+        for _ in range(25)
+    ]
+    times = [
+        datetime(2026, 3, 31, tzinfo=UTC) + timedelta(hours=chance.randrange(9000)) for _ in texts
+    ]
     config = {"locale": locale, "base_url": "https://a.example/x/", "fields": {"value": kind}}
     field = Pipeline(config).cleaner.source("").fields["value"]
     reader = field.field.reader(field.settings, "")

@@ -12,7 +12,10 @@ def cleaned(field, values, *, key="value", entry=None, **config):
     pipeline = Pipeline({"fields": {"value": field}, "sources": sources, "dedup": False, **config})
     result = pipeline.clean([value if key is None else {key: value} for value in values])
     rows = {record["_row"]: record for record in result.to_dicts()}
-    rows |= {row: problems[0]["code"] for row, problems in result.rejected.select("row", "problems").rows()}
+    rows |= {
+        row: problems[0]["code"]
+        for row, problems in result.rejected.select("row", "problems").rows()
+    }
     return [rows[row] for row in range(1, len(values) + 1)]
 
 
@@ -73,14 +76,23 @@ def test_a_price_without_a_sign_takes_the_nearest_currency():
 def test_parts_keep_what_a_value_says_beside_its_number():
     field = {"type": "money", "parts": ["max", "per", "bound"], "round": 0}
     (record,) = cleaned(field, ["$60K - $72.5K a year"])
-    assert [record[f"value{part}"] for part in ("", "_max", "_per", "_raw")] == [60000, 72500, "year", "$60K - $72.5K a year"]
+    assert [record[f"value{part}"] for part in ("", "_max", "_per", "_raw")] == [
+        60000,
+        72500,
+        "year",
+        "$60K - $72.5K a year",
+    ]
 
 
 @pytest.mark.parametrize(
     ("values", "locale", "expected"),
     [
         (["1.500", "2.5", "0.75", "1.25"], "nl", Decimal("1.5")),  # the column outranks the locale
-        (["308.000", *(f"{n}.000" for n in range(1, 390)), "12.5"], "nl", 308000),  # a stray does not
+        (
+            ["308.000", *(f"{n}.000" for n in range(1, 390)), "12.5"],
+            "nl",
+            308000,
+        ),  # a stray does not
         (["1.500", "2.5", "0,75"], "nl", "ambiguous"),
         (["1.500", "2.5"], None, "ambiguous"),
         (["1.500"], "nl", 1500),
@@ -93,7 +105,10 @@ def test_the_survey_settles_the_decimal_mark(values, locale, expected):
 
 def test_the_survey_settles_the_date_order():
     assert values_of("date", ["04/05/2026", "27/05/2026"], locale="en_US")[0] == date(2026, 5, 4)
-    assert values_of("date", ["04/05/2026", "27/05/2026", "05/27/2026"], locale="en_US")[0] == "ambiguous"
+    assert (
+        values_of("date", ["04/05/2026", "27/05/2026", "05/27/2026"], locale="en_US")[0]
+        == "ambiguous"
+    )
 
 
 def test_other_fields_can_contradict_the_locale():
@@ -105,7 +120,11 @@ def test_other_fields_can_contradict_the_locale():
 def test_computed_fields_and_checks_across_fields():
     fields = {"price": "money", "months": "integer", "deposit": "money"}
     fields["total"] = {"type": "money", "compute": "price * months"}
-    fields["rate"] = {"type": "number", "round": 2, "compute": "CASE WHEN months > 0 THEN price / months END"}
+    fields["rate"] = {
+        "type": "number",
+        "round": 2,
+        "compute": "CASE WHEN months > 0 THEN price / months END",
+    }
     fields["odd"] = {"type": "number", "compute": "1 / (months - 7)"}
     pipeline = Pipeline({"fields": fields, "checks": {"small_deposit": "deposit < total"}})
     result = pipeline.clean(
@@ -117,11 +136,20 @@ def test_computed_fields_and_checks_across_fields():
             {"price": "€ 9", "months": 2, "deposit": "£5"},
         ]
     )
-    assert result.clean.select("total", "total_currency", "rate").rows() == [(Decimal("0.3"), "EUR", Decimal("0.03")), (0, "EUR", None)]
-    assert [problems[0]["field"] for problems in result.rejected["problems"].to_list()] == ["small_deposit", "odd", "small_deposit"]
+    assert result.clean.select("total", "total_currency", "rate").rows() == [
+        (Decimal("0.3"), "EUR", Decimal("0.03")),
+        (0, "EUR", None),
+    ]
+    assert [problems[0]["field"] for problems in result.rejected["problems"].to_list()] == [
+        "small_deposit",
+        "odd",
+        "small_deposit",
+    ]
 
 
-@pytest.mark.parametrize("sql", ["sum(a)", "(SELECT 1 FROM read_csv('x'))", "a; a", "b + 1", "a +", "a || 1", "random()"])
+@pytest.mark.parametrize(
+    "sql", ["sum(a)", "(SELECT 1 FROM read_csv('x'))", "a; a", "b + 1", "a +", "a || 1", "random()"]
+)
 def test_an_expression_stays_within_one_record(sql):
     with pytest.raises(ConfigError, match=r"fields\.c\.compute"):
         Pipeline({"fields": {"a": "number", "c": {"type": "number", "compute": sql}}})
@@ -129,7 +157,9 @@ def test_an_expression_stays_within_one_record(sql):
 
 def test_keys_that_no_field_takes():
     def result(extra):
-        return Pipeline({"fields": {"fuel_type": "text"}, "extra": extra}).clean([{"Fuel Type": "x", "note": 1.50}])
+        return Pipeline({"fields": {"fuel_type": "text"}, "extra": extra}).clean(
+            [{"Fuel Type": "x", "note": 1.50}]
+        )
 
     assert result("ignore").report.sources["records"].unmapped_keys == {"note": 1}
     assert result("keep").clean["_extra"][0] == '{"note":1.5}'
@@ -141,28 +171,48 @@ def test_the_car_lease_preset():
     (offer,) = Pipeline.from_preset("car-lease", locale="nl_NL").clean([record]).to_dicts()
     expected = {"make": "Škoda", "model": "Qashqai", "price_per_month": 10019, "price_per_month_tax": "excluded", "lease_duration": 60, "mileage_per_year": 10000, "fuel_type": "Electric", "body_type": "Sedan", "battery_kwh": 82, "power_kw": 150, "_warnings": ["price_per_month: it is above 10000"]}  # fmt: skip
     assert {name: offer[name] for name in expected} == expected
-    british = Pipeline.from_preset("car-lease", locale="en_GB").clean([record, record | {"km": None, "mileage": "8,000"}])
-    assert (british.clean["mileage_per_year"].to_list(), british.rejected["problems"][0][0]["code"]) == ([10000], "no_unit")
+    british = Pipeline.from_preset("car-lease", locale="en_GB").clean(
+        [record, record | {"km": None, "mileage": "8,000"}]
+    )
+    assert (
+        british.clean["mileage_per_year"].to_list(),
+        british.rejected["problems"][0][0]["code"],
+    ) == ([10000], "no_unit")
 
 
 def test_the_product_preset():
-    records = [{"name": "Tea", "price": "Rp 4.500.000", "size": "500 g", "published": "2999-12-31"}, {"name": "Tea", "price": "€ 4.500.000"}]
+    records = [
+        {"name": "Tea", "price": "Rp 4.500.000", "size": "500 g", "published": "2999-12-31"},
+        {"name": "Tea", "price": "€ 4.500.000"},
+    ]
     result = Pipeline.from_preset("product").clean(records)
     assert result.clean.select("weight_g", "volume_ml", "published").rows() == [(500, None, None)]
-    assert [(g.field, g.code) for g in result.report.failures + result.report.warnings] == [("price", "lt"), ("published", "lt")]
+    assert [(g.field, g.code) for g in result.report.failures + result.report.warnings] == [
+        ("price", "lt"),
+        ("published", "lt"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("fields:\n  a: {type: money, requierd: true}", "line 2: fields.a.requierd: unknown key; did you mean 'required'"),
+        (
+            "fields:\n  a: {type: money, requierd: true}",
+            "line 2: fields.a.requierd: unknown key; did you mean 'required'",
+        ),
         ("fields:\n  a: mony", "did you mean 'money'"),
         ("preset: product\nlocale: xx_YY", "line 2: locale: unknown locale"),
-        ("fields:\n  a: {type: quantity, unit: furlong}", "line 2: fields.a: 'furlong' is not a unit"),
+        (
+            "fields:\n  a: {type: quantity, unit: furlong}",
+            "line 2: fields.a: 'furlong' is not a unit",
+        ),
         ("fields:\n  a: {type: text, round: 0}", "takes no round"),
         ("preset: product\ndedup: {key: [nam]}", "did you mean 'name'"),
         ("fields:\n  a: {type: category, vocabulary: {A: [x-y], B: [X Y]}}", "the same term"),
-        ("preset: product\noutput: {database: 'postgresql://u:secret@h/d'}", "take the password out"),
+        (
+            "preset: product\noutput: {database: 'postgresql://u:secret@h/d'}",
+            "take the password out",
+        ),
     ],
 )
 def test_a_config_mistake_names_its_place(write, text, message):

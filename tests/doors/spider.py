@@ -38,4 +38,8 @@ process = CrawlerProcess(
 crawler = process.create_crawler(Shop)
 process.crawl(crawler)
 process.start()
-print(json.dumps({key: value for key, value in crawler.stats.get_stats().items() if key.startswith("deburr")}))
+print(
+    json.dumps(
+        {key: value for key, value in crawler.stats.get_stats().items() if key.startswith("deburr")}
+    )
+)

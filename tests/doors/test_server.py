@@ -27,8 +27,13 @@ CONFIG = """\
       posted: date
       fuel: {type: category, vocabulary: fuel}
 """
-RECORDS = [{"name": f"CafÃ© {n}", "price": f"€ 1.29{n},50", "posted": f"2{n}/05/2026"} for n in range(8)]
-RECORDS += [{"name": "Late", "price": "€ 5", "posted": "04/05/2026"}, {"name": "", "price": "€ 1", "posted": None}]
+RECORDS = [
+    {"name": f"CafÃ© {n}", "price": f"€ 1.29{n},50", "posted": f"2{n}/05/2026"} for n in range(8)
+]
+RECORDS += [
+    {"name": "Late", "price": "€ 5", "posted": "04/05/2026"},
+    {"name": "", "price": "€ 1", "posted": None},
+]
 
 
 @pytest.fixture
@@ -44,31 +49,50 @@ def client(shop):
 
 
 def values(records):
-    return [(r["name"], Decimal(r["price"]), r["price_currency"], str(r["posted"]), r["_id"]) for r in records]
+    return [
+        (r["name"], Decimal(r["price"]), r["price_currency"], str(r["posted"]), r["_id"])
+        for r in records
+    ]
 
 
 def test_every_door_gives_the_same_values(shop, command, published):
     site = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=Path.cwd()))
     threading.Thread(target=site.serve_forever, daemon=True).start()
-    crawl = [sys.executable, Path(__file__).with_name("spider.py"), f"http://127.0.0.1:{site.server_port}/shop.json"]
+    crawl = [
+        sys.executable,
+        Path(__file__).with_name("spider.py"),
+        f"http://127.0.0.1:{site.server_port}/shop.json",
+    ]
     stats = json.loads(subprocess.check_output(crawl, timeout=60))
     site.shutdown()
     site.server_close()
     by_scrapy = values(published())
     # On the first night the ambiguous date waits for the end of the crawl.
-    assert [stats[f"deburr/{key}"] for key in ("items/clean", "items/waiting", "items/rejected", "clean")] == [8, 1, 1, 9]
+    assert [
+        stats[f"deburr/{key}"]
+        for key in ("items/clean", "items/waiting", "items/rejected", "clean")
+    ] == [8, 1, 1, 9]
     assert values(map(json.loads, Path("feed.jsonl").read_text().splitlines())) == by_scrapy[:8]
     assert by_scrapy[-1][3] == "2026-05-04"
 
     assert command("run")[0] == 0
     client = TestClient(create_app(shop), base_url="http://127.0.0.1")
     by_http = client.post("/clean?source=shop", json=RECORDS).json(parse_float=Decimal)
-    assert by_scrapy == values(published()) == values(shop.clean(RECORDS).to_dicts()) == values(by_http["clean"])
+    assert (
+        by_scrapy
+        == values(published())
+        == values(shop.clean(RECORDS).to_dicts())
+        == values(by_http["clean"])
+    )
     assert by_http["rejected"][0]["row"] == 10
 
 
 def test_a_request_is_never_surveyed(shop):
-    answer = TestClient(create_app(shop), base_url="http://127.0.0.1").post("/clean", json=RECORDS).json()
+    answer = (
+        TestClient(create_app(shop), base_url="http://127.0.0.1")
+        .post("/clean", json=RECORDS)
+        .json()
+    )
     assert [one["problems"][0]["code"] for one in answer["rejected"]] == ["ambiguous", "required"]
 
 
@@ -77,7 +101,9 @@ def test_paging_holds_while_a_new_run_is_published(client, shop, write):
     write("shop.json", json.dumps(RECORDS[2:]))
     shop.run()
     second = client.get(first["next"]).json()
-    assert [record["name"][-1] for record in first["records"] + second["records"]] == list("7654321")
+    assert [record["name"][-1] for record in first["records"] + second["records"]] == list(
+        "7654321"
+    )
     assert (second["next"], client.get("/records").json()["total"]) == (None, 7)
 
 
@@ -89,7 +115,11 @@ def test_paging_holds_while_a_new_run_is_published(client, shop, write):
         ({"url": "/runs/..%2F..%2Fetc/report"}, 404, ""),
         ({"url": "/records", "headers": {"Host": "evil.example"}}, 403, "localhost"),
         ({"url": "/records", "headers": {"Sec-Fetch-Site": "cross-site"}}, 403, "other sites"),
-        ({"method": "POST", "url": "/review/apply", "headers": {"Origin": "http://127.0.0.1:9"}}, 403, "other sites"),
+        (
+            {"method": "POST", "url": "/review/apply", "headers": {"Origin": "http://127.0.0.1:9"}},
+            403,
+            "other sites",
+        ),
         ({"method": "POST", "url": "/clean?source=shp", "json": []}, 422, "source"),
         ({"method": "POST", "url": "/clean", "content": b"[" * 100_000}, 422, "body"),
         ({"method": "POST", "url": "/clean", "json": [{}] * 10_001}, 413, "10,000"),
@@ -105,14 +135,33 @@ def test_answers(client, request_, status, message):
 
 def test_a_token_is_needed_where_one_is_set(shop):
     client, token = TestClient(create_app(shop, "0123456789abcdef")), "0123456789abcdef"
-    assert client.get("/runs").status_code == client.get("/runs", auth=("", "wrong")).status_code == 401
-    assert client.get("/runs", headers={"Authorization": f"Bearer {token}"}).json() == client.get("/runs", auth=("", token)).json() == []
+    assert (
+        client.get("/runs").status_code
+        == client.get("/runs", auth=("", "wrong")).status_code
+        == 401
+    )
+    assert (
+        client.get("/runs", headers={"Authorization": f"Bearer {token}"}).json()
+        == client.get("/runs", auth=("", token)).json()
+        == []
+    )
 
 
 def test_schemathesis_finds_no_server_error(client, serving):
     schemathesis = Path(sys.executable).with_name("schemathesis")
-    options = ["--checks", "not_a_server_error", "--max-examples", "15", "--seed", "1", "--phases", "coverage,fuzzing"]
-    run = subprocess.run([schemathesis, "run", f"{serving()}/openapi.json", *options], capture_output=True, text=True)
+    options = [
+        "--checks",
+        "not_a_server_error",
+        "--max-examples",
+        "15",
+        "--seed",
+        "1",
+        "--phases",
+        "coverage,fuzzing",
+    ]
+    run = subprocess.run(
+        [schemathesis, "run", f"{serving()}/openapi.json", *options], capture_output=True, text=True
+    )
     assert run.returncode == 0, run.stdout
 
 
@@ -129,7 +178,10 @@ def test_fifty_clients_during_a_reload_and_a_publish(client, shop, serving, writ
             seen.add(is_rounded)
         return seen
 
-    with httpx.Client(base_url=address, timeout=60, trust_env=False) as http, ThreadPoolExecutor(50) as pool:
+    with (
+        httpx.Client(base_url=address, timeout=60, trust_env=False) as http,
+        ThreadPoolExecutor(50) as pool,
+    ):
         http.get("/health")
         clients = [pool.submit(ask, number) for number in range(50)]
         write("deburr.yaml", CONFIG.replace("price: money", "price: {type: money, round: 0}"))
@@ -141,7 +193,12 @@ def test_fifty_clients_during_a_reload_and_a_publish(client, shop, serving, writ
 
 def test_the_review_page_empties_the_quarantine(shop, write, serving, page, published):
     fuels = ["Elektrich", "Elektrich", "elektrich!", "<img src=x onerror=alert(1)>", "Diesel"]
-    write("shop.json", json.dumps([{"name": f"Car {n}", "fuel": fuel} for n, fuel in enumerate(fuels)] + RECORDS[8:9]))
+    write(
+        "shop.json",
+        json.dumps(
+            [{"name": f"Car {n}", "fuel": fuel} for n, fuel in enumerate(fuels)] + RECORDS[8:9]
+        ),
+    )
     shop.run()
     page.goto(serving())
     page.get_by_role("button", name="Electric (nearest)").click()
@@ -154,9 +211,13 @@ def test_the_review_page_empties_the_quarantine(shop, write, serving, page, publ
     page.get_by_role("button", name="Save and replay").click()
     expect(page.locator("main")).to_contain_text("The quarantine is empty")
     assert [record["fuel"] for record in published()[2:4]] == ["Electric", "Other: fuel"]
-    assert all(comment in Path("deburr.yaml").read_text() for comment in ("# Our shop.", "# every night"))
+    assert all(
+        comment in Path("deburr.yaml").read_text() for comment in ("# Our shop.", "# every night")
+    )
 
 
 def test_an_edit_changes_nothing_else():
     text = "fetched_at: 2026-04-03T10:00:00Z  # why\nfields:\n    a:\n        missing: [007, no, 1.50]\n"
-    assert with_setting(text, ["fields", "a", "missing"], ["null"]) == text.replace("]", ', "null"]')
+    assert with_setting(text, ["fields", "a", "missing"], ["null"]) == text.replace(
+        "]", ', "null"]'
+    )

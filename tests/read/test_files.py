@@ -67,10 +67,18 @@ def test_json_around_faults(content, rejects):
 
 @pytest.mark.parametrize("filler", [0, 100])
 def test_values_stay_as_written(filler):
-    rows = ['{"id":1790000000000000123,"p":19.90,"g":"0012345678905","s":42}', *['{"s":"M"}'] * filler]
+    rows = [
+        '{"id":1790000000000000123,"p":19.90,"g":"0012345678905","s":42}',
+        *['{"s":"M"}'] * filler,
+    ]
     rows += ['{"s":"X\\u004c\\ud800"}', '{"s":["a"],"late":true}']
     records, _ = read("\n".join(rows), "site.jsonl")
-    assert records[0] == {"id": "1790000000000000123", "p": "19.90", "g": "0012345678905", "s": "42"}
+    assert records[0] == {
+        "id": "1790000000000000123",
+        "p": "19.90",
+        "g": "0012345678905",
+        "s": "42",
+    }
     assert records[-2:] == [{"s": "XL\ufffd"}, {"s": '["a"]', "late": "true"}]
 
 
@@ -119,7 +127,9 @@ def test_one_column_keeps_its_commas():
     assert read("price\n1,50\n2,75\n", "site.csv")[0] == [{"price": "1,50"}, {"price": "2,75"}]
 
 
-@pytest.mark.parametrize(("name", "page", "locale"), [("£ Citroën", "cp1252", None), ("Łódź", "cp1250", "pl")])
+@pytest.mark.parametrize(
+    ("name", "page", "locale"), [("£ Citroën", "cp1252", None), ("Łódź", "cp1250", "pl")]
+)
 def test_the_code_page_follows_the_locale(name, page, locale):
     content = ("n,m\n" + "plain,x\n" * 300 + f"{name},x\n").encode(page)
     assert read(content, "site.csv", locale=locale, chunk_bytes=1024)[0][-1]["n"] == name

@@ -5,7 +5,11 @@ from hypothesis import strategies as st
 
 from deburr import Pipeline
 
-FIELDS = {"name": "text", "price": {"type": "money", "round": 0, "on_error": "blank"}, "note": "text"}
+FIELDS = {
+    "name": "text",
+    "price": {"type": "money", "round": 0, "on_error": "blank"},
+    "note": "text",
+}
 
 
 def rows_kept(records, **config):
@@ -20,7 +24,9 @@ def test_without_a_key_only_repeats_go():
 
 def test_keys_are_normalised_in_any_script():
     names = ["Café Pro", "CAFE-PRO", "Cafe Pro+", "绿茶", "红茶", None, None]
-    assert len(rows_kept([{"name": name} for name in names], dedup={"key": ["_source", "name"]})) == 6
+    assert (
+        len(rows_kept([{"name": name} for name in names], dedup={"key": ["_source", "name"]})) == 6
+    )
 
 
 def test_keys_compare_before_rounding_and_a_blanked_value_by_its_text():
@@ -38,12 +44,17 @@ def test_prefer_chooses_the_survivor(prefer, row):
     ]
     result = Pipeline({"fields": FIELDS, "dedup": {"key": "name", "prefer": prefer}}).clean(records)
     assert result.clean["_row"].to_list() == [row]
-    assert result.duplicates.select("_survivor_row", "_survivor_id").rows() == [(row, result.clean["_id"][0])] * 2
+    assert (
+        result.duplicates.select("_survivor_row", "_survivor_id").rows()
+        == [(row, result.clean["_id"][0])] * 2
+    )
 
 
 def test_a_source_can_be_preferred(write, published):
     sources = {name: str(write(f"{name}.jsonl", [{"name": "a"}])) for name in ("x", "y")}
-    result = Pipeline({"sources": sources, "fields": FIELDS, "dedup": {"key": "name", "prefer": "y"}}).run()
+    result = Pipeline(
+        {"sources": sources, "fields": FIELDS, "dedup": {"key": "name", "prefer": "y"}}
+    ).run()
     assert result.clean["_source"].to_list() == ["y"]
     assert published("out/duplicates.json")[0]["_survivor_file"] == "y.jsonl"
 
@@ -53,14 +64,37 @@ def test_ids_do_not_change_between_releases():
     assert result.clean["_id"][0] == "88baad72131e157e"
 
 
-VALUES = st.sampled_from(["€ 1.299", "1.5", "2.25", "0.5", "1,5", "x", "", None, 3, 1.299, ["€ 5"], [], {"a": 1}, [1, 2], "Tea"])
-RECORDS = st.lists(st.dictionaries(st.sampled_from(["name", "price", "size", "other"]), VALUES) | VALUES, max_size=40)
+VALUES = st.sampled_from(
+    [
+        "€ 1.299",
+        "1.5",
+        "2.25",
+        "0.5",
+        "1,5",
+        "x",
+        "",
+        None,
+        3,
+        1.299,
+        ["€ 5"],
+        [],
+        {"a": 1},
+        [1, 2],
+        "Tea",
+    ]
+)
+RECORDS = st.lists(
+    st.dictionaries(st.sampled_from(["name", "price", "size", "other"]), VALUES) | VALUES,
+    max_size=40,
+)
 
 
 @settings(max_examples=25)
 @given(RECORDS, st.randoms())
 def test_no_record_is_lost_and_order_changes_nothing(records, chance):
-    pipeline = Pipeline({"locale": "nl", "fields": {"name": {"required": True}, "price": "money", "size": "number"}})
+    pipeline = Pipeline(
+        {"locale": "nl", "fields": {"name": {"required": True}, "price": "money", "size": "number"}}
+    )
     result, shuffled = pipeline.clean(records), pipeline.clean(chance.sample(records, len(records)))
     rows = [*result.clean["_row"], *result.duplicates["_row"], *result.rejected["row"]]
     totals = result.report.totals
@@ -73,9 +107,16 @@ def test_no_record_is_lost_and_order_changes_nothing(records, chance):
 
 def test_batch_size_partitions_and_workers_change_nothing(write, monkeypatch):
     # Only the last records show that this Dutch site writes a decimal point.
-    sizes = [f"{n % 90 + 1}.500" for n in range(300)] + [f"{n % 150}.25" for n in range(300)] + ["x"]
+    sizes = (
+        [f"{n % 90 + 1}.500" for n in range(300)] + [f"{n % 150}.25" for n in range(300)] + ["x"]
+    )
     write("site.jsonl", [{"size": size} for size in sizes])
-    config = {"locale": "nl", "fetched_at": "2026-01-01", "sources": {"site": "site.jsonl"}, "fields": {"size": "number"}}
+    config = {
+        "locale": "nl",
+        "fetched_at": "2026-01-01",
+        "sources": {"site": "site.jsonl"},
+        "fields": {"size": "number"},
+    }
     whole = Pipeline(config, store="one").run(workers=1)
     monkeypatch.setattr("deburr.run.inputs.CHUNK_BYTES", 1500)
     monkeypatch.setattr("deburr.run.marking.GROUP_ROWS", 150)
@@ -88,7 +129,10 @@ def test_batch_size_partitions_and_workers_change_nothing(write, monkeypatch):
 
 
 def groups_of(sources, write, **link):
-    paths = {name: str(write(f"{name}.jsonl", [{"name": n} if isinstance(n, str) else n for n in names])) for name, names in sources.items()}
+    paths = {
+        name: str(write(f"{name}.jsonl", [{"name": n} if isinstance(n, str) else n for n in names]))
+        for name, names in sources.items()
+    }
     fields = {"name": "text", "size": {"type": "quantity", "unit": "ml"}}
     result = Pipeline({"sources": paths, "fields": fields, "link": {"by": "name", **link}}).run()
     groups = result.clean.group_by("_group", maintain_order=True).agg("name")["name"].to_list()
@@ -96,8 +140,21 @@ def groups_of(sources, write, **link):
 
 
 def test_links_across_sources(write):
-    ours = ["Netgear Nighthawk Router AX3200", "Phone 15 128 GB blue", "Crisps paprika", "Sony DSC-W150 camera", {"name": "Cola", "size": "1 l"}]
-    theirs = ["Netgear Nighthawk Router AX3600", "Phone 15 256 GB blue", "Crisps naturel", "Cyber-shot DSCW150 by Sony", {"name": "Cola", "size": "33 cl"}, {"name": "COLA", "size": "1000 ml"}]
+    ours = [
+        "Netgear Nighthawk Router AX3200",
+        "Phone 15 128 GB blue",
+        "Crisps paprika",
+        "Sony DSC-W150 camera",
+        {"name": "Cola", "size": "1 l"},
+    ]
+    theirs = [
+        "Netgear Nighthawk Router AX3600",
+        "Phone 15 256 GB blue",
+        "Crisps naturel",
+        "Cyber-shot DSCW150 by Sony",
+        {"name": "Cola", "size": "33 cl"},
+        {"name": "COLA", "size": "1000 ml"},
+    ]
     groups, result = groups_of({"a": ours, "b": theirs}, write, same="size")
     assert groups == [["Sony DSC-W150 camera", "Cyber-shot DSCW150 by Sony"], ["Cola", "COLA"]]
     assert result.clean.height == 11
@@ -105,7 +162,13 @@ def test_links_across_sources(write):
 
 
 def test_links_within_a_source_can_drop_records(write):
-    names = ["Data Analyst", "Data Analyst Fraud Prevention", "Senior Python Developer", "Python developer (senior)", "Senior Pyhton Developer"]
+    names = [
+        "Data Analyst",
+        "Data Analyst Fraud Prevention",
+        "Senior Python Developer",
+        "Python developer (senior)",
+        "Senior Pyhton Developer",
+    ]
     assert groups_of({"a": names}, write, across="all")[0] == [names[2:]]
     _, result = groups_of({"a": names}, write, across="all", drop=True)
     assert dict(result.report.totals) == {"read": 5, "clean": 3, "rejected": 0, "duplicates": 2}
@@ -113,5 +176,9 @@ def test_links_within_a_source_can_drop_records(write):
 
 
 def test_a_chain_makes_no_group(write):
-    sources = {"a": ["Acme Phone Max blue 128 GB"], "b": ["Acme Phone Max blue"], "c": ["Acme Phone Max blue 256 GB"]}
+    sources = {
+        "a": ["Acme Phone Max blue 128 GB"],
+        "b": ["Acme Phone Max blue"],
+        "c": ["Acme Phone Max blue 256 GB"],
+    }
     assert list(map(len, groups_of(sources, write)[0])) == [2]

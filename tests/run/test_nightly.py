@@ -22,7 +22,10 @@ CONFIG = """\
 
 
 def offers(count=60, **changes):
-    return [{"sku": f"s{n}", "price": f"€ {300 + n},50", "fuel": "Benzine", "secret": "hush"} | changes for n in range(count)]
+    return [
+        {"sku": f"s{n}", "price": f"€ {300 + n},50", "fuel": "Benzine", "secret": "hush"} | changes
+        for n in range(count)
+    ]
 
 
 @pytest.fixture
@@ -36,7 +39,12 @@ def job(write, command):
 def test_the_example(command, published, lease_example):
     code, text = command("run", lease_example, "--preset", "car-lease", "--locale", "nl_NL")
     assert code == 0
-    assert published("out/report.json")["totals"] == {"read": 14, "clean": 9, "rejected": 4, "duplicates": 1}
+    assert published("out/report.json")["totals"] == {
+        "read": 14,
+        "clean": 9,
+        "rejected": 4,
+        "duplicates": 1,
+    }
     assert [offer["make"] for offer in published()[:3]] == ["BMW", "Volkswagen", "Citroën"]
     assert "prijs = '€ 119,- per week'" in text
     rejected = published(next(Path("out").glob("rejected_*.json")))
@@ -64,7 +72,9 @@ def test_exit_codes(command, arguments, code, message):
 
 def test_standard_input_to_standard_output():
     arguments = [sys.executable, "-m", "deburr", "run", "-", "--preset", "product", "-o", "-"]
-    output = subprocess.run(arguments, input=b"name;price\nTea;EUR 1,50\n", capture_output=True, check=True).stdout
+    output = subprocess.run(
+        arguments, input=b"name;price\nTea;EUR 1,50\n", capture_output=True, check=True
+    ).stdout
     assert output.count(b"\n") == 1 and b'"price":1.50,' in output
 
 
@@ -77,7 +87,9 @@ def test_an_input_is_never_written_over(write):
 
 def test_problems_are_logged(caplog):
     with caplog.at_level(logging.INFO):
-        Pipeline({"fields": {"p": "money"}, "sources": {"s": {"map": {"p": "a.b"}}}}).clean([{"a": {"b": "x"}}])
+        Pipeline({"fields": {"p": "money"}, "sources": {"s": {"map": {"p": "a.b"}}}}).clean(
+            [{"a": {"b": "x"}}]
+        )
     assert "p (a.b) = 'x'" in caplog.text
 
 
@@ -86,7 +98,9 @@ def test_the_store_is_private_and_holds_equal_bytes_once(job, command):
     assert Path(".deburr/.gitignore").read_text() == "*\n"
     (archived,) = Path(".deburr/archive").glob("*/*.zst")
     assert "hush" not in Path("out/report.json").read_text() + Path("out/report.html").read_text()
-    assert command("runs", "restore", "latest", "north.jsonl")[0] == command("runs", "verify")[0] == 0
+    assert (
+        command("runs", "restore", "latest", "north.jsonl")[0] == command("runs", "verify")[0] == 0
+    )
     assert Path("restored/north.jsonl").read_bytes() == Path("north.jsonl").read_bytes()
     archived.chmod(0o600)
     archived.write_bytes(archived.read_bytes()[:-9])
@@ -104,7 +118,10 @@ def test_replay_is_identical_and_recovers_rejects(write, command):
     assert command("replay")[0] == 0
     assert Path("out/clean.json").read_bytes() == first
     assert 'Gasoline: ["Benzien", "benzien."]' in command("rejects")[1]
-    write("deburr.yaml", CONFIG.replace("fuel}", "[fuel, {Gasoline: [Benzien]}]}") + "    fetched_at: mtime\n")
+    write(
+        "deburr.yaml",
+        CONFIG.replace("fuel}", "[fuel, {Gasoline: [Benzien]}]}") + "    fetched_at: mtime\n",
+    )
     assert "7 added, 0 gone, 0 changed" in command("diff")[1]
     assert Path("out/clean.json").read_bytes() == first
     assert "7 rejects recovered" in command("replay")[1]
@@ -115,8 +132,14 @@ def test_changes_between_nights(job, write, command, published):
     write("north.jsonl", [offers()[0] | {"price": "€ 299"}, *offers(61)[2:]])
     assert command("run")[0] == 0
     after = {(record["_source"], record["sku"]): record for record in published()}
-    expected = [("changed", before["north", "s0"]), ("new", after["north", "s60"]), ("gone", before["north", "s1"])]
-    assert [(c["change"], c["_id"]) for c in published("out/changes.json")] == [(c, r["_id"]) for c, r in expected]
+    expected = [
+        ("changed", before["north", "s0"]),
+        ("new", after["north", "s60"]),
+        ("gone", before["north", "s1"]),
+    ]
+    assert [(c["change"], c["_id"]) for c in published("out/changes.json")] == [
+        (c, r["_id"]) for c, r in expected
+    ]
     assert after["north", "s0"]["_first_seen"] == before["north", "s0"]["_first_seen"]
     assert "300.5 → 299" in command("diff")[1]
     assert command("runs", "prune", "--keep", 1)[1].startswith("Removed 1 runs and 0")
@@ -132,7 +155,10 @@ def test_changes_between_nights(job, write, command, published):
         (offers(fuel=None), "north: fuel: filled in 0%"),
         (offers(price="€ 33050"), "north: price: the median went from"),
         (offers(price="$330,50"), "currency went from EUR to USD"),
-        ([offer | {"price": offer["price"].replace(",", ".")} for offer in offers()], "decimal went from ',' to '.'"),
+        (
+            [offer | {"price": offer["price"].replace(",", ".")} for offer in offers()],
+            "decimal went from ',' to '.'",
+        ),
         (offers(price="vanaf € 330,50"), "look new"),
     ],
 )
@@ -177,33 +203,67 @@ def test_a_full_disk_leaves_the_output_whole(job, write, command, monkeypatch):
 
 
 def test_two_runs_at_once(job, command):
-    runs = [subprocess.Popen([sys.executable, "-m", "deburr", "run"], stdout=subprocess.DEVNULL) for _ in range(2)]
+    runs = [
+        subprocess.Popen([sys.executable, "-m", "deburr", "run"], stdout=subprocess.DEVNULL)
+        for _ in range(2)
+    ]
     assert [run.wait() for run in runs] == [0, 0]
     assert command("runs")[1].count("published") == 3
     assert command("runs", "verify")[0] == 0
 
 
 def test_outliers_warn():
-    records = [{"model": "Polo", "price": 300 + n} for n in range(6)] + [{"model": "Polo", "price": 3000}, {"model": "R8", "price": 3000}]
-    result = Pipeline({"fields": {"model": "text", "price": "money"}, "outliers": {"price": {"by": "model"}}}).clean(records)
-    assert result.clean["_warnings"].to_list()[-2:] == [["price: 9.9 times the median of its group"], []]
+    records = [{"model": "Polo", "price": 300 + n} for n in range(6)] + [
+        {"model": "Polo", "price": 3000},
+        {"model": "R8", "price": 3000},
+    ]
+    result = Pipeline(
+        {"fields": {"model": "text", "price": "money"}, "outliers": {"price": {"by": "model"}}}
+    ).clean(records)
+    assert result.clean["_warnings"].to_list()[-2:] == [
+        ["price: 9.9 times the median of its group"],
+        [],
+    ]
     assert result.report.warnings[0].examples[0].value == "3000"
 
 
 def test_init_lines_up_sites_and_asks_what_it_cannot_prove(write, command, published):
-    write("raw/a.csv", ",Titel,Prijs,Inhoud,Sinds\n" + "".join(f'{n},Thee {n},"€ {n},95",{n + 1} g,0{n % 9 + 1}/04/2026\n' for n in range(30)))
-    write("raw/b.jsonl", [{"name": f"Tea {n}", "cost": f"£{n}.50", "pack": "1.5 kg", "scraped_at": "2026-01-01T00:00Z"} for n in range(30)])
+    write(
+        "raw/a.csv",
+        ",Titel,Prijs,Inhoud,Sinds\n"
+        + "".join(f'{n},Thee {n},"€ {n},95",{n + 1} g,0{n % 9 + 1}/04/2026\n' for n in range(30)),
+    )
+    write(
+        "raw/b.jsonl",
+        [
+            {
+                "name": f"Tea {n}",
+                "cost": f"£{n}.50",
+                "pack": "1.5 kg",
+                "scraped_at": "2026-01-01T00:00Z",
+            }
+            for n in range(30)
+        ],
+    )
     assert command("init", "raw")[0] == command("run")[0] == 0
     text, records = Path("deburr.yaml").read_text(), published()
     assert "preset" not in text and "fetched_at: scraped_at" in text
-    assert "# Question: sinds has '01/04/2026'; it may be 2026-04-01 (DMY) or 2026-01-04 (MDY)" in text
-    assert [[str(r[name]) for name in ("titel", "prijs", "inhoud", "sinds")] for r in (records[1], records[-1])] == [["Thee 1", "1.95", "2", "None"], ["Tea 29", "29.50", "1500", "None"]]
+    assert (
+        "# Question: sinds has '01/04/2026'; it may be 2026-04-01 (DMY) or 2026-01-04 (MDY)" in text
+    )
+    assert [
+        [str(r[name]) for name in ("titel", "prijs", "inhoud", "sinds")]
+        for r in (records[1], records[-1])
+    ] == [["Thee 1", "1.95", "2", "None"], ["Tea 29", "29.50", "1500", "None"]]
     assert command("init", "raw")[0] == 2
 
 
 @pytest.mark.parametrize(("suffix", "is_lease"), [(" p/m", True), ("", False)])
 def test_init_takes_no_sale_price_for_a_monthly_one(write, command, suffix, is_lease):
-    write("cars.jsonl", [{"merk": "Kia", "model": f"EV{n}", "prijs": f"€ {400 + n}{suffix}"} for n in range(9)])
+    write(
+        "cars.jsonl",
+        [{"merk": "Kia", "model": f"EV{n}", "prijs": f"€ {400 + n}{suffix}"} for n in range(9)],
+    )
     assert ("preset: car-lease" in command("init", "cars.jsonl", "-c", "-")[1]) == is_lease
 
 

@@ -19,7 +19,6 @@ import deburr
 from deburr import ParseError, types
 from deburr.locales.site_words import bundled_languages, data_file
 
-
 NOW = datetime(2026, 8, 1, 12, tzinfo=UTC)
 EVERY_LOCALE = sorted(localedata.locale_identifiers())
 # A seeded share keeps this quick; pytest --every-locale takes them all.
@@ -32,21 +31,35 @@ def formatted(locale):
         yield format_decimal(number, locale=locale), deburr.parse_number, number
     for number in (1_200, 3_400_000):
         for kind in ("short", "long"):
-            text = format_compact_decimal(number, format_type=kind, locale=locale, fraction_digits=3)
+            text = format_compact_decimal(
+                number, format_type=kind, locale=locale, fraction_digits=3
+            )
             yield text, deburr.parse_number, number
     for amount, code in (("1299.5", "EUR"), ("-18.4", "USD"), ("1200", "JPY"), ("45", "CHF")):
         text = format_currency(Decimal(amount), code, locale=locale)
         yield text, lambda *a, **k: deburr.parse_money(*a, **k)[:2], (Decimal(amount), code)
-    for unit, size in (("mass-kilogram", (2500, "g")), ("volume-liter", (2500, "ml")), ("length-centimeter", (25, "mm"))):
+    for unit, size in (
+        ("mass-kilogram", (2500, "g")),
+        ("volume-liter", (2500, "ml")),
+        ("length-centimeter", (25, "mm")),
+    ):
         for length in ("long", "short"):
             text = format_unit(Decimal("2.5"), unit, length, locale=locale)
             yield text, lambda *a, **k: deburr.parse_quantity(*a, **k)[:2], size
     for day in (date(2026, 4, 3), date(2021, 11, 27)):
         for length in ("short", "medium", "long", "full"):
-            yield format_date(day, length, locale), lambda *a, **k: deburr.parse_date(*a, now=NOW, **k), day
+            yield (
+                format_date(day, length, locale),
+                lambda *a, **k: deburr.parse_date(*a, now=NOW, **k),
+                day,
+            )
     for days in (-3, 5):
         text = format_timedelta(timedelta(days), add_direction=True, locale=locale)
-        yield text, lambda *a, **k: deburr.parse_date(*a, now=NOW, timezone="UTC", **k), NOW.date() + timedelta(days)
+        yield (
+            text,
+            lambda *a, **k: deburr.parse_date(*a, now=NOW, timezone="UTC", **k),
+            NOW.date() + timedelta(days),
+        )
 
 
 def test_what_babel_formats_reads_back_or_is_refused(request):
@@ -66,11 +79,38 @@ def test_what_babel_formats_reads_back_or_is_refused(request):
     assert len(refused) < 0.03 * total
 
 
-PIECES = [*"0123456789", *".,-/:%()+x' ", "000", "€", "$", "kg", "k", " per ", "ago", "May", "½", "²", "万", "T", "Z", "\ud800", "٣", " days "]
-PARSERS = [getattr(deburr, f"parse_{n}") for n in ("money", "number", "integer", "quantity", "date", "datetime", "bool")]
+PIECES = [
+    *"0123456789",
+    *".,-/:%()+x' ",
+    "000",
+    "€",
+    "$",
+    "kg",
+    "k",
+    " per ",
+    "ago",
+    "May",
+    "½",
+    "²",
+    "万",
+    "T",
+    "Z",
+    "\ud800",
+    "٣",
+    " days ",
+]
+PARSERS = [
+    getattr(deburr, f"parse_{n}")
+    for n in ("money", "number", "integer", "quantity", "date", "datetime", "bool")
+]
 
 
-@given(st.lists(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=20))
+@given(
+    st.lists(
+        st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map("".join),
+        max_size=20,
+    )
+)
 def test_any_text_gives_a_value_or_a_parse_error(texts):
     for text in texts:
         for parse in PARSERS:
@@ -92,16 +132,24 @@ def test_unit_factors_agree_with_pint():
     names = {"m2": "m**2", "cm3": "cm**3", "fl oz": "floz", "pt": "pint", "PS": "metric_horsepower", "acre": "43560 ft**2", "Nm": "N*m", "%": "percent", "pair": "2", "dozen": "12", "piece": "1", "quarter": "3 month", "US fl oz": "floz", "US gal": "gallon", "imp fl oz": "imperial_floz", "imp gal": "imperial_gallon"}  # fmt: skip
 
     def pint_size(name):
-        return 1.0 * registry(names.get(name, name[:-1] + "**" + name[-1] if name[-1] in "23" else name))
+        return 1.0 * registry(
+            names.get(name, name[:-1] + "**" + name[-1] if name[-1] in "23" else name)
+        )
 
     for dimension, units in data_file("units").items():
         for name in units if dimension != "rates" else ():
             ours = deburr.parse_quantity(f"1 {name}")
-            assert float(pint_size(name) / pint_size(ours.unit)) == pytest.approx(float(ours.value), rel=1e-12), name
+            assert float(pint_size(name) / pint_size(ours.unit)) == pytest.approx(
+                float(ours.value), rel=1e-12
+            ), name
 
 
 def test_minor_units_follow_the_currency():
-    assert [deburr.parse_money(t).minor_units for t in ("€ 12,99", "¥1,200", "12.750 KWD")] == [1299, 1200, 12750]
+    assert [deburr.parse_money(t).minor_units for t in ("€ 12,99", "¥1,200", "12.750 KWD")] == [
+        1299,
+        1200,
+        12750,
+    ]
 
 
 def test_the_parsers_work_in_a_pydantic_model():

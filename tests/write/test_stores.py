@@ -15,7 +15,10 @@ import yaml
 from deburr import OutputError, Pipeline
 
 NAME = 'Robert"); DROP TABLE clean;--\n\\.'
-RECORDS = [{"name": NAME, "price": "€ 1234567890123.455", "seen": "2026-04-03T12:05:00Z", "tags": ["a"]}, {"name": "x"}]
+RECORDS = [
+    {"name": NAME, "price": "€ 1234567890123.455", "seen": "2026-04-03T12:05:00Z", "tags": ["a"]},
+    {"name": "x"},
+]
 FIELDS = {"name": "identifier", "price": "money", "seen": "datetime", "tags": {"list": True}}
 
 
@@ -40,7 +43,11 @@ def test_a_load_replaces_the_rows_or_changes_nothing(database, write):
         Pipeline({"fields": fields, "output": output}).run("a.jsonl")
     rows = execute('SELECT name, price, seen, "new; field" FROM {} ORDER BY _row').fetchall()
     name, price, seen, _ = rows[0]
-    assert (name, Decimal(price), rows[1]) == (NAME, Decimal("1234567890123.455"), ("x", None, None, None))
+    assert (name, Decimal(price), rows[1]) == (
+        NAME,
+        Decimal("1234567890123.455"),
+        ("x", None, None, None),
+    )
     assert datetime.fromisoformat(str(seen)) == datetime(2026, 4, 3, 12, 5, tzinfo=UTC)
 
     execute("CREATE UNIQUE INDEX {0}_name ON {0} (name)")
@@ -60,8 +67,20 @@ def test_a_table_of_the_users_own_is_left_alone(database, write):
 
 
 def test_the_output_fits_its_schema_and_model(command, published, lease_example):
-    command("run", lease_example, "--preset", "car-lease", "--locale", "nl_NL", "--format", "json,csv,xlsx,parquet")
-    schema, model = json.loads(command("schema", "--preset", "car-lease")[1]), Pipeline.from_preset("car-lease").model
+    command(
+        "run",
+        lease_example,
+        "--preset",
+        "car-lease",
+        "--locale",
+        "nl_NL",
+        "--format",
+        "json,csv,xlsx,parquet",
+    )
+    schema, model = (
+        json.loads(command("schema", "--preset", "car-lease")[1]),
+        Pipeline.from_preset("car-lease").model,
+    )
     for record in published():
         jsonschema.validate(record, schema)
         assert model.model_validate(record).make == record["make"]
@@ -73,4 +92,6 @@ def test_the_configs_schema_is_published_and_takes_the_presets(command):
     root = Path(__file__).parents[2]
     schema = json.loads(command("schema", "--of-config")[1])
     assert schema == json.loads((root / "docs/deburr.schema.json").read_bytes())
-    jsonschema.validate(yaml.safe_load((root / "src/deburr/config/presets/car-lease.yaml").read_bytes()), schema)
+    jsonschema.validate(
+        yaml.safe_load((root / "src/deburr/config/presets/car-lease.yaml").read_bytes()), schema
+    )

@@ -31,7 +31,10 @@ class Check(NamedTuple):
 
 def checks_of(field: Field) -> list[Check]:
     """All but `required`, which has to wait until every step has given its values."""
-    return [*_checks(field, field.spec, field.effect), *_checks(field, field.spec.warn, "warn", "warn")]
+    return [
+        *_checks(field, field.spec, field.effect),
+        *_checks(field, field.spec.warn, "warn", "warn"),
+    ]
 
 
 def _checks(field: Field, checks: Checks, effect: Effect, *location: str) -> Iterator[Check]:
@@ -42,7 +45,9 @@ def _checks(field: Field, checks: Checks, effect: Effect, *location: str) -> Ite
         yield Check(fails, code, message, effect)
 
 
-def _tests(field: Field, checks: Checks, location: tuple[str, ...]) -> Iterator[tuple[str, Test, str]]:
+def _tests(
+    field: Field, checks: Checks, location: tuple[str, ...]
+) -> Iterator[tuple[str, Test, str]]:
     kind = field.type.kind
 
     def require(name: str, allowed: bool) -> None:
@@ -54,13 +59,24 @@ def _tests(field: Field, checks: Checks, location: tuple[str, ...]) -> Iterator[
         if (text := getattr(checks, name)) is not None:
             require(name, kind in ("decimal", "date", "datetime"))
             limit = _limit(field, text, (*location, name))
-            unit = f" {field.spec.limits_in} or its like" if field.spec.limits_in and text != "0" else ""
+            unit = (
+                f" {field.spec.limits_in} or its like"
+                if field.spec.limits_in and text != "0"
+                else ""
+            )
             yield name, _compared(fails, limit), f"it is {words} {text}{unit}"
-    for name, fails, words in (("min_length", operator.lt, "least"), ("max_length", operator.gt, "most")):
+    for name, fails, words in (
+        ("min_length", operator.lt, "least"),
+        ("max_length", operator.gt, "most"),
+    ):
         if (size := getattr(checks, name)) is not None:
             require(name, kind == "text" or field.spec.is_list)
             noun = "items" if field.spec.is_list else "characters"
-            yield name, _sized(fails, size, field.spec.is_list), f"it needs at {words} {size} {noun}"
+            yield (
+                name,
+                _sized(fails, size, field.spec.is_list),
+                f"it needs at {words} {size} {noun}",
+            )
     if pattern := checks.pattern:
         require("pattern", kind == "text")
         yield "pattern", lambda v: ~v.str.contains(pattern), f"it does not match {pattern}"
@@ -87,5 +103,7 @@ def _limit(field: Field, text: str, location: tuple[str, ...]) -> pl.Expr:
     limits = {code: limit * units_per_euro(code) / units_per_euro(own) for code in current_codes()}
     scaled = {code: value for code, value in limits.items() if value != limit}
     return pl.col(f"{field.name}_currency").replace_strict(
-        list(scaled), pl.Series(list(scaled.values()), dtype=decimals.DECIMAL), default=decimals.literal(limit)
+        list(scaled),
+        pl.Series(list(scaled.values()), dtype=decimals.DECIMAL),
+        default=decimals.literal(limit),
     )

@@ -88,8 +88,13 @@ class Cleaner:
         for field in self.fields.values():
             for column in field.columns.values():
                 if columns.setdefault(column.name, column) is not column:
-                    raise self.config.mistake(field.location, f"two columns would be called {column.name}")
-        if "keep" in (self.config.extra, *(source.extra for source in self.config.sources.values())):
+                    raise self.config.mistake(
+                        field.location, f"two columns would be called {column.name}"
+                    )
+        if "keep" in (
+            self.config.extra,
+            *(source.extra for source in self.config.sources.values()),
+        ):
             columns["_extra"] = Column("_extra", "json", description="The keys that no field takes")
         return columns | {column.name: column for column in ORIGIN}
 
@@ -113,11 +118,17 @@ class SourceCleaner:
         try:
             self.fetch_time = FetchTime(self.spec)
         except ValueError as error:
-            raise cleaner.config.mistake(("sources", name, "fetched_at") if name else ("fetched_at",), str(error)) from None
+            raise cleaner.config.mistake(
+                ("sources", name, "fetched_at") if name else ("fetched_at",), str(error)
+            ) from None
 
-    def settle(self, tallies: Mapping[str, Tally]) -> tuple[dict[str, Settled], dict[str, list[Finding]]]:
+    def settle(
+        self, tallies: Mapping[str, Tally]
+    ) -> tuple[dict[str, Settled], dict[str, list[Finding]]]:
         asked = {
-            name: (kind, one.settings) for name, one in self.fields.items() if (kind := one.field.type.convention)
+            name: (kind, one.settings)
+            for name, one in self.fields.items()
+            if (kind := one.field.type.convention)
         }
         return settle(tallies, asked)
 
@@ -145,7 +156,9 @@ class SourceCleaner:
         if self.spec.extra == "reject":
             sheet.add("", extra_problems(extra))
         if "_extra" in cleaner.columns:
-            sheet.columns["_extra"] = extra_json(extra if self.spec.extra == "keep" else {}, batch.height)
+            sheet.columns["_extra"] = extra_json(
+                extra if self.spec.extra == "keep" else {}, batch.height
+            )
         problems = sheet.problems
         sheet.columns["_warnings"] = _warnings(problems, batch.height)
         fingerprint = None
@@ -154,10 +167,14 @@ class SourceCleaner:
             fingerprint = fingerprints(compared, origin["_source"])
         rows = pl.DataFrame({name: sheet.columns[name] for name in cleaner.columns})
         unmapped = +Counter({key: node.text.count() for key, node in extra.items()})
-        return CleanBatch(rows, cleaner.keys.of(sheet, fingerprint), sheet.raw, problems, tallies, unmapped)
+        return CleanBatch(
+            rows, cleaner.keys.of(sheet, fingerprint), sheet.raw, problems, tallies, unmapped
+        )
 
     def _shared(self, places: Mapping[str, list[Found]]) -> frozenset[str]:
-        quantities = (found for n, found in places.items() if self.fields[n].field.spec.type == "quantity")
+        quantities = (
+            found for n, found in places.items() if self.fields[n].field.spec.type == "quantity"
+        )
         readers = Counter(place.path for found in quantities for place in found)
         return frozenset(path for path, count in readers.items() if count > 1)
 
@@ -170,11 +187,25 @@ class SourceCleaner:
             if error and self.fetch_time.key:
                 cells = {"code": error.code, "message": error.message, "hint": error.hint}
                 value = found.node.leaves.text[failed]
-                sheet.add("", [problems_at(failed, field="_fetched_at", path=found.path, value=value, effect="warn", **cells)])
+                sheet.add(
+                    "",
+                    [
+                        problems_at(
+                            failed,
+                            field="_fetched_at",
+                            path=found.path,
+                            value=value,
+                            effect="warn",
+                            **cells,
+                        )
+                    ],
+                )
         physical = times.to_physical()
         if times.null_count() == len(times):
             return None, keys
-        return (times[0] if not times.null_count() and physical.min() == physical.max() else times), keys
+        return (
+            times[0] if not times.null_count() and physical.min() == physical.max() else times
+        ), keys
 
     def _read_fields(
         self,
@@ -205,10 +236,14 @@ class SourceCleaner:
         sheet.add("", [problems])
         for name, values in changes.items():
             rows = pl.Series(list(values), dtype=pl.UInt32)
-            read = self.fields[name].supplied(node_for([values.get(at) for at in range(sheet.height)]), context)
+            read = self.fields[name].supplied(
+                node_for([values.get(at) for at in range(sheet.height)]), context
+            )
             sheet.add(name, read.problems)
             current = sheet.columns[name].cast(read.frame["value"].dtype).to_frame("value")
-            sheet.exact[name] = sheet.columns[name] = patched(current, rows, read.frame.select("value")[rows])["value"]
+            sheet.exact[name] = sheet.columns[name] = patched(
+                current, rows, read.frame.select("value")[rows]
+            )["value"]
             cleaner.rules.finish(sheet, [name], only=rows)
 
 

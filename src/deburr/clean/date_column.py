@@ -13,11 +13,24 @@ from deburr.values.date_plan import DatePlan, Slot
 from deburr.values.settings import OPEN
 from deburr.values.temporal import DAYS, MONTHS, SECONDS, DateReader, DatetimeReader
 
-_SLOTS = ("year", "month", "day", "hour", "minute", "second", "micro", "shift_h", "shift_m", "count")
+_SLOTS = (
+    "year",
+    "month",
+    "day",
+    "hour",
+    "minute",
+    "second",
+    "micro",
+    "shift_h",
+    "shift_m",
+    "count",
+)
 _SCHEMA: dict[str, Any] = {
     f"{slot}_{part}": pl.Int32 for slot in _SLOTS for part in ("at", "size", "is")
 }
-_SCHEMA |= dict.fromkeys(("sign", "half", "weekday", "scale", "months", "days", "seconds"), pl.Int32)
+_SCHEMA |= dict.fromkeys(
+    ("sign", "half", "weekday", "scale", "months", "days", "seconds"), pl.Int32
+)
 _SCHEMA |= {"has_clock": pl.Boolean, "may_swap": pl.Boolean, "is_unix": pl.Boolean}
 _SECOND, _DAY = 1_000_000, 86_400_000_000
 # Within these years, every source of zone rules agrees.
@@ -45,7 +58,10 @@ class DateColumn:
             return {}
         if fraction := plan.clock.get("fraction"):
             size = min(fraction.stop - fraction.start, 6)
-            slots["micro"], cells["scale"] = slice(fraction.start, fraction.start + size), 10 ** (6 - size)
+            slots["micro"], cells["scale"] = (
+                slice(fraction.start, fraction.start + size),
+                10 ** (6 - size),
+            )
         if plan.offset:
             cells["sign"], slots["shift_h"], slots["shift_m"] = (one or 0 for one in plan.offset)
         elif plan.zone == 0:
@@ -94,7 +110,8 @@ class DateColumn:
             return pl.coalesce(*written, cell(f"{slot}_is").cast(pl.Int64), 0).alias(slot)
 
         rows = frame.lazy().with_columns(
-            *map(number, _SLOTS), *(cell(n).alias(n) for n in _SCHEMA if n not in used and "_" not in n)
+            *map(number, _SLOTS),
+            *(cell(n).alias(n) for n in _SCHEMA if n not in used and "_" not in n),
         )
         rows = rows.with_columns(clock=_clock(), has_clock=cell("has_clock"))
         rows = self._written_days(rows, cell("may_swap"))
@@ -135,7 +152,9 @@ class DateColumn:
         local = now.dt.convert_time_zone(zone).dt.replace_time_zone(None)
         rows = rows.with_columns(now=now.to_physical(), local=local)
         local = pl.col("local")
-        index = (local.dt.year() - _FIRST_YEAR) * 12 + local.dt.month() - 1 + count * pl.col("months")
+        index = (
+            (local.dt.year() - _FIRST_YEAR) * 12 + local.dt.month() - 1 + count * pl.col("months")
+        )
         index = pl.when(index.is_between(0, len(_MONTH_STARTS) - 2)).then(index)
         rows = rows.with_columns(index=index)
         start, end = (pl.lit(_MONTH_STARTS).gather(pl.col("index") + step) for step in (0, 1))
@@ -143,7 +162,11 @@ class DateColumn:
         is_exact = pl.col("seconds") != 0
         instant = pl.when(is_exact).then(pl.col("now") + count * pl.col("seconds") * _SECOND)
         if self._is_date:
-            day = pl.when(is_exact).then(instant.cast(INSTANT).dt.convert_time_zone(zone).dt.date().to_physical()).otherwise(day)
+            day = (
+                pl.when(is_exact)
+                .then(instant.cast(INSTANT).dt.convert_time_zone(zone).dt.date().to_physical())
+                .otherwise(day)
+            )
         else:
             day = pl.when(~is_exact).then(day)
         takes_clock = pl.col("days").is_not_null() & ~pl.col("has_clock")
@@ -163,7 +186,9 @@ class DateColumn:
         by_offset = wall - pl.col("sign") * (hours * 60 + minutes) * 60 * _SECOND
         if zone := self._reader.zone_name:
             wall = pl.when(pl.col("sign").is_null()).then(wall).cast(pl.Datetime("us"))
-            wall = wall.dt.replace_time_zone(zone, ambiguous="null", non_existent="null").to_physical()
+            wall = wall.dt.replace_time_zone(
+                zone, ambiguous="null", non_existent="null"
+            ).to_physical()
         return pl.coalesce(instant, by_offset, wall).cast(INSTANT)
 
 
@@ -171,7 +196,9 @@ def _clock() -> pl.Expr:
     """Microseconds since midnight; null for a time that does not exist."""
     hour, minute, second, half = map(pl.col, ("hour", "minute", "second", "half"))
     hour = pl.when(half.is_null()).then(hour).when(hour.is_between(1, 12)).then(hour % 12 + half)
-    micros = ((hour * 60 + minute) * 60 + second) * _SECOND + pl.col("micro") * pl.col("scale").fill_null(0)
+    micros = ((hour * 60 + minute) * 60 + second) * _SECOND + pl.col("micro") * pl.col(
+        "scale"
+    ).fill_null(0)
     return pl.when((hour < 24) & (minute < 60) & (second < 60)).then(micros)
 
 

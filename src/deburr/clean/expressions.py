@@ -42,7 +42,11 @@ _UNARY: dict[type, tuple[Kind, Kind, Callable[[pl.Expr], pl.Expr]]] = {
     exp.Month: ("date", "decimal", lambda day: day.dt.month().cast(DECIMAL)),
     exp.Day: ("date", "decimal", lambda day: day.dt.day().cast(DECIMAL)),
 }
-_CHOICES = {exp.Coalesce: pl.coalesce, exp.Least: pl.min_horizontal, exp.Greatest: pl.max_horizontal}
+_CHOICES = {
+    exp.Coalesce: pl.coalesce,
+    exp.Least: pl.min_horizontal,
+    exp.Greatest: pl.max_horizontal,
+}
 MAX_LENGTH = 2000
 
 
@@ -66,7 +70,9 @@ class Expression:
             self.expr, self.kind = self._term(tree)
         except (sqlglot.errors.SqlglotError, RecursionError):
             raise ValueError(f"{sql!r} is not a valid SQL expression") from None
-        currencies = {columns[n].currency_column or f"{n}_currency" for n in self.reads} & columns.keys()
+        currencies = {
+            columns[n].currency_column or f"{n}_currency" for n in self.reads
+        } & columns.keys()
         if len(currencies) > 1:
             differ = pl.concat_list(sorted(currencies)).list.drop_nulls().list.n_unique() > 1
             self.faults.append((differ, "the amounts are in different currencies"))
@@ -148,10 +154,14 @@ class Expression:
         return Term(pl.col(column.name), column.kind)
 
     def _on_and(self, node: Any) -> Term:
-        return Term(self._as(node.this, "boolean") & self._as(node.expression, "boolean"), "boolean")
+        return Term(
+            self._as(node.this, "boolean") & self._as(node.expression, "boolean"), "boolean"
+        )
 
     def _on_or(self, node: Any) -> Term:
-        return Term(self._as(node.this, "boolean") | self._as(node.expression, "boolean"), "boolean")
+        return Term(
+            self._as(node.this, "boolean") | self._as(node.expression, "boolean"), "boolean"
+        )
 
     def _on_is(self, node: Any) -> Term:
         left, right = self._term(node.this), self._term(node.expression)
@@ -189,7 +199,10 @@ class Expression:
         places = node.args.get("decimals")
         if places and not (places.is_int and places.to_py() >= 0):
             raise ValueError("ROUND needs a whole number of decimals")
-        return Term(decimals.rounded(self._as(node.this, "decimal"), places.to_py() if places else 0), "decimal")
+        return Term(
+            decimals.rounded(self._as(node.this, "decimal"), places.to_py() if places else 0),
+            "decimal",
+        )
 
     def _on_nullif(self, node: Any) -> Term:
         value, other = self._alike([node.this, node.expression])
@@ -199,7 +212,11 @@ class Expression:
         outer, tests, nodes, terms = self._reached, [], [], []
         remaining = outer
         for branch in node.args["ifs"]:
-            test = exp.EQ(this=node.this.copy(), expression=branch.this.copy()) if node.this else branch.this
+            test = (
+                exp.EQ(this=node.this.copy(), expression=branch.this.copy())
+                if node.this
+                else branch.this
+            )
             self._reached = remaining
             tests.append(self._as(test, "boolean").fill_null(False))
             self._reached, remaining = remaining & tests[-1], remaining & ~tests[-1]

@@ -21,7 +21,14 @@ MTIME = "mtime"
 FETCH_KEYS = tuple(
     fold_key(name)
     for verb in ("scrape", "scraped", "fetch", "fetched", "crawl", "crawled", "retrieved")
-    for name in (f"{verb} at", f"{verb} on", f"{verb} date", f"{verb} time", f"date {verb}", f"{verb} timestamp")
+    for name in (
+        f"{verb} at",
+        f"{verb} on",
+        f"{verb} date",
+        f"{verb} time",
+        f"date {verb}",
+        f"{verb} timestamp",
+    )
 )
 _INDEX_KEYS = ("index", "Unnamed: 0", "level_0", "row number", "web-scraper-order")
 BOOKKEEPING_KEYS = frozenset((*FETCH_KEYS, *map(fold_key, _INDEX_KEYS)))
@@ -32,7 +39,9 @@ class FetchTime:
 
     def __init__(self, source: SourceSpec) -> None:
         self._setting = source.fetched_at
-        settings = Settings(source.locale, date_order=source.date_order, timezone=source.timezone, in_file=True)
+        settings = Settings(
+            source.locale, date_order=source.date_order, timezone=source.timezone, in_file=True
+        )
         self._type = DatetimeType(FieldSpec.model_construct(), settings, None)
         self._fixed = None
         if self._setting and self._setting[:1].isdecimal():

@@ -15,10 +15,22 @@ from deburr.errors import ParseError
 from deburr.locales.place import place_of
 from deburr.values.settings import Settings
 
-_TYPE_OPTIONS = (
-    "round per unit parts limits_in out_of vocabulary case strip_html pretty_print assume_unit "
-    "find precision tense"
-).split()
+_TYPE_OPTIONS = [
+    "round",
+    "per",
+    "unit",
+    "parts",
+    "limits_in",
+    "out_of",
+    "vocabulary",
+    "case",
+    "strip_html",
+    "pretty_print",
+    "assume_unit",
+    "find",
+    "precision",
+    "tense",
+]
 
 
 class Field:
@@ -43,7 +55,9 @@ class Field:
                 message = f"a field of type {self.spec.type} takes no {option}"
                 raise self.config.mistake((*self.location, option), message)
         for part in set(self.spec.parts) - self.type.parts.keys():
-            message = f"type {self.spec.type} has no {part}; choose from {', '.join(self.type.parts)}"
+            message = (
+                f"type {self.spec.type} has no {part}; choose from {', '.join(self.type.parts)}"
+            )
             raise self.config.mistake((*self.location, "parts"), message)
 
     @cached_property
@@ -52,7 +66,11 @@ class Field:
             return False
         entries = (source.map.get(self.name) for source in self.config.sources.values())
         is_rewritten = any(entry and (entry.extract or entry.replace) for entry in entries)
-        usual = self.config.keep_raw if self.config.output.keep_raw is None else self.config.output.keep_raw
+        usual = (
+            self.config.keep_raw
+            if self.config.output.keep_raw is None
+            else self.config.output.keep_raw
+        )
         if self.spec.keep_raw is None:
             return usual and (self.type.keeps_raw(self.spec) or is_rewritten)
         return self.spec.keep_raw
@@ -113,7 +131,9 @@ class Field:
 
     @cached_property
     def _typed(self) -> Any:
-        return lru_cache(maxsize=256)(lambda settings: self.type(self.spec, settings, self.vocabulary))
+        return lru_cache(maxsize=256)(
+            lambda settings: self.type(self.spec, settings, self.vocabulary)
+        )
 
     @cached_property
     def own_reader(self) -> FieldType:

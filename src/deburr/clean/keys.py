@@ -13,7 +13,9 @@ from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
 
 _IDENTIFYING = ("identifier", "gtin", "url", "text", "category", "quantity")
-_SEED, _MIX, _HALF = (pl.Series([n], dtype=pl.UInt64) for n in (0x243F6A8885A308D3, 0x9E3779B97F4A7C15, 1 << 32))
+_SEED, _MIX, _HALF = (
+    pl.Series([n], dtype=pl.UInt64) for n in (0x243F6A8885A308D3, 0x9E3779B97F4A7C15, 1 << 32)
+)
 _NULL = 0x5851F42D4C957F2D
 _ORDERS = ("complete", "newest", "cheapest")
 
@@ -43,14 +45,21 @@ class Keys:
         usual = [name for name, field in fields.items() if field.spec.type in _IDENTIFYING]
         self.identity = sorted(self.key or config.id or ["_source", *(usual or fields)])
         self._stated = sorted(
-            column.name for field in fields.values() for part, column in field.columns.items() if part != "raw"
+            column.name
+            for field in fields.values()
+            for part, column in field.columns.items()
+            if part != "raw"
         )
-        self.price = next((n for n, f in fields.items() if f.spec.type == "money" and not f.spec.is_list), None)
+        self.price = next(
+            (n for n, f in fields.items() if f.spec.type == "money" and not f.spec.is_list), None
+        )
         for order in config.dedup.prefer:
             if order == "cheapest" and self.price is None:
                 raise config.mistake(("dedup", "prefer"), "cheapest needs a field of type money")
             if order not in (*_ORDERS, *config.sources) and config.sources:
-                message = f"{order!r} is no order or source" + suggestion(order, (*_ORDERS, *config.sources))
+                message = f"{order!r} is no order or source" + suggestion(
+                    order, (*_ORDERS, *config.sources)
+                )
                 raise config.mistake(("dedup", "prefer"), message)
         self.ranks = [f"rank {at}" for at in range(len(config.dedup.prefer))]
 
@@ -84,16 +93,26 @@ class Keys:
         elif field.spec.type == "gtin" and not field.spec.is_list:
             value = value.str.zfill(14)
         yield value
-        yield from (sheet.columns[c.name].alias(name) for p, c in field.columns.items() if p not in ("value", "raw"))
+        yield from (
+            sheet.columns[c.name].alias(name)
+            for p, c in field.columns.items()
+            if p not in ("value", "raw")
+        )
         if self.key and field.effect == "blank" and name in sheet.raw:
             blanked, rows = sheet.raw[name].clear(sheet.height), sheet.failed(name)
-            yield (blanked if rows is None else blanked.scatter(rows, sheet.raw[name][rows])).alias(name)
+            yield (blanked if rows is None else blanked.scatter(rows, sheet.raw[name][rows])).alias(
+                name
+            )
 
     def _rank(self, sheet: Sheet, order: str) -> pl.Series:
         """The lower, the more preferred."""
         if order == "complete":
             gaps = (sheet.columns[name].is_null() for name in self._fields)
-            return pl.DataFrame({str(at): gap for at, gap in enumerate(gaps)}).sum_horizontal().cast(pl.UInt16)
+            return (
+                pl.DataFrame({str(at): gap for at, gap in enumerate(gaps)})
+                .sum_horizontal()
+                .cast(pl.UInt16)
+            )
         if order == "newest":
             return -sheet.columns["_fetched_at"].to_physical()
         if order == "cheapest" and self.price:

@@ -42,9 +42,7 @@ def by_name(
         yield Found(key, record[key], (key,), key)
 
 
-def by_map(
-    record: Members, entry: MapSpec, height: int, markers: str
-) -> Iterator[Found]:
+def by_map(record: Members, entry: MapSpec, height: int, markers: str) -> Iterator[Found]:
     if entry.value is not None:
         yield Found("", constant(entry.value, height), label=None)
     elif entry.join:

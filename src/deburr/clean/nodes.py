@@ -8,8 +8,8 @@ import polars as pl
 from deburr.clean.distinct import Distinct, distinct_if_repeating, nulled, numbered
 from deburr.clean.text_column import repair_column
 from deburr.config.paths import fold_key
-from deburr.read.json_columns import elements_of, members_of
 from deburr.read.batch import Cells
+from deburr.read.json_columns import elements_of, members_of
 
 _PLACE_BASE = 1_000_003
 

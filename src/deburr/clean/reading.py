@@ -20,7 +20,12 @@ from deburr.errors import ParseError
 from deburr.read.batch import Cells
 from deburr.values.text import missing_markers, repair_text
 
-_OBJECT = ParseError("wrong_structure", "", "an object stands where a value belongs", "give the path to the value in map")
+_OBJECT = ParseError(
+    "wrong_structure",
+    "",
+    "an object stands where a value belongs",
+    "give the path to the value in map",
+)
 
 
 class Read(NamedTuple):
@@ -98,7 +103,9 @@ def _read_values(
         texts = nulled(texts, is_object)
     supplied = {}
     if field.before and how.has_hooks:
-        outcome = run_hooks(field.before, texts.to_list(), field.name, field.config.fields.__contains__)
+        outcome = run_hooks(
+            field.before, texts.to_list(), field.name, field.config.fields.__contains__
+        )
         (texts, is_json), errors = cells_for(outcome.values), errors | outcome.errors
         texts = nulled(texts, texts == "")
         supplied = supplied_nodes(outcome.others, spread)
@@ -203,9 +210,17 @@ def _as_single(
     problems: list[pl.DataFrame],
 ) -> pl.DataFrame:
     """A list is its element, where all that say anything say the same."""
-    values = values.with_columns(row=rows).sort("present", descending=True, nulls_last=True, maintain_order=True)
-    stated = values.filter("present").unique(["row", *field.type.beside(field.spec), "value"], maintain_order=True)
-    clashing = stated.filter(pl.col("row").is_duplicated()).group_by("row").agg(pl.col("raw").str.join(" | "))
+    values = values.with_columns(row=rows).sort(
+        "present", descending=True, nulls_last=True, maintain_order=True
+    )
+    stated = values.filter("present").unique(
+        ["row", *field.type.beside(field.spec), "value"], maintain_order=True
+    )
+    clashing = (
+        stated.filter(pl.col("row").is_duplicated())
+        .group_by("row")
+        .agg(pl.col("raw").str.join(" | "))
+    )
     firsts = values.unique("row", keep="first")
     if clashing.height:
         problems.append(
@@ -216,5 +231,3 @@ def _as_single(
             )
         )  # fmt: skip
     return aligned(firsts.drop("row"), firsts["row"], height)
-
-

@@ -31,7 +31,10 @@ def after_cleaning(
     """The values that the hooks changed, by field and row."""
     rows = enumerate(frame.iter_rows(named=True))
     before = {at: {k: unpadded(v) for k, v in row.items()} for at, row in rows if at not in skipped}
-    after = {at: {k: list(v) if isinstance(v, list) else v for k, v in r.items()} for at, r in before.items()}
+    after = {
+        at: {k: list(v) if isinstance(v, list) else v for k, v in r.items()}
+        for at, r in before.items()
+    }
     problems = _apply(hooks, after, known={*fields, *frame.columns})
     changes: dict[str, dict[int, Any]] = {}
     for at, record in after.items():
@@ -42,7 +45,11 @@ def after_cleaning(
 
 
 def _apply(
-    hooks: Sequence[Hook], records: dict[int, Record], *, replaces: bool = False, known: set[str] | None = None
+    hooks: Sequence[Hook],
+    records: dict[int, Record],
+    *,
+    replaces: bool = False,
+    known: set[str] | None = None,
 ) -> pl.DataFrame:
     """A hook changes the record in place, or returns one."""
     problems: list[tuple[Any, ...]] = []
@@ -61,7 +68,9 @@ def _apply(
                 for details in error.errors():
                     name = str(details["loc"][0]) if details["loc"] else None
                     value = None if name is None else str(details["input"])
-                    problems.append((at, name, name, value, "invalid", details["msg"], "", "reject"))
+                    problems.append(
+                        (at, name, name, value, "invalid", details["msg"], "", "reject")
+                    )
                 break
             except Exception as error:
                 refusal = failure(hook, error)

@@ -21,18 +21,23 @@ if TYPE_CHECKING:
 
 
 class Rules:
-    def __init__(self, config: Config, fields: Mapping[str, Field], columns: Mapping[str, Column]) -> None:
+    def __init__(
+        self, config: Config, fields: Mapping[str, Field], columns: Mapping[str, Column]
+    ) -> None:
         self._config, self._fields, self._columns = config, fields, columns
         self._checks = {name: checks_of(field) for name, field in fields.items()}
         self._across = {
-            name: self._expression(sql, ("checks", name), "boolean") for name, sql in config.checks.items()
+            name: self._expression(sql, ("checks", name), "boolean")
+            for name, sql in config.checks.items()
         }
         self._computed = {
             name: self._expression(sql, (*field.location, "compute"), field.type.kind)
             for name, field in fields.items()
             if (sql := field.spec.compute)
         }
-        needs = {name: set(one.reads) & self._computed.keys() for name, one in self._computed.items()}
+        needs = {
+            name: set(one.reads) & self._computed.keys() for name, one in self._computed.items()
+        }
         try:
             self._order = list(TopologicalSorter(needs).static_order())
         except CycleError as error:
@@ -55,11 +60,15 @@ class Rules:
         fields = [self._fields[name] for name in names]
         sheet.update(expr for field in fields for expr in _each_decimal(field, _rounded))
         checks = [(name, check) for name in names for check in self._checks[name]]
-        for (name, check), rows in zip(checks, sheet.where(c.fails for _, c in checks), strict=True):
+        for (name, check), rows in zip(
+            checks, sheet.where(c.fails for _, c in checks), strict=True
+        ):
             if only is not None and len(rows):
                 rows = rows.filter(rows.is_in(only.implode()))
             sheet.report(name, rows, check.code, check.message, check.effect)
-        sheet.update(expr for field in fields if field.is_whole for expr in _each_decimal(field, _whole))
+        sheet.update(
+            expr for field in fields if field.is_whole for expr in _each_decimal(field, _whole)
+        )
         for field in fields:
             sheet.blank(field)
 
@@ -88,21 +97,33 @@ class Rules:
 
     def check_record(self, sheet: Sheet) -> None:
         for name, field in self._fields.items():
-            levels: list[tuple[Checks, Effect]] = [(field.spec, "reject"), (field.spec.warn, "warn")]
+            levels: list[tuple[Checks, Effect]] = [
+                (field.spec, "reject"),
+                (field.spec.warn, "warn"),
+            ]
             for checks, effect in levels:
                 if checks.required and (rows := sheet.unexplained_nulls(name)) is not None:
-                    hint = f"if the site has it under another key, name that in map: {{{name}: KEY}}"
+                    hint = (
+                        f"if the site has it under another key, name that in map: {{{name}: KEY}}"
+                    )
                     is_absent = sheet.raw[name][rows].is_null() if name in sheet.raw else None
                     if is_absent is not None:
-                        sheet.report(name, rows.filter(is_absent), "required", "it is absent", effect, hint)
+                        sheet.report(
+                            name, rows.filter(is_absent), "required", "it is absent", effect, hint
+                        )
                         rows = rows.filter(~is_absent)
                     sheet.report(name, rows, "required", "it holds no value", effect)
         checks = [
             (name, Check(fails, "check", message, "reject"), expression)
             for name, expression in self._across.items()
-            for fails, message in [(~expression.expr, f"{self._config.checks[name]} is false"), *expression.faults]
+            for fails, message in [
+                (~expression.expr, f"{self._config.checks[name]} is false"),
+                *expression.faults,
+            ]
         ]
-        for (name, check, expression), rows in zip(checks, sheet.where(c.fails for _, c, _ in checks), strict=True):
+        for (name, check, expression), rows in zip(
+            checks, sheet.where(c.fails for _, c, _ in checks), strict=True
+        ):
             sheet.report_across(name, rows, check.message, expression.reads)
 
 

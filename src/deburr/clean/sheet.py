@@ -77,7 +77,9 @@ class Sheet:
 
     def failed(self, name: str) -> pl.Series | None:
         """The rows where this field has a problem that is more than a warning."""
-        parts = [part["row"] for part in self._problems.get(name, ()) if part["effect"][0] != "warn"]
+        parts = [
+            part["row"] for part in self._problems.get(name, ()) if part["effect"][0] != "warn"
+        ]
         return pl.concat(parts) if parts else None
 
     def blank(self, field: Field) -> None:

@@ -83,7 +83,9 @@ class SourceField:
         cleaned = Cleaned(frame, path, problems, read.supplied, tally)
         return self._after_hooks(cleaned, context) if self.field.after else cleaned
 
-    def _reads(self, places: list[Found], given: Node | None, context: Context) -> Iterator[tuple[str, Read]]:
+    def _reads(
+        self, places: list[Found], given: Node | None, context: Context
+    ) -> Iterator[tuple[str, Read]]:
         settings, field = self.settings, self.field
         if convention := context.settled.convention:
             settings = settings._replace(**{f"surveyed_{field.type.convention}": convention})  # type: ignore[arg-type]
@@ -109,16 +111,23 @@ class SourceField:
             return Read(self._absent(context.height), [], {}), self.field.name
         path: str | pl.Series = first[0]
         frame, problems, supplied = first[1]
-        while (is_open := ~frame["present"].fill_null(False)).any() and (later := next(reads, None)):
+        while (is_open := ~frame["present"].fill_null(False)).any() and (
+            later := next(reads, None)
+        ):
             other = later[1].frame
-            says_more = other["present"].fill_null(False) | (frame["raw"].is_null() & other["raw"].is_not_null())
+            says_more = other["present"].fill_null(False) | (
+                frame["raw"].is_null() & other["raw"].is_not_null()
+            )
             rows = (is_open & says_more).arg_true()
             frame = patched(frame, rows, other[rows])
             paths = path if isinstance(path, pl.Series) else constant(path, context.height).text
             path = paths.clone().scatter(rows, later[0])
             filled = pl.col("row").is_in(rows.implode())
             problems = [part.filter(~filled) for part in problems]
-            problems += [part.filter(pl.col("row").is_in(is_open.arg_true().implode())) for part in later[1].problems]
+            problems += [
+                part.filter(pl.col("row").is_in(is_open.arg_true().implode()))
+                for part in later[1].problems
+            ]
             for name, node in later[1].supplied.items():
                 supplied[name] = _filled(supplied.get(name), node, is_open)
         return Read(frame, problems, supplied), path
@@ -129,22 +138,36 @@ class SourceField:
             schema = {n: t if n in ("vote", "assumed") else pl.List(t) for n, t in schema.items()}
         return pl.DataFrame(schema=schema | {"present": pl.Boolean, "raw": pl.String}).clear(height)
 
-    def _with_default(self, frame: pl.DataFrame, problems: list[pl.DataFrame], context: Context) -> pl.DataFrame:
+    def _with_default(
+        self, frame: pl.DataFrame, problems: list[pl.DataFrame], context: Context
+    ) -> pl.DataFrame:
         is_absent = frame["value"].is_null()
         for part in problems:  # a value that cannot be read is not absent
             is_absent = is_absent.scatter(part["row"], False)
         if not len(rows := is_absent.arg_true()):
             return frame
-        default = self.supplied(constant(self.field.spec.default, len(rows)), context._replace(height=len(rows), now=None))
+        default = self.supplied(
+            constant(self.field.spec.default, len(rows)),
+            context._replace(height=len(rows), now=None),
+        )
         return patched(frame, rows, default.frame.with_columns(frame["raw"][rows]))
 
     def _with_currency(
-        self, frame: pl.DataFrame, record: Members, places: list[Found], tally: Tally, settled: Settled
+        self,
+        frame: pl.DataFrame,
+        record: Members,
+        places: list[Found],
+        tally: Tally,
+        settled: Settled,
     ) -> pl.DataFrame:
         """A price without a sign takes its record's currency, its column's, or its region's."""
         usual = settled.currency or regional_currency(self.settings)
         currency, is_list = frame["currency"], self.field.spec.is_list
-        if not is_list and not self.settings.currency and (stated := self._stated(record, places)) is not None:
+        if (
+            not is_list
+            and not self.settings.currency
+            and (stated := self._stated(record, places)) is not None
+        ):
             is_open = (currency.is_null() | frame["assumed"]) & stated.is_not_null()
             currency = stated.zip_with(is_open.fill_null(False), currency).alias("currency")
             frame = frame.with_columns(nulled(frame["assumed"], is_open.fill_null(False)))
@@ -153,7 +176,11 @@ class SourceField:
         tally.unsigned, tally.assumed = flat.null_count(), int(frame["assumed"].sum())
         tally.currencies.update(dict(flat.drop_nulls().value_counts().iter_rows()))
         if tally.unsigned and usual:
-            currency = currency.list.eval(pl.element().fill_null(usual)) if is_list else currency.fill_null(usual)
+            currency = (
+                currency.list.eval(pl.element().fill_null(usual))
+                if is_list
+                else currency.fill_null(usual)
+            )
         return frame.with_columns(nulled(currency, ~has_value))
 
     def _stated(self, record: Members, places: list[Found]) -> pl.Series | None:
@@ -167,19 +194,29 @@ class SourceField:
 
     def _after_hooks(self, cleaned: Cleaned, context: Context) -> Cleaned:
         field, frame = self.field, cleaned.frame
-        outcome = run_hooks(field.after, plain_values(frame["value"]), field.name, field.config.fields.__contains__)
+        outcome = run_hooks(
+            field.after, plain_values(frame["value"]), field.name, field.config.fields.__contains__
+        )
         read = self.supplied(node_for(outcome.values), context)
         problems = cleaned.problems + read.problems
         if outcome.errors:
             rows = pl.Series(list(outcome.errors), dtype=pl.UInt32)
             cells = worded(outcome.errors, rows)
-            problems.append(problems_at(rows, field=field.name, value=frame["raw"][rows], effect="reject", **cells))
+            problems.append(
+                problems_at(
+                    rows, field=field.name, value=frame["raw"][rows], effect="reject", **cells
+                )
+            )
         supplied = cleaned.supplied | supplied_nodes(outcome.others, Distinct(frame["raw"], None))
-        return cleaned._replace(frame=frame.with_columns(read.frame["value"]), problems=problems, supplied=supplied)
+        return cleaned._replace(
+            frame=frame.with_columns(read.frame["value"]), problems=problems, supplied=supplied
+        )
 
 
 def _filled(earlier: Node | None, later: Node, is_open: pl.Series) -> Node:
     if earlier is None or later.rows is not None or earlier.rows is not None:
         return earlier or later
     flags = [is_open & False if n.is_json is None else n.is_json for n in (later, earlier)]
-    return Node(Cells(later.text.zip_with(is_open, earlier.text), flags[0].zip_with(is_open, flags[1])))
+    return Node(
+        Cells(later.text.zip_with(is_open, earlier.text), flags[0].zip_with(is_open, flags[1]))
+    )

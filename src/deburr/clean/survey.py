@@ -117,7 +117,11 @@ def _convention(
     is_stray = setting == "decimal" and dissent < (1 - MIN_AGREEMENT) * tally.votes.total()
     if (usual and dissent and not is_stray) or (not usual and len(proofs) > 1):
         return CONFLICT, finding(None, "conflict", _evidence(tally))
-    if usual and not proofs[usual] and _winner(setting, others, 0, lenient=True) not in (None, usual):
+    if (
+        usual
+        and not proofs[usual]
+        and _winner(setting, others, 0, lenient=True) not in (None, usual)
+    ):
         evidence = f"other fields contradict the locale: {_evidence(others)}"
         return UNSETTLED, finding(None, "conflict", evidence)
     if usual:
@@ -157,6 +161,8 @@ def _currency(settings: Settings, tally: Tally) -> tuple[str | None, list[Findin
         findings.append(Finding("currency", only, "usual", evidence, tally.assumed))
     if tally.unsigned:
         basis = "values" if only else "locale" if regional else "none"
-        evidence = f"{tally.currencies.total():,} prices name it" if only else "prices without a sign"
+        evidence = (
+            f"{tally.currencies.total():,} prices name it" if only else "prices without a sign"
+        )
         findings.append(Finding("currency", only or regional, basis, evidence, tally.unsigned))
     return (only if only != regional else None), findings

@@ -31,7 +31,13 @@ def extra_json(extra: Mapping[str, Node], height: int) -> pl.Series:
     for key, node in sorted(extra.items()):
         text = pl.lit(node.text)
         quoted = pl.struct(text.alias("v")).struct.json_encode().str.slice(5).str.strip_suffix("}")
-        source = quoted if node.is_json is None else pl.when(pl.lit(node.is_json)).then(text).otherwise(quoted)
-        members.append(pl.when(text.is_not_null()).then(json.dumps(key, ensure_ascii=False) + ":" + source))
+        source = (
+            quoted
+            if node.is_json is None
+            else pl.when(pl.lit(node.is_json)).then(text).otherwise(quoted)
+        )
+        members.append(
+            pl.when(text.is_not_null()).then(json.dumps(key, ensure_ascii=False) + ":" + source)
+        )
     inside = pl.concat_str(members, separator=",", ignore_nulls=True)
     return pl.select(pl.when(inside != "").then("{" + inside + "}")).to_series()

@@ -20,8 +20,18 @@ if TYPE_CHECKING:
 
 HELD_BACK = 3
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-Files = Annotated[list[str] | None, typer.Argument(help="Files, globs, folders, URLs, or - for standard input.", show_default=False)]
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Files = Annotated[
+    list[str] | None,
+    typer.Argument(
+        help="Files, globs, folders, URLs, or - for standard input.", show_default=False
+    ),
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -32,7 +42,9 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def deburr(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Turn raw scraper output into one typed, validated dataset."""
 
@@ -43,7 +55,10 @@ def _finish(pipeline: "Pipeline", work: Callable[[], "Result"]) -> None:
     report = result.report
     page = pipeline.store.run_folder(report.run or "") / "report.html"
     files = [name.removeprefix(f"{Path.cwd()}/") for name in result.files]
-    print(summary(report, files, str(page)), file=sys.stderr if pipeline.config.output.dir == "-" else sys.stdout)
+    print(
+        summary(report, files, str(page)),
+        file=sys.stderr if pipeline.config.output.dir == "-" else sys.stdout,
+    )
     if report.status == "held":
         raise typer.Exit(HELD_BACK)
 
@@ -55,9 +70,13 @@ def run(
     preset: options.Preset = None,
     locale: options.Locale = None,
     timezone: options.Timezone = None,
-    fetched_at: Annotated[str | None, option(help="A key, a timestamp, or mtime.", metavar="WHEN")] = None,
+    fetched_at: Annotated[
+        str | None, option(help="A key, a timestamp, or mtime.", metavar="WHEN")
+    ] = None,
     encoding: Annotated[str | None, option(help="The files' encoding.", metavar="NAME")] = None,
-    source: Annotated[str | None, option(help="The source that the files belong to.", metavar="NAME")] = None,
+    source: Annotated[
+        str | None, option(help="The source that the files belong to.", metavar="NAME")
+    ] = None,
     out: options.Out = None,
     formats: options.Formats = None,
     workers: options.WorkerCount = None,
@@ -67,15 +86,30 @@ def run(
 ) -> None:
     """Clean the config's sources, or these files, and publish the dataset."""
     options.start_logging(log, verbose)
-    settings = options.overrides(out, formats, preset=preset, locale=locale, timezone=timezone, fetched_at=fetched_at, encoding=encoding)
+    settings = options.overrides(
+        out,
+        formats,
+        preset=preset,
+        locale=locale,
+        timezone=timezone,
+        fetched_at=fetched_at,
+        encoding=encoding,
+    )
     pipeline = options.pipeline_of(config, settings)
-    _finish(pipeline, lambda: pipeline.run(files or (), source=source, workers=workers, cluster=cluster))
+    _finish(
+        pipeline, lambda: pipeline.run(files or (), source=source, workers=workers, cluster=cluster)
+    )
 
 
 @app.command()
 def init(
-    files: Annotated[list[str], typer.Argument(help="Files, globs or folders.", show_default=False)],
-    config: Annotated[str, option("--config", "-c", "-o", help="Where to write it, or - to print it.", metavar="FILE")] = "deburr.yaml",
+    files: Annotated[
+        list[str], typer.Argument(help="Files, globs or folders.", show_default=False)
+    ],
+    config: Annotated[
+        str,
+        option("--config", "-c", "-o", help="Where to write it, or - to print it.", metavar="FILE"),
+    ] = "deburr.yaml",
     locale: options.Locale = None,
     force: Annotated[bool, option("--force", help="Replace a config that exists.")] = False,
 ) -> None:
@@ -91,7 +125,10 @@ def init(
     Path(config).write_text(text, encoding="utf-8")
     questions = text.count("# Question:")
     asked = f" with {questions} open question{'s' * (questions > 1)}" if questions else ""
-    print(f"Wrote {config}{asked}. Read it, then: deburr run" + f" -c {config}" * (config != "deburr.yaml"))
+    print(
+        f"Wrote {config}{asked}. Read it, then: deburr run"
+        + f" -c {config}" * (config != "deburr.yaml")
+    )
 
 
 @app.command()
@@ -108,7 +145,9 @@ def replay(
 ) -> None:
     """Clean a run's archived input with today's config, and publish that."""
     options.start_logging(log, verbose)
-    pipeline = options.pipeline_for_history(config, options.overrides(out, formats, locale=locale), run)
+    pipeline = options.pipeline_for_history(
+        config, options.overrides(out, formats, locale=locale), run
+    )
     _finish(pipeline, lambda: pipeline.replay(run, workers=workers, cluster=cluster))
 
 
@@ -123,13 +162,17 @@ def accept(run: options.RunId = None, config: options.ConfigFile = None) -> None
 def schema(
     config: options.ConfigFile = None,
     preset: options.Preset = None,
-    of_config: Annotated[bool, option("--of-config", help="The schema of deburr.yaml instead, for editors.")] = False,
+    of_config: Annotated[
+        bool, option("--of-config", help="The schema of deburr.yaml instead, for editors.")
+    ] = False,
 ) -> None:
     """Print the JSON Schema of a clean record."""
     from deburr.config.model import Config
     from deburr.write.schema import json_schema
 
-    model = Config if of_config else options.pipeline_of(config, options.overrides(preset=preset)).model
+    model = (
+        Config if of_config else options.pipeline_of(config, options.overrides(preset=preset)).model
+    )
     print(json.dumps(json_schema(model), indent=2, ensure_ascii=False))
 
 
@@ -139,7 +182,9 @@ def serve(
     preset: options.Preset = None,
     locale: options.Locale = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port.")] = 8000,
-    host: Annotated[str, typer.Option(help="Any address but loopback needs DEBURR_TOKEN in the environment.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs DEBURR_TOKEN in the environment.")
+    ] = "127.0.0.1",
 ) -> None:
     """Serve the HTTP API and the review page."""
     try:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deburr.cli import options, printable
-from deburr.cli.options import option
 from deburr.cli.summary import problem_lines, table
 from deburr.errors import ConfigError, DeburrError
 
@@ -27,11 +26,13 @@ def _store(config: Path | None) -> "Store":
 
     path = config or options.DEFAULT_CONFIG
     data = load_yaml(path).data if config or path.exists() else None
-    return Store(path_of(isinstance(data, dict) and data.get("store") or ".deburr", path.parent))
+    return Store(path_of((isinstance(data, dict) and data.get("store")) or ".deburr", path.parent))
 
 
 @runs.callback(invoke_without_command=True)
-def list_runs(context: typer.Context, config: options.ConfigFile = None, as_json: options.AsJson = False) -> None:
+def list_runs(
+    context: typer.Context, config: options.ConfigFile = None, as_json: options.AsJson = False
+) -> None:
     """List the history; restore, verify, prune or accept."""
     if context.invoked_subcommand:
         return
@@ -41,14 +42,22 @@ def list_runs(context: typer.Context, config: options.ConfigFile = None, as_json
     if as_json:
         print(json.dumps(rows, indent=2))
     else:
-        print(printable("\n".join(table([list(rows[0]), *(list(r.values()) for r in rows)]))) if rows else "No run yet.")
+        print(
+            printable("\n".join(table([list(rows[0]), *(list(r.values()) for r in rows)])))
+            if rows
+            else "No run yet."
+        )
 
 
 @runs.command()
 def restore(
     run: Annotated[str, typer.Argument(help="The start or end of a run's id, or latest.")],
-    file: Annotated[str | None, typer.Argument(help="One of its input files. Default: all.", show_default=False)] = None,
-    out: Annotated[str, typer.Option("--out", "-o", help="A folder, or - for standard output.", metavar="DIR")] = "restored",
+    file: Annotated[
+        str | None, typer.Argument(help="One of its input files. Default: all.", show_default=False)
+    ] = None,
+    out: Annotated[
+        str, typer.Option("--out", "-o", help="A folder, or - for standard output.", metavar="DIR")
+    ] = "restored",
     config: options.ConfigFile = None,
 ) -> None:
     """Write a run's raw input back, byte for byte."""
@@ -56,7 +65,9 @@ def restore(
     inputs = store.find(run).inputs
     wanted = [one for one in inputs if file in (None, one.name, Path(one.name or "").name)]
     if not wanted:
-        raise ConfigError(f"that run has no file {file}; it has {', '.join(str(one.name) for one in inputs[:20])}")
+        raise ConfigError(
+            f"that run has no file {file}; it has {', '.join(str(one.name) for one in inputs[:20])}"
+        )
     names = [Path(one.name or "input").name for one in wanted]
     for number, (one, name) in enumerate(zip(wanted, names, strict=True)):
         if not store.archive.is_whole(one.sha256):
@@ -107,9 +118,13 @@ def rejects(
         return
     lines = [] if advice else ["No problems."]
     for one in advice[:limit]:
-        lines += problem_lines(one.model_copy(update={"hint": None} if one.fixes else {}), examples=3)
+        lines += problem_lines(
+            one.model_copy(update={"hint": None} if one.fixes else {}), examples=3
+        )
         if len(one.terms) > 1:
-            lines.append(f"{'':9}Spellings: " + ", ".join(f"{t} ({n:,})" for t, n in one.terms.items()))
+            lines.append(
+                f"{'':9}Spellings: " + ", ".join(f"{t} ({n:,})" for t, n in one.terms.items())
+            )
         for fix in one.fixes:
             lines += [f"{'':9}{fix.label}:", *(f"{'':11}{line}" for line in fix.lines)]
         lines.append("")
@@ -120,7 +135,14 @@ def rejects(
 
 def diff(
     run: options.RunId = None,
-    other: Annotated[str | None, typer.Argument(metavar="[OTHER]", help="A later run. Default: today's config on RUN's input.", show_default=False)] = None,
+    other: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[OTHER]",
+            help="A later run. Default: today's config on RUN's input.",
+            show_default=False,
+        ),
+    ] = None,
     config: options.ConfigFile = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -133,17 +155,42 @@ def diff(
     pipeline = options.pipeline_for_history(config, {}, run)
     latest = pipeline.store.find(run)
     ids = [one.id for one in pipeline.store.runs(latest.output)]
-    title, changes = f"From {latest.id} to {other or 'the config as it is now'}", pipeline.diff(run, other)
-    is_same = not (changes.added or changes.gone or changes.changed or changes.added_columns or changes.gone_columns)
-    if run is None and len(ids) > 1 and is_same and recorded_config(pipeline.config)["fields"] == latest.config["fields"]:
+    title, changes = (
+        f"From {latest.id} to {other or 'the config as it is now'}",
+        pipeline.diff(run, other),
+    )
+    is_same = not (
+        changes.added
+        or changes.gone
+        or changes.changed
+        or changes.added_columns
+        or changes.gone_columns
+    )
+    if (
+        run is None
+        and len(ids) > 1
+        and is_same
+        and recorded_config(pipeline.config)["fields"] == latest.config["fields"]
+    ):
         title, changes = f"From {ids[1]} to {ids[0]}", pipeline.diff(ids[1], ids[0])
     if as_json:
         print(changes.model_dump_json(indent=2))
         return
-    lines = [f"{title}: {changes.added:,} added, {changes.gone:,} gone, {changes.changed:,} changed"]
+    lines = [
+        f"{title}: {changes.added:,} added, {changes.gone:,} gone, {changes.changed:,} changed"
+    ]
     lines += [f"{changes.recovered:,} rejects recovered"] if changes.recovered else []
-    lines += (f"  + {label}" for label in (*changes.added_examples, *(f"column {c}" for c in changes.added_columns)))
-    lines += (f"  - {label}" for label in (*changes.gone_examples, *(f"column {c}" for c in changes.gone_columns)))
+    lines += (
+        f"  + {label}"
+        for label in (*changes.added_examples, *(f"column {c}" for c in changes.added_columns))
+    )
+    lines += (
+        f"  - {label}"
+        for label in (*changes.gone_examples, *(f"column {c}" for c in changes.gone_columns))
+    )
     for name, change in changes.fields.items():
-        lines += [f"{name}: {change.count:,} changed", *(f"  {old} → {new}  {label}" for label, old, new in change.examples)]
+        lines += [
+            f"{name}: {change.count:,} changed",
+            *(f"  {old} → {new}  {label}" for label, old, new in change.examples),
+        ]
     print(printable("\n".join(lines)))

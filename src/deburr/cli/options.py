@@ -18,21 +18,43 @@ def option(*names: str, help: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
-ConfigFile = Annotated[Path | None, option("--config", "-c", help="The config. Default: ./deburr.yaml", metavar="FILE")]
+ConfigFile = Annotated[
+    Path | None, option("--config", "-c", help="The config. Default: ./deburr.yaml", metavar="FILE")
+]
 Preset = Annotated[str | None, option(help="car-lease or product.", metavar="NAME")]
 Locale = Annotated[str | None, option(help="The sites' locale, such as nl_NL.", metavar="LOCALE")]
 Timezone = Annotated[str | None, option(help="The zone of local times.", metavar="ZONE")]
-Out = Annotated[str | None, option("--out", "-o", help="The output folder, or - for standard output.", metavar="DIR")]
-Formats = Annotated[list[str] | None, option("--format", help="json, jsonl, csv, parquet or xlsx. May be repeated.", metavar="FORMAT")]
-WorkerCount = Annotated[int | None, typer.Option("--workers", min=1, help="Batches to clean at once.", show_default=False)]
+Out = Annotated[
+    str | None,
+    option("--out", "-o", help="The output folder, or - for standard output.", metavar="DIR"),
+]
+Formats = Annotated[
+    list[str] | None,
+    option(
+        "--format", help="json, jsonl, csv, parquet or xlsx. May be repeated.", metavar="FORMAT"
+    ),
+]
+WorkerCount = Annotated[
+    int | None,
+    typer.Option("--workers", min=1, help="Batches to clean at once.", show_default=False),
+]
 Cluster = Annotated[str | None, option(help="A Dask scheduler to run on.", metavar="ADDRESS")]
 Log = Annotated[Path | None, option(help="Log every problem to this file.", metavar="FILE")]
 Verbose = Annotated[bool, option("--verbose", "-v", help="Log every problem to the terminal.")]
 AsJson = Annotated[bool, option("--json", help="Print JSON.")]
-RunId = Annotated[str | None, typer.Argument(metavar="[RUN]", help="The start or end of a run's id. Default: the latest.", show_default=False)]
+RunId = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[RUN]",
+        help="The start or end of a run's id. Default: the latest.",
+        show_default=False,
+    ),
+]
 
 
-def overrides(out: str | None = None, formats: list[str] | None = None, **settings: Any) -> dict[str, Any]:
+def overrides(
+    out: str | None = None, formats: list[str] | None = None, **settings: Any
+) -> dict[str, Any]:
     """An option's path starts from the working folder, and a config's from the config."""
     folder = out if out is None or out == "-" or "://" in out else str(Path(out).absolute())
     names = [name for entry in formats or () for name in entry.split(",")]
@@ -51,7 +73,9 @@ def pipeline_of(config: Path | None, settings: dict[str, Any]) -> "Pipeline":
     return Pipeline(config or DEFAULT_CONFIG, **settings)
 
 
-def pipeline_for_history(config: Path | None, settings: dict[str, Any], run: str | None = None) -> "Pipeline":
+def pipeline_for_history(
+    config: Path | None, settings: dict[str, Any], run: str | None = None
+) -> "Pipeline":
     """By today's config, or where there is none, by the options that the run had."""
     from deburr.config.load import merged
     from deburr.pipeline import Pipeline
@@ -67,4 +91,6 @@ def start_logging(file: Path | None, verbose: bool) -> None:
     handlers: list[logging.Handler] = [logging.StreamHandler()] * verbose
     handlers += [logging.FileHandler(file, encoding="utf-8")] if file else []
     if handlers:
-        logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s", handlers=handlers)
+        logging.basicConfig(
+            level=logging.INFO, format="%(levelname)s %(message)s", handlers=handlers
+        )

@@ -39,16 +39,24 @@ def table(rows: Sequence[Sequence[Any]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     is_number = [isinstance(cell, int) for cell in rows[-1]]
     return [
-        "  ".join(c.rjust(w) if n else c.ljust(w) for c, w, n in zip(row, widths, is_number, strict=True)).rstrip()
+        "  ".join(
+            c.rjust(w) if n else c.ljust(w) for c, w, n in zip(row, widths, is_number, strict=True)
+        ).rstrip()
         for row in cells
     ]
 
 
 def problem_lines(group: "ProblemGroup", *, examples: int = 1) -> list[str]:
     blanked = " (blanked)" if group.effect == "blank" else ""
-    lines = [f"{group.count:>7,}  {group.source}: {group.field or 'record'}: {group.message}{blanked}"]
+    lines = [
+        f"{group.count:>7,}  {group.source}: {group.field or 'record'}: {group.message}{blanked}"
+    ]
     for example in group.examples[:examples]:
-        value = "" if example.value is None else f"{group.path or group.field} = {example.value[:70]!r}, "
+        value = (
+            ""
+            if example.value is None
+            else f"{group.path or group.field} = {example.value[:70]!r}, "
+        )
         lines.append(f"{'':9}{value}{example.file} row {example.row}")
     return lines + ([f"{'':9}Fix: {group.hint}"] if group.hint else [])
 
@@ -61,20 +69,36 @@ def summary(report: "Report", files: list[str], page: str) -> str:
     lines = table(rows)
     for title, groups in (("Commonest failures", report.failures), ("Warnings", report.warnings)):
         if groups:
-            lines += ["", title, *(line for group in groups[:_SHOWN] for line in problem_lines(group))]
+            lines += [
+                "",
+                title,
+                *(line for group in groups[:_SHOWN] for line in problem_lines(group)),
+            ]
         if len(groups) > _SHOWN:
             lines.append(f"{'':9}and {len(groups) - _SHOWN} more; see deburr rejects")
     for one in report.conventions:
         if one.basis == "usual":
-            lines += ["", f"Assumed: {one.source}: {one.field} is in {one.value or 'the usual currency'}; it has {one.evidence}"]
+            lines += [
+                "",
+                f"Assumed: {one.source}: {one.field} is in {one.value or 'the usual currency'}; it has {one.evidence}",
+            ]
     if report.recovered is not None:
         lines += ["", f"{report.recovered:,} rejects recovered"]
     if report.health:
         lines += ["", "Health checks failed", *(f"  {alarm}" for alarm in report.health)]
     if stale := sum(source.stale for source in report.sources.values()):
-        lines.append(f"{stale:,} last good records stand in, marked _stale. If the change is right: deburr runs accept")
+        lines.append(
+            f"{stale:,} last good records stand in, marked _stale. If the change is right: deburr runs accept"
+        )
     if report.status == "held":
-        lines += ["", f"Held back: nothing was published. See {page}", "If this run is right: deburr runs accept"]
+        lines += [
+            "",
+            f"Held back: nothing was published. See {page}",
+            "If this run is right: deburr runs accept",
+        ]
     elif files:
-        lines += ["", f"Published {', '.join(f for f in files if '/clean.' in f)}; the report is {files[-1]}"]
+        lines += [
+            "",
+            f"Published {', '.join(f for f in files if '/clean.' in f)}; the report is {files[-1]}",
+        ]
     return printable("\n".join(lines))

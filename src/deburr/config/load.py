@@ -25,7 +25,9 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
 
 
-def config_from_file(path: Path, overrides: Mapping[str, Any] = {}, text: str | None = None) -> Config:
+def config_from_file(
+    path: Path, overrides: Mapping[str, Any] = {}, text: str | None = None
+) -> Config:
     """With `text`, as if the file held that."""
     document = load_yaml(path) if text is None else parse_yaml(text, str(path))
     origin = Origin(path.parent, path, document)

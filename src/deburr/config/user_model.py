@@ -28,7 +28,10 @@ _TYPES = {
     AnyUrl: "url",
     str: "text",
 }
-_WHOLE_VALUES = {Money: ["max", "per", "bound", "count"], Quantity: ["max", "count", "bound", "unit"]}
+_WHOLE_VALUES = {
+    Money: ["max", "per", "bound", "count"],
+    Quantity: ["max", "count", "bound", "unit"],
+}
 
 
 def config_of(model: type[BaseModel]) -> dict[str, Any]:
@@ -64,7 +67,13 @@ def _field(name: str, info: FieldInfo) -> dict[str, Any]:
             return field | {"type": layer.type, "round": 0 if is_whole else None} | layer.options
     for layer in layers:
         is_enum = isinstance(layer, type) and issubclass(layer, Enum)
-        terms = [member.value for member in layer] if is_enum else get_args(layer) if get_origin(layer) is Literal else ()
+        terms = (
+            [member.value for member in layer]
+            if is_enum
+            else get_args(layer)
+            if get_origin(layer) is Literal
+            else ()
+        )
         if terms and all(isinstance(term, str) for term in terms):
             return field | {"type": "category", "vocabulary": dict.fromkeys(terms)}
         for known, kind in _TYPES.items():
@@ -74,7 +83,9 @@ def _field(name: str, info: FieldInfo) -> dict[str, Any]:
 
 
 def _validator(model: type[BaseModel]) -> Callable[[dict[str, Any]], dict[str, Any]]:
-    wholes = {name: whole for name, info in model.model_fields.items() if (whole := _whole_value(info))}
+    wholes = {
+        name: whole for name, info in model.model_fields.items() if (whole := _whole_value(info))
+    }
 
     def validate(record: dict[str, Any]) -> dict[str, Any]:
         given = {
@@ -84,7 +95,10 @@ def _validator(model: type[BaseModel]) -> Callable[[dict[str, Any]], dict[str, A
         }
         for name, whole in wholes.items():
             if given.get(name) is not None:
-                rest = (record.get(f"{name}_{part}", whole._field_defaults.get(part, "")) for part in whole._fields[1:])
+                rest = (
+                    record.get(f"{name}_{part}", whole._field_defaults.get(part, ""))
+                    for part in whole._fields[1:]
+                )
                 given[name] = whole(given[name], *rest)
         values = dict(model.model_validate(given, by_name=True, by_alias=False))
         return {name: _plain(values[name]) for name in model.model_fields}
@@ -98,4 +112,10 @@ def _plain(value: Any) -> Any:
         return value[0]
     if isinstance(value, list | set | tuple):
         return list(map(_plain, value))
-    return value.value if isinstance(value, Enum) else str(value) if isinstance(value, AnyUrl) else value
+    return (
+        value.value
+        if isinstance(value, Enum)
+        else str(value)
+        if isinstance(value, AnyUrl)
+        else value
+    )

@@ -128,7 +128,9 @@ def _locate(ref: str, base: Path, origin: str) -> Path:
     path = base / Path(ref).expanduser()
     if path.suffix.lower() not in _SUFFIXES:
         names = ", ".join(bundled_vocabularies())
-        raise ConfigError(f"{origin}no vocabulary {ref!r}; name a YAML or JSON file, or one of {names}")
+        raise ConfigError(
+            f"{origin}no vocabulary {ref!r}; name a YAML or JSON file, or one of {names}"
+        )
     if not path.is_file():
         raise ConfigError(f"{origin}the vocabulary file {path} does not exist")
     return path
@@ -176,7 +178,10 @@ class _Layer:
             if not value:
                 raise self._error((name,), "a value cannot be empty")
             _respell(vocabulary, value)
-            for place, language, term in [((name,), _ANY, value), *self._by_language(node, (name,))]:
+            for place, language, term in [
+                ((name,), _ANY, value),
+                *self._by_language(node, (name,)),
+            ]:
                 key = fold(term)
                 earlier = terms.setdefault(key, {}).setdefault(language, value)
                 if earlier != value:

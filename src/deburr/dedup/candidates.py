@@ -38,19 +38,30 @@ def candidate_pairs(
     """`keys` has a `name` and a `key` in each row. Gives each name with its likeliest matches."""
     limit = _MAX_BLOCK + 4 * min(len(np.unique(sources)), 50)
     blocks = keys.group_by("key").len().filter(pl.col("len").is_between(2, limit))
-    keys = keys.join(blocks.sort("key").with_row_index("column"), "key").sort("name", "len", "column")
+    keys = keys.join(blocks.sort("key").with_row_index("column"), "key").sort(
+        "name", "len", "column"
+    )
     keys = keys.with_columns(weight=(4 * limit / pl.col("len")).log().cast(pl.Float32))
     asked = keys.filter(pl.int_range(pl.len()).over("name") < _KEYS_ASKED)
     shape = len(sources), blocks.height
-    holders = sparse.csr_array((np.ones(keys.height, np.float32), (keys["column"], keys["name"])), shape[::-1])
+    holders = sparse.csr_array(
+        (np.ones(keys.height, np.float32), (keys["column"], keys["name"])), shape[::-1]
+    )
     queries = sparse.csr_array((asked["weight"], (asked["name"], asked["column"])), shape)
     del keys, asked
     for start in range(0, len(sources), _ROWS):
         found = (queries[start : start + _ROWS] @ holders).tocoo()
         names = found.row + start
-        pairs = pl.DataFrame({"name": names, "other": found.col, "source": sources[found.col], "score": found.data})
+        pairs = pl.DataFrame(
+            {"name": names, "other": found.col, "source": sources[found.col], "score": found.data}
+        )
         pairs = pairs.filter(names != found.col if within else sources[names] != sources[found.col])
         pairs = pairs.filter(pl.col("score") >= 0.4 * pl.col("score").max().over("name", "source"))
         best = pl.col("other").head(_PER_SOURCE)
         pairs = pairs.sort("name", "score", "other", descending=[False, True, False])
-        yield from pairs.group_by("name", "source", maintain_order=True).agg(best).drop("source").iter_rows()
+        yield from (
+            pairs.group_by("name", "source", maintain_order=True)
+            .agg(best)
+            .drop("source")
+            .iter_rows()
+        )

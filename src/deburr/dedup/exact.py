@@ -12,7 +12,9 @@ def partition_of(ids: pl.Expr, count: int) -> pl.Expr:
 
 def resolve(keys: pl.DataFrame, ranks: list[str]) -> pl.DataFrame:
     """Adds the `survivor_file` and `survivor_row` of each repeat. Row order does not matter."""
-    keys = keys.with_columns(survivor_file=pl.lit(None, pl.UInt32), survivor_row=pl.lit(None, pl.Int64))
+    keys = keys.with_columns(
+        survivor_file=pl.lit(None, pl.UInt32), survivor_row=pl.lit(None, pl.Int64)
+    )
     shared = keys["id"].is_duplicated().arg_true()
     if shared.is_empty():
         return keys

@@ -37,11 +37,17 @@ def updated(
         .when(pl.col("was") != pl.col("content")).then(pl.lit("changed", CHANGES))
     )  # fmt: skip
     joined = joined.with_columns(first_seen=pl.coalesce("since", seen), change=change)
-    present = joined.filter("counts").with_columns(gone_at=pl.lit(None, INSTANT)).select(list(LEDGER))
+    present = (
+        joined.filter("counts").with_columns(gone_at=pl.lit(None, INSTANT)).select(list(LEDGER))
+    )
     absent = previous.join(present.select("id"), "id", "anti")
     goes = pl.col("gone_at").is_null() & pl.col("source").is_in(sources)
     gone = absent.filter(goes).select("id", "source").sort("id")
     if now is not None:
-        absent = absent.with_columns(gone_at=pl.when(goes).then(pl.lit(now, INSTANT)).otherwise("gone_at"))
+        absent = absent.with_columns(
+            gone_at=pl.when(goes).then(pl.lit(now, INSTANT)).otherwise("gone_at")
+        )
         absent = absent.filter(pl.col("gone_at").is_null() | (pl.col("gone_at") > now - REMEMBERED))
-    return Update(joined.select("change", _first_seen="first_seen"), pl.concat([present, absent]), gone)
+    return Update(
+        joined.select("change", _first_seen="first_seen"), pl.concat([present, absent]), gone
+    )

@@ -26,25 +26,43 @@ _SAME_NUMBER = 0.005
 
 
 def find_links(
-    records: pl.DataFrame, by: Sequence[str], same: Sequence[str], *, within: bool, threshold: float | None = None
+    records: pl.DataFrame,
+    by: Sequence[str],
+    same: Sequence[str],
+    *,
+    within: bool,
+    threshold: float | None = None,
 ) -> pl.DataFrame:
     """For each record its `group`, and where it has a match, a `score` and `why`.
 
     The result does not depend on the order of the records.
     """
-    texts = (pl.col(n).list.join(" ") if records[n].dtype == pl.List else pl.col(n).cast(pl.String) for n in by)
-    frame = records.select(text=pl.concat_str(texts, separator=" ", ignore_nulls=True), source="_source")
-    frame = frame.hstack([_comparable(records[name]).alias(str(at)) for at, name in enumerate(same)])
+    texts = (
+        pl.col(n).list.join(" ") if records[n].dtype == pl.List else pl.col(n).cast(pl.String)
+        for n in by
+    )
+    frame = records.select(
+        text=pl.concat_str(texts, separator=" ", ignore_nulls=True), source="_source"
+    )
+    frame = frame.hstack(
+        [_comparable(records[name]).alias(str(at)) for at, name in enumerate(same)]
+    )
     nodes = frame.filter(pl.col("text") != "").group_by(pl.all()).len().sort(pl.all())
     groups = _Groups(nodes, within, threshold)
     groups.link()
-    found = nodes.with_columns(group=pl.Series(groups.leader, dtype=pl.UInt32), score=groups.scores(), why=pl.Series(groups.why, dtype=pl.String))
+    found = nodes.with_columns(
+        group=pl.Series(groups.leader, dtype=pl.UInt32),
+        score=groups.scores(),
+        why=pl.Series(groups.why, dtype=pl.String),
+    )
     found = frame.join(found, frame.columns, "left", nulls_equal=True, maintain_order="left")
     # Equal records of one source are one group only where they may be, or where they have a match.
     is_twin = (pl.col("len") > 1) & within
     is_linked = pl.col("score").is_not_null() | is_twin.fill_null(False)
     return found.select(
-        group=pl.when(is_linked).then("group").otherwise(nodes.height + pl.int_range(pl.len(), dtype=pl.UInt32)),
+        group=pl.when(is_linked)
+        .then("group")
+        .otherwise(nodes.height + pl.int_range(pl.len(), dtype=pl.UInt32)),
         score=pl.when(is_linked).then(pl.col("score").fill_null(1)),
         why=pl.when(is_linked).then(pl.col("why").fill_null("the same name")),
     )
@@ -86,7 +104,8 @@ class _Groups:
             free = [
                 (node, other, score)
                 for score, _, node, other, is_proven in level
-                if score >= self._needed(node, other, is_proven=is_proven) and not taken.intersection(self._ends(node, other))
+                if score >= self._needed(node, other, is_proven=is_proven)
+                and not taken.intersection(self._ends(node, other))
             ]
             claims = Counter(end for node, other, _ in free for end in self._ends(node, other))
             for node, other, score in free:
@@ -110,7 +129,13 @@ class _Groups:
         return min(needed, _PROVEN) if is_proven and self._calibrates else needed
 
     def _scored_pairs(self) -> tuple[pl.DataFrame, dict[tuple[int, int], float]]:
-        columns = {"score": array("d"), "agreed": array("I"), "a": array("I"), "b": array("I"), "wording": array("d")}
+        columns = {
+            "score": array("d"),
+            "agreed": array("I"),
+            "a": array("I"),
+            "b": array("I"),
+            "wording": array("d"),
+        }
         for node, others in candidate_pairs(self._keys(), self._sources, within=self._within):
             for other in others:
                 first, second = sorted((node, other))
@@ -121,7 +146,9 @@ class _Groups:
                     for column, value in zip(columns.values(), row, strict=True):
                         column.append(value)  # type: ignore[attr-defined]
         pairs = pl.DataFrame({name: np.array(column) for name, column in columns.items()})
-        pairs = pairs.unique(["a", "b"]).sort("score", "agreed", "a", "b", descending=[True, True, False, False])
+        pairs = pairs.unique(["a", "b"]).sort(
+            "score", "agreed", "a", "b", descending=[True, True, False, False]
+        )
         thresholds = self._calibrated(pairs) if self._calibrates else {}
         return pairs.with_columns(pl.col("wording") >= 0), thresholds
 
@@ -134,16 +161,28 @@ class _Groups:
         source = pl.Series(self._sources)
         ends = source[pairs["a"]], source[pairs["b"]]
         pairs = pairs.with_columns(low=pl.min_horizontal(*ends), high=pl.max_horizontal(*ends))
-        is_best = pl.struct("a", "low", "high").is_first_distinct() & pl.struct("b", "low", "high").is_first_distinct()
+        is_best = (
+            pl.struct("a", "low", "high").is_first_distinct()
+            & pl.struct("b", "low", "high").is_first_distinct()
+        )
         best = pairs.filter(is_best, pl.col("low") != pl.col("high"), pl.col("score") > _LOW)
         proven = pl.col("wording").filter(pl.col("wording") >= 0)
         sizes, thresholds = Counter(self._source), {}
-        for low, high, count, equal, codes, wording in best.group_by("low", "high").agg(
-            pl.len(), equal=(pl.col("score") >= 0.99).mean(), codes=proven.len(), usual=proven.quantile(0.05)
-        ).iter_rows():
+        for low, high, count, equal, codes, wording in (
+            best.group_by("low", "high")
+            .agg(
+                pl.len(),
+                equal=(pl.col("score") >= 0.99).mean(),
+                codes=proven.len(),
+                usual=proven.quantile(0.05),
+            )
+            .iter_rows()
+        ):
             if count >= _MIN_MATCHES:
                 needed = _LOW + (_HIGH - _LOW) * min(1, equal / _OFTEN_EQUAL)
-                if codes >= _MIN_MATCHES:  # the more they cover, the likelier that the rest has a match
+                if (
+                    codes >= _MIN_MATCHES
+                ):  # the more they cover, the likelier that the rest has a match
                     share = min(1, codes / min(sizes[low], sizes[high]) / _ENOUGH)
                     needed -= share * max(0, needed - max(_FLOOR, wording))
                 thresholds[low, high] = needed
@@ -173,7 +212,9 @@ class _Groups:
             return False
         if any(_disagree(c[a], c[b]) for c in self._same for a in ours for b in theirs):
             return False
-        implied = ((a, b) for a in ours[:_CHECKED] for b in theirs[:_CHECKED] if {a, b} != {node, other})
+        implied = (
+            (a, b) for a in ours[:_CHECKED] for b in theirs[:_CHECKED] if {a, b} != {node, other}
+        )
         for pair in implied:
             score, _, wording = self._compare(*pair)
             if score < _LOOSER * self._needed(*pair, is_proven=wording is not None):
@@ -187,4 +228,6 @@ class _Groups:
 def _disagree(one: Any, other: Any) -> bool:
     if one is None or other is None:
         return False
-    return abs(one - other) > _SAME_NUMBER * abs(one) if isinstance(one, float) else bool(one != other)
+    return (
+        abs(one - other) > _SAME_NUMBER * abs(one) if isinstance(one, float) else bool(one != other)
+    )

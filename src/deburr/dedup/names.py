@@ -45,7 +45,9 @@ class Name(NamedTuple):
 def _unit(word: str) -> Unit | None:
     units = units_for(Settings())
     pieces = units.cut(word, widely=False)
-    return units.unit_at(pieces, 0)[0] if len(pieces) == 1 and word not in ("in", "s", "t") else None
+    return (
+        units.unit_at(pieces, 0)[0] if len(pieces) == 1 and word not in ("in", "s", "t") else None
+    )
 
 
 def name_of(text: str) -> Name:
@@ -67,15 +69,27 @@ def name_of(text: str) -> Name:
         whole = "".join(parts).replace(".", "")
         if not _DIGIT.search(whole):
             continue
-        is_phrase = len(parts) > 1 and parts[0][0].isdecimal() and parts[-1].isalpha() and len(parts[0]) < 3
+        is_phrase = (
+            len(parts) > 1 and parts[0][0].isdecimal() and parts[-1].isalpha() and len(parts[0]) < 3
+        )
         if len(whole) >= (5 if whole.isdecimal() else 4) and not is_phrase:
             codes.append(whole)
         else:
             numbers.update(part for part in parts if _DIGIT.search(part))
             codes += [whole] * (len(whole) == 3 and whole[0].isalpha() and len(words) > len(parts))
     if not text.isupper():  # among small letters, a long word in capitals is a code too
-        codes += (code.lower() for word in _CAPITALS.findall(text) if len(code := _BREAKS.sub("", word)) > 4)
-    return Name(tuple(words), tuple(codes), frozenset(numbers), tuple(sizes), "".join(words).replace(".", ""))
+        codes += (
+            code.lower()
+            for word in _CAPITALS.findall(text)
+            if len(code := _BREAKS.sub("", word)) > 4
+        )
+    return Name(
+        tuple(words),
+        tuple(codes),
+        frozenset(numbers),
+        tuple(sizes),
+        "".join(words).replace(".", ""),
+    )
 
 
 class Verdict(NamedTuple):
@@ -89,22 +103,34 @@ class Judge:
 
     def __init__(self, counts: Counter[str], total: int, sources: int) -> None:
         self._counts, self._rare = counts, 3 * max(sources, 2)
-        self._weight: Callable[[str], float] = lambda word: log(1 + max(total, 1000) / (counts[word] or 1))
+        self._weight: Callable[[str], float] = lambda word: log(
+            1 + max(total, 1000) / (counts[word] or 1)
+        )
 
     def compare(self, one: Name, other: Name, *, strictly: bool) -> Verdict:
         """`strictly` within one source, where a word more means another item."""
-        code, strength = max(self._shared_code(one, other), self._shared_code(other, one), key=lambda c: c[1])
+        code, strength = max(
+            self._shared_code(one, other), self._shared_code(other, one), key=lambda c: c[1]
+        )
         if conflict := _size_conflict(one, other):
             return Verdict(0, conflict)
         if one.squashed == other.squashed and one.numbers == other.numbers:
-            return Verdict(1, "the same name") if one.squashed or one.sizes else Verdict(0, "no name")
+            return (
+                Verdict(1, "the same name") if one.squashed or one.sizes else Verdict(0, "no name")
+            )
         (mine, my_rest), (theirs, their_rest) = self._cover(one, other), self._cover(other, one)
         alike = 2 * mine * theirs / (mine + theirs) if mine + theirs else 0
-        differences = f"differs in {', '.join([*my_rest, *their_rest][:6])}" if my_rest or their_rest else "spelling"
+        differences = (
+            f"differs in {', '.join([*my_rest, *their_rest][:6])}"
+            if my_rest or their_rest
+            else "spelling"
+        )
         if strictly and (my_rest or their_rest or len(one.sizes) != len(other.sizes)):
             return Verdict(0, differences)
         if strength:
-            return Verdict(strength + (0.99 - strength) * alike, f"the code {code}; {differences}", alike)
+            return Verdict(
+                strength + (0.99 - strength) * alike, f"the code {code}; {differences}", alike
+            )
         own = [[c for c in a.codes if c not in b.squashed] for a, b in ((one, other), (other, one))]
         if any(_is_sibling(mine, theirs) for mine in own[0] for theirs in own[1]):
             return Verdict(0, "different codes")
@@ -122,7 +148,11 @@ class Judge:
         for word in name.words:
             weight = self._weight(word)
             total += weight
-            if word in other.words or (len(word) > 5 and word in name.codes and word in other.squashed) or _is_respelled(word, name, other):
+            if (
+                word in other.words
+                or (len(word) > 5 and word in name.codes and word in other.squashed)
+                or _is_respelled(word, name, other)
+            ):
                 found += weight
             else:
                 rest.append(word)
@@ -135,7 +165,10 @@ class Judge:
                 continue
             if code in other.codes:
                 strength = 0.85 if len(code) > 4 else 0.7
-            elif re.search(rf"{re.escape(code)}(?!\d)" if code[-1].isdecimal() else re.escape(code), other.squashed):
+            elif re.search(
+                rf"{re.escape(code)}(?!\d)" if code[-1].isdecimal() else re.escape(code),
+                other.squashed,
+            ):
                 strength = 0.75 if len(code) > 4 else 0.6
             elif any(_is_variant(code, theirs) for theirs in other.codes):
                 strength = 0.65
@@ -154,7 +187,9 @@ def _is_respelled(word: str, name: Name, other: Name) -> bool:
     if len(word) < 5 or _DIGIT.search(word):
         return False
     return any(
-        theirs[0] == word[0] and theirs not in name.words and OSA.distance(word, theirs, score_cutoff=1) <= 1
+        theirs[0] == word[0]
+        and theirs not in name.words
+        and OSA.distance(word, theirs, score_cutoff=1) <= 1
         for theirs in other.words
     )
 
@@ -177,7 +212,9 @@ def _is_sibling(code: str, other: str) -> bool:
 
 
 def _has_own_number(name: Name, other: Name) -> bool:
-    return any(not any(number in code for code in other.codes) for number in name.numbers - other.numbers)
+    return any(
+        not any(number in code for code in other.codes) for number in name.numbers - other.numbers
+    )
 
 
 def _size_conflict(one: Name, other: Name) -> str | None:

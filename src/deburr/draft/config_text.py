@@ -16,7 +16,14 @@ from deburr.pipeline import Pipeline
 from deburr.report.advice import advise
 from deburr.result import Result
 
-_ASKED = {"ambiguous", "ambiguous_currency", "no_fetch_time", "no_timezone", "relative_url", "no_unit"}
+_ASKED = {
+    "ambiguous",
+    "ambiguous_currency",
+    "no_fetch_time",
+    "no_timezone",
+    "relative_url",
+    "no_unit",
+}
 _TOLERATED = 0.05
 _ALWAYS_READ = ("text", "identifier")
 
@@ -32,38 +39,67 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
         config: dict[str, Any] = {
             "preset": preset,
             "locale": locale,
-            "sources": {name: _source(name, sample, fields, folder) for name, sample in samples.items()},
+            "sources": {
+                name: _source(name, sample, fields, folder) for name, sample in samples.items()
+            },
             "fields": _fields(fields, is_strict),
             "id": None if preset else _likely_key(fields, samples),
         }
         pipeline = Pipeline(config)
         results = {name: pipeline.clean(sample.records, name) for name, sample in samples.items()}
-        if all(result.rejected.height <= max(2, _TOLERATED * len(samples[name].records)) for name, result in results.items()):
+        if all(
+            result.rejected.height <= max(2, _TOLERATED * len(samples[name].records))
+            for name, result in results.items()
+        ):
             break
     lines = [f"{key}: {_flow(config[key])}" for key in ("preset", "locale") if config[key]]
     lines.append("sources:")
     for name, source in config["sources"].items():
-        lines += [f"  {_flow(name)}:", *(f"    {k}: {_flow(v)}" for k, v in source.items() if k != "map")]
+        lines += [
+            f"  {_flow(name)}:",
+            *(f"    {k}: {_flow(v)}" for k, v in source.items() if k != "map"),
+        ]
         if locale is None:
-            lines += ["    # Question: which locale? It settles currency, zone and formats.", f"    # locale: {_likely_locale(samples[name])}"]
-        lines += (f"    # {line}" for line in _questions(pipeline, results[name], name, samples[name]))
+            lines += [
+                "    # Question: which locale? It settles currency, zone and formats.",
+                f"    # locale: {_likely_locale(samples[name])}",
+            ]
+        lines += (
+            f"    # {line}" for line in _questions(pipeline, results[name], name, samples[name])
+        )
         if "map" in source:
-            lines += ["    map:", *(f"      {_flow(k)}: {_flow(v)}" for k, v in source["map"].items())]
+            lines += [
+                "    map:",
+                *(f"      {_flow(k)}: {_flow(v)}" for k, v in source["map"].items()),
+            ]
     if config["fields"]:
-        lines += ["fields:", *(f"  {_flow(name)}: {_flow(spec)}" for name, spec in config["fields"].items())]
+        lines += [
+            "fields:",
+            *(f"  {_flow(name)}: {_flow(spec)}" for name, spec in config["fields"].items()),
+        ]
     if config["id"]:
-        lines += [f"id: {_flow(config['id'])}", "# Question: are records with the same id one and the same? Then keep only the best:"]
+        lines += [
+            f"id: {_flow(config['id'])}",
+            "# Question: are records with the same id one and the same? Then keep only the best:",
+        ]
         lines.append(f"# dedup: {_flow({'key': config['id']})}")
     return "\n".join(lines) + "\n"
 
 
 def _flow(value: Any) -> str:
-    text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**6)
+    text = yaml.safe_dump(
+        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**6
+    )
     return re.sub(r"\n *", " ", text.strip()[1:-1])
 
 
 def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -> dict[str, Any]:
-    paths = [Path(os.path.relpath(f.location, folder)).as_posix() if f.is_local and not Path(f.name).is_absolute() else f.name for f in sample.files]
+    paths = [
+        Path(os.path.relpath(f.location, folder)).as_posix()
+        if f.is_local and not Path(f.name).is_absolute()
+        else f.name
+        for f in sample.files
+    ]
     source: dict[str, Any] = {"path": paths[0] if len(paths) == 1 else paths}
     if len(paths) > 3:  # dated files, of which more will come
         start, suffix = Path(paths[0]).with_name(name), "".join(Path(paths[0]).suffixes)
@@ -79,7 +115,9 @@ def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -
             if not field.is_preset and fold_key(field.name) in keys:
                 entries[field.name] = {"value": ""}  # the key of that name is another field here
             continue
-        is_found = field.is_preset or fold_key(member.column.path) == fold_key(field.name) and "." not in member.column.path
+        is_found = field.is_preset or (
+            fold_key(member.column.path) == fold_key(field.name) and "." not in member.column.path
+        )
         origin = {} if is_found or "join" in member.guess.entry else {"from": member.column.path}
         if entry := origin | member.guess.entry:
             entries[field.name] = member.column.path if entry == origin else entry
@@ -88,11 +126,17 @@ def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -
 
 def _fields(fields: list[DraftField], is_strict: bool) -> dict[str, Any]:
     specs: dict[str, Any] = {}
-    price = next((field for field in fields if field.members and field.spec["type"] == "money"), None)
+    price = next(
+        (field for field in fields if field.members and field.spec["type"] == "money"), None
+    )
     for field in fields:
         if not field.is_preset:
             spec = field.spec
-            spec |= {"on_error": "blank"} if not (is_strict and field is price) and spec["type"] not in _ALWAYS_READ else {}
+            spec |= (
+                {"on_error": "blank"}
+                if not (is_strict and field is price) and spec["type"] not in _ALWAYS_READ
+                else {}
+            )
             specs[field.name] = spec if len(spec) > 1 else spec["type"]
     return specs
 
@@ -100,8 +144,15 @@ def _fields(fields: list[DraftField], is_strict: bool) -> dict[str, Any]:
 def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[str] | None:
     for kind in ("identifier", "gtin", "url"):
         for field in fields:
-            if field.members.keys() == samples.keys() and field.spec["type"] == kind and not field.spec.get("list"):
-                counts = ((len(m.column.values), len(samples[name].records)) for name, m in field.members.items())
+            if (
+                field.members.keys() == samples.keys()
+                and field.spec["type"] == kind
+                and not field.spec.get("list")
+            ):
+                counts = (
+                    (len(m.column.values), len(samples[name].records))
+                    for name, m in field.members.items()
+                )
                 if all(distinct >= 0.9 * total for distinct, total in counts):
                     return ["_source", field.name]
     return None
@@ -130,5 +181,7 @@ def _questions(pipeline: Pipeline, result: Result, source: str, sample: Sample) 
         for fix in one.fixes:
             if fix.path[:2] == ["sources", source]:
                 setting = f"{fix.path[-1]}: {_flow(fix.value)}"
-                where = f"under map, {one.field}: {{{setting}}}" if "map" in fix.path[2:3] else setting
+                where = (
+                    f"under map, {one.field}: {{{setting}}}" if "map" in fix.path[2:3] else setting
+                )
                 yield f"  {fix.label}: {where}"

@@ -34,7 +34,10 @@ class DraftField:
         spec = {key: value for own in reversed(specs) for key, value in own.items()}
         kinds = {own["type"] for own in specs}
         if len(kinds) > 1:
-            spec["type"] = next((kind for kind in ("money", "quantity", "number", "datetime") if kind in kinds), "text")
+            spec["type"] = next(
+                (kind for kind in ("money", "quantity", "number", "datetime") if kind in kinds),
+                "text",
+            )
         if parts := list(dict.fromkeys(part for own in specs for part in own.get("parts", ()))):
             spec["parts"] = parts
         if len({own.get("per") for own in specs} - {None}) > 1 or "per" in parts:
@@ -45,9 +48,17 @@ class DraftField:
         if spec["type"] != "category":
             spec.pop("vocabulary", None)
         elif any(own["vocabulary"] != spec["vocabulary"] for own in specs):
-            terms = {fold(t): t for own in specs if isinstance(own["vocabulary"], dict) for t in own["vocabulary"]}
+            terms = {
+                fold(t): t
+                for own in specs
+                if isinstance(own["vocabulary"], dict)
+                for t in own["vocabulary"]
+            }
             names = {own["vocabulary"] for own in specs if isinstance(own["vocabulary"], str)}
-            spec["vocabulary"] = [*sorted(names), *[{term: [] for term in terms.values()}] * bool(terms)]
+            spec["vocabulary"] = [
+                *sorted(names),
+                *[{term: [] for term in terms.values()}] * bool(terms),
+            ]
         return {"type": spec.pop("type")} | spec
 
 
@@ -60,7 +71,12 @@ def members_of(sample: Sample, locale: str | None) -> list[Member]:
     members = [Member(column, guess_of(column, locale)) for column in sample.columns]
     for cents in [m for m in members if m.column.is_named("cents")]:
         stem = [word for word in words_of(cents.column.key) if word not in hint_words("cents")]
-        wholes = (m for m in members if m.guess.spec["type"] == "money" and stem in (words_of(m.column.key), words_of(m.column.key)[:-1]))
+        wholes = (
+            m
+            for m in members
+            if m.guess.spec["type"] == "money"
+            and stem in (words_of(m.column.key), words_of(m.column.key)[:-1])
+        )
         whole = next(wholes, None)
         if whole and all(len(text) == 2 for text in cents.column.texts):
             mark = "." if any("," in text for text in whole.column.texts) else ","
@@ -82,7 +98,11 @@ def _by_alias(members: list[Member], preset: str) -> dict[str, Member]:
     return {
         name: found
         for name, spec in preset_fields(preset).items()
-        if (found := next((by_key[key] for key in map(fold_key, (name, *spec.aliases)) if key in by_key), None))
+        if (
+            found := next(
+                (by_key[key] for key in map(fold_key, (name, *spec.aliases)) if key in by_key), None
+            )
+        )
     }
 
 
@@ -91,16 +111,32 @@ def _is_lease(source: str, found: dict[str, Member]) -> bool:
     if not {"make", "model", "price_per_month"} <= found.keys():
         return False
     price = found["price_per_month"]
-    says_month = price.guess.spec.get("per") == "month" or re.search("(?i)month|maand|lease|pm$", price.column.key)
-    is_lease = "lease_duration" in found or any(word in source.lower() for word in hint_words("lease"))
-    return price.guess.spec["type"] == "money" and "join" not in price.guess.entry and bool(says_month or is_lease)
+    says_month = price.guess.spec.get("per") == "month" or re.search(
+        "(?i)month|maand|lease|pm$", price.column.key
+    )
+    is_lease = "lease_duration" in found or any(
+        word in source.lower() for word in hint_words("lease")
+    )
+    return (
+        price.guess.spec["type"] == "money"
+        and "join" not in price.guess.entry
+        and bool(says_month or is_lease)
+    )
 
 
 def _is_product(source: str, found: dict[str, Member]) -> bool:
-    if not {"name", "price"} <= found.keys() or not {"sku", "gtin", "brand", "rating", "in_stock"} & found.keys():
+    if (
+        not {"name", "price"} <= found.keys()
+        or not {"sku", "gtin", "brand", "rating", "in_stock"} & found.keys()
+    ):
         return False
-    types = {name: (preset_fields("product")[name].type, member.guess.spec) for name, member in found.items()}
-    is_plain = all(not spec.keys() & {"per", "parts", "list", "out_of"} for _, spec in types.values())
+    types = {
+        name: (preset_fields("product")[name].type, member.guess.spec)
+        for name, member in found.items()
+    }
+    is_plain = all(
+        not spec.keys() & {"per", "parts", "list", "out_of"} for _, spec in types.values()
+    )
     return is_plain and all(_compatible(kind, spec["type"]) for kind, spec in types.values())
 
 
@@ -111,7 +147,9 @@ def _compatible(one: str, other: str) -> bool:
 
 
 def lined_up(sources: dict[str, list[Member]], preset: str | None) -> list[DraftField]:
-    fields = {name: DraftField(name, is_preset=True) for name in (preset_fields(preset) if preset else ())}
+    fields = {
+        name: DraftField(name, is_preset=True) for name in (preset_fields(preset) if preset else ())
+    }
     for source, members in sources.items():
         taken = _by_alias(members, preset) if preset else {}
         for name, member in taken.items():
@@ -119,7 +157,11 @@ def lined_up(sources: dict[str, list[Member]], preset: str | None) -> list[Draft
         rest = [member for member in members if member not in taken.values()]
         for test in (_same_name, _same_content):
             for member in list(rest):
-                matches = [f for f in fields.values() if not f.is_preset and source not in f.members and test(f, member)]
+                matches = [
+                    f
+                    for f in fields.values()
+                    if not f.is_preset and source not in f.members and test(f, member)
+                ]
                 if len(matches) == 1 and sum(test(matches[0], other) for other in rest) == 1:
                     matches[0].members[source] = member
                     rest.remove(member)
@@ -143,7 +185,11 @@ def _free_name(key: str, fields: dict[str, DraftField]) -> str:
 def _concepts(key: str) -> frozenset[str]:
     """The preset fields that know this key, by which `prijs` is `price`."""
     fields = {**preset_fields("car-lease"), **preset_fields("product")}
-    known = (name for name, spec in fields.items() if fold_key(key) in map(fold_key, (name, *spec.aliases)))
+    known = (
+        name
+        for name, spec in fields.items()
+        if fold_key(key) in map(fold_key, (name, *spec.aliases))
+    )
     return frozenset({fold_key(key), *known})
 
 
@@ -168,12 +214,21 @@ def _same_content(field: DraftField, member: Member) -> bool:
     if kind == "quantity" or isinstance(first.guess.spec.get("vocabulary"), str):
         return first.guess.dimension == member.guess.dimension
     if kind in _WORDY:
-        mine, theirs = ({fold(str(value)) for value in one.column.values} for one in (first, member))
+        mine, theirs = (
+            {fold(str(value)) for value in one.column.values} for one in (first, member)
+        )
         return len(mine & theirs) >= max(2, 0.4 * min(len(mine), len(theirs)))
     if kind == "url":
         return _is_image(first) == _is_image(member)
-    return kind in ("money", "gtin", "rating") and first.guess.spec.get("per") == member.guess.spec.get("per")
+    return kind in ("money", "gtin", "rating") and first.guess.spec.get(
+        "per"
+    ) == member.guess.spec.get("per")
 
 
 def _is_image(member: Member) -> bool:
-    return bool(re.search(r"(?i)\.(?:jpe?g|png|webp|gif|avif)|image|img", member.column.texts[0] + member.column.key))
+    return bool(
+        re.search(
+            r"(?i)\.(?:jpe?g|png|webp|gif|avif)|image|img",
+            member.column.texts[0] + member.column.key,
+        )
+    )

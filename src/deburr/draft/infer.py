@@ -41,7 +41,18 @@ class Guess:
 def guess_of(column: Column, locale: str | None) -> Guess:
     # A lenient reader tells the type. What is ambiguous stays so in the config.
     settings = Settings(locale, decimal=".", date_order=None)
-    tests = (_url, _gtin, _boolean, _date, _money, _rating, _identifier, _quantity, _number, _category)
+    tests = (
+        _url,
+        _gtin,
+        _boolean,
+        _date,
+        _money,
+        _rating,
+        _identifier,
+        _quantity,
+        _number,
+        _category,
+    )
     guess = next(filter(None, (test(column, settings) for test in tests)), None)
     if guess is None:
         has_tags = _share(column, lambda text: re.search(r"</\w+>|<br ?/?>", text)) > 0.2
@@ -76,24 +87,36 @@ def _url(column: Column, settings: Settings) -> Guess | None:
 
 def _gtin(column: Column, settings: Settings) -> Guess | None:
     is_sure = len(column.values) > 2 or re.search("(?i)ean|gtin|upc|barcode", column.key)
-    return Guess({"type": "gtin"}) if is_sure and _readings(column, GtinReader(settings).read) else None
+    return (
+        Guess({"type": "gtin"})
+        if is_sure and _readings(column, GtinReader(settings).read)
+        else None
+    )
 
 
 def _boolean(column: Column, settings: Settings) -> Guess | None:
-    if len(column.values) > 30 or _share(column, lambda text: len(text) == 1 or text[0].isdecimal()) > 0.5:
+    if (
+        len(column.values) > 30
+        or _share(column, lambda text: len(text) == 1 or text[0].isdecimal()) > 0.5
+    ):
         return None
     return Guess({"type": "boolean"}) if _readings(column, BooleanReader(settings).read) else None
 
 
 def _date(column: Column, settings: Settings) -> Guess | None:
-    is_bare = _share(column, re.compile(r"[\d.]+$").match) > 0.5 and _share(column, lambda t: t.count(".") < 2) > 0.5
+    is_bare = (
+        _share(column, re.compile(r"[\d.]+$").match) > 0.5
+        and _share(column, lambda t: t.count(".") < 2) > 0.5
+    )
     if is_bare and not (column.is_named("time") and len(column.texts[0]) >= 8):
         return None
     if _share(column, lambda text: len(text) > 70) > 0.2:
         return None
     for precision in ("day", "month"):
         reader = DateReader(settings._replace(precision=precision))  # type: ignore[arg-type]
-        found = _readings(column, lambda text: (reader.read(text, _ANY_TIME), reader.explain(text)), "ambiguous")  # noqa: B023
+        found = _readings(
+            column, lambda text: (reader.read(text, _ANY_TIME), reader.explain(text)), "ambiguous"
+        )  # noqa: B023
         if found is None:
             continue
         readings = {token.reading for _, tokens in found for token in tokens}
@@ -106,16 +129,34 @@ def _date(column: Column, settings: Settings) -> Guess | None:
 
 
 def _money(column: Column, settings: Settings) -> Guess | None:
-    if column.is_named("count") or column.is_named("cents") or _share(column, lambda text: len(text) > 80) > 0.2:
+    if (
+        column.is_named("count")
+        or column.is_named("cents")
+        or _share(column, lambda text: len(text) > 80) > 0.2
+    ):
         return None
     reader = MoneyReader(settings._replace(in_file=True))
-    prices = _readings(column, reader.read, "ambiguous_currency", "on_request", "ambiguous", "no_amount")
+    prices = _readings(
+        column, reader.read, "ambiguous_currency", "on_request", "ambiguous", "no_amount"
+    )
     if prices is None or _share(column, lambda text: any(map(str.isdigit, text))) < 0.5:
         return None
-    is_signed = _share(column, lambda text: currency_named(text, settings._replace(currency=None)) or _has_sign(reader, text)) > 0.5
+    is_signed = (
+        _share(
+            column,
+            lambda text: (
+                currency_named(text, settings._replace(currency=None)) or _has_sign(reader, text)
+            ),
+        )
+        > 0.5
+    )
     is_labelled = column.is_named("money") or currency_named(column.key, settings)
-    looks_priced = len(column.values) > 20 and _share(column, re.compile(r"\d+[.,]\d9$").match) > 0.4
-    if not (is_signed or (prices and (is_labelled or looks_priced))) or (len(prices) < len(column.texts) / 2 and not is_signed):
+    looks_priced = (
+        len(column.values) > 20 and _share(column, re.compile(r"\d+[.,]\d9$").match) > 0.4
+    )
+    if not (is_signed or (prices and (is_labelled or looks_priced))) or (
+        len(prices) < len(column.texts) / 2 and not is_signed
+    ):
         return None
     if not is_labelled and all(price.amount in range(10) for price in prices) and prices:
         return None  # Euro 6
@@ -126,11 +167,15 @@ def _money(column: Column, settings: Settings) -> Guess | None:
 
 def _has_sign(reader: MoneyReader, text: str) -> bool:
     pieces = reader.units.cut(text[:80])
-    return len(pieces) < 12 and any("currency" in piece and "unit" not in piece and len(piece.key) > 1 for piece in pieces)
+    return len(pieces) < 12 and any(
+        "currency" in piece and "unit" not in piece and len(piece.key) > 1 for piece in pieces
+    )
 
 
 def _rating(column: Column, settings: Settings) -> Guess | None:
-    if not column.is_named("rating") or (column.is_named("count") and not _share(column, re.compile(r"\d[.,]\d$").match)):
+    if not column.is_named("rating") or (
+        column.is_named("count") and not _share(column, re.compile(r"\d[.,]\d$").match)
+    ):
         return None
     for scale in (5, 10, 100):
         ratings = _readings(column, RatingReader(settings, Decimal(scale)).read)
@@ -141,10 +186,14 @@ def _rating(column: Column, settings: Settings) -> Guess | None:
 
 def _identifier(column: Column, settings: Settings) -> Guess | None:
     is_code = _share(column, re.compile(r"0\d+$|\d{13,}$").match) > 0.01
-    is_named = column.is_named("identifier") and not (column.is_named("count") or " of " in column.key.lower().replace("_", " "))
+    is_named = column.is_named("identifier") and not (
+        column.is_named("count") or " of " in column.key.lower().replace("_", " ")
+    )
     is_short = _share(column, lambda text: " " not in text) > _MOST
     is_many = len(column.values) > 10 or len(column.values) == column.values.total()
-    return Guess({"type": "identifier"}) if is_short and (is_code or (is_named and is_many)) else None
+    return (
+        Guess({"type": "identifier"}) if is_short and (is_code or (is_named and is_many)) else None
+    )
 
 
 def _quantity(column: Column, settings: Settings) -> Guess | None:
@@ -154,16 +203,31 @@ def _quantity(column: Column, settings: Settings) -> Guess | None:
         tokens = reader.explain(text)
         if sum(token.reading == "label" and token.text[0].isalpha() for token in tokens) > 2:
             raise ParseError("prose", text, "")
-        unit = next((t.reading.partition(" ")[2] for t in tokens if t.reading.startswith(("unit ", "one "))), "piece")
+        unit = next(
+            (
+                t.reading.partition(" ")[2]
+                for t in tokens
+                if t.reading.startswith(("unit ", "one "))
+            ),
+            "piece",
+        )
         return reader.read(text), unit
 
     sizes = _readings(column, read)
     if not sizes:
-        named = [unit for unit in units.in_key(column.key) if not unit.dimension.startswith("count")]
-        is_clear = len(named) == 1 and len(column.key) > 2 and not re.fullmatch("(?i)(build)?.?(year|month|day|week|jaar)", column.key)
+        named = [
+            unit for unit in units.in_key(column.key) if not unit.dimension.startswith("count")
+        ]
+        is_clear = (
+            len(named) == 1
+            and len(column.key) > 2
+            and not re.fullmatch("(?i)(build)?.?(year|month|day|week|jaar)", column.key)
+        )
         if not is_clear or not _readings(column, NumberReader(settings).read) or _are_years(column):
             return None
-        return Guess({"type": "quantity", "unit": named[0].name}, _grouping(column, True), named[0].dimension)
+        return Guess(
+            {"type": "quantity", "unit": named[0].name}, _grouping(column, True), named[0].dimension
+        )
     dimension, count = Counter(units.named(unit).dimension for _, unit in sizes).most_common(1)[0]
     if dimension == "count" and count == len(sizes) and not any(size.count for size, _ in sizes):
         return None
@@ -171,7 +235,11 @@ def _quantity(column: Column, settings: Settings) -> Guess | None:
     if count >= 0.95 * len(sizes):
         spec["unit"] = Counter(unit for _, unit in sizes).most_common(1)[0][0]
     is_distance = spec.get("unit", "").partition("/")[0] in ("km", "mile")
-    return Guess(spec | _parts([size for size, _ in sizes]), _grouping(column, is_distance) if "unit" in spec else {}, dimension)
+    return Guess(
+        spec | _parts([size for size, _ in sizes]),
+        _grouping(column, is_distance) if "unit" in spec else {},
+        dimension,
+    )
 
 
 def _are_years(column: Column) -> bool:
@@ -193,8 +261,14 @@ def _number(column: Column, settings: Settings) -> Guess | None:
 def _grouping(column: Column, is_whole: bool) -> dict[str, str]:
     """Where a mark only ever stands before three digits, it groups thousands."""
     texts = [value for value in column.values if isinstance(value, str)]
-    marks = Counter(mark for text in texts for mark in re.findall(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])", text))
-    if len(marks) != 1 or any(re.search(r"[.,](?:\d{1,2}|\d{4,})(?![\d.,])|\b0[.,]0*[1-9]", text) for text in texts):
+    marks = Counter(
+        mark
+        for text in texts
+        for mark in re.findall(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])", text)
+    )
+    if len(marks) != 1 or any(
+        re.search(r"[.,](?:\d{1,2}|\d{4,})(?![\d.,])|\b0[.,]0*[1-9]", text) for text in texts
+    ):
         return {}
     mark, count = marks.popitem()
     has_hundreds = any(re.match(r"\D*[1-9]\d\d(?![\d.,])", text) for text in texts)
@@ -205,7 +279,9 @@ def _grouping(column: Column, is_whole: bool) -> dict[str, str]:
 
 def _parts(values: list[Any] | None = None, **kept: bool) -> dict[str, list[str]]:
     kept["max"] = any(value.max is not None for value in values or ())
-    kept["bound"] = kept.get("bound") or any(value.bound in ("up_to", "at_least") for value in values or ())
+    kept["bound"] = kept.get("bound") or any(
+        value.bound in ("up_to", "at_least") for value in values or ()
+    )
     parts = [part for part in ("max", "per", "bound", "count") if kept.get(part)]
     return {"parts": parts} if parts else {}
 

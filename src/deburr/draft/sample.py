@@ -26,7 +26,9 @@ _FILES, _CHUNKS, _DEPTH = 20, 3, 2
 
 @cache
 def hint_words(kind: str) -> frozenset[str]:
-    return frozenset(tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))[kind].split())
+    return frozenset(
+        tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))[kind].split()
+    )
 
 
 def words_of(key: str) -> list[str]:
@@ -66,13 +68,21 @@ class Sample:
         columns: dict[str, Column] = {}
         for record in self.records:
             for path, key, values in _leaves(record, "", _DEPTH):
-                column = columns.get(fold_key(path)) or columns.setdefault(fold_key(path), Column(path, key))
+                column = columns.get(fold_key(path)) or columns.setdefault(
+                    fold_key(path), Column(path, key)
+                )
                 column.values.update(values)
                 column.is_list |= len(set(values)) > 1
-        return [column for column in columns.values() if column.values and not self._is_bookkeeping(column)]
+        return [
+            column
+            for column in columns.values()
+            if column.values and not self._is_bookkeeping(column)
+        ]
 
     def _is_bookkeeping(self, column: Column) -> bool:
-        if fold_key(column.path) in BOOKKEEPING_KEYS or column.path.lower().startswith(tuple(hint_words("bookkeeping"))):
+        if fold_key(column.path) in BOOKKEEPING_KEYS or column.path.lower().startswith(
+            tuple(hint_words("bookkeeping"))
+        ):
             return True
         first = [str(value) for value in islice(column.values, 20)]
         counts_rows = any(first == list(map(str, range(start, start + 20))) for start in (0, 1))
@@ -87,7 +97,9 @@ def samples_of(patterns: Sequence[str], locale: str | None) -> dict[str, Sample]
         files = sample.files[-_FILES:]
         for file in files:
             with file.open() as stream:
-                chunks = list(islice(read_chunks(stream, file.name, Reading(locale=locale)), _CHUNKS))
+                chunks = list(
+                    islice(read_chunks(stream, file.name, Reading(locale=locale)), _CHUNKS)
+                )
             for chunk in chunks:
                 batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
                 raws = batch.raw(range(0, batch.height, batch.height // wanted + 1))

@@ -49,13 +49,17 @@ class DeburrPipeline:
         assert self._crawler.spider is not None
         name, listed = self._crawler.spider.name, self._pipeline.config.sources
         default = name if name in listed or len(listed) != 1 else None
-        self._source = self._pipeline.source_name(self._crawler.settings.get("DEBURR_SOURCE", default))
+        self._source = self._pipeline.source_name(
+            self._crawler.settings.get("DEBURR_SOURCE", default)
+        )
         # In the store, so that what a killed crawl had scraped is still there.
         store = self._pipeline.store
         store.prepare()
         folder = store.folder / "incoming"
         folder.mkdir(exist_ok=True)
-        self._raw = tempfile.NamedTemporaryFile(dir=folder, suffix=".jsonl", delete=False, buffering=0)  # noqa: SIM115
+        self._raw = tempfile.NamedTemporaryFile(
+            dir=folder, suffix=".jsonl", delete=False, buffering=0
+        )  # noqa: SIM115
 
     async def process_item(self, item: Any, *_: Any) -> dict[str, Any]:
         record = ItemAdapter(item).asdict()
@@ -95,7 +99,9 @@ class DeburrPipeline:
 
     def _answer(self, outcomes: list[Any], answers: list[Deferred[dict[str, Any]]]) -> None:
         for outcome, answer in zip(outcomes, answers, strict=True):
-            self._stats.inc_value(f"deburr/items/{'clean' if isinstance(outcome, dict) else outcome[0]}")
+            self._stats.inc_value(
+                f"deburr/items/{'clean' if isinstance(outcome, dict) else outcome[0]}"
+            )
             if isinstance(outcome, dict):
                 answer.callback(outcome)
             else:
@@ -109,7 +115,9 @@ class DeburrPipeline:
         self._raw.close()
         file = Input(f"{self._source}.jsonl", self._raw.name)
         try:
-            result = await maybe_deferred_to_future(deferToThread(self._pipeline.run_source, self._source, file))
+            result = await maybe_deferred_to_future(
+                deferToThread(self._pipeline.run_source, self._source, file)
+            )
         except DeburrError as error:
             self._stats.set_value("deburr/status", "failed")
             log.error("%s The raw items are in %s", error, self._raw.name)
@@ -125,7 +133,11 @@ def _unsettled(result: Result) -> set[int]:
     """The rows whose only faults a survey may mend."""
     open_rows, lost_rows = set(), set()
     for part in result.stored.manifest.parts:
-        problems = result.stored.problems(part).select("row", "code", "effect").iter_rows() if part.problems else ()
+        problems = (
+            result.stored.problems(part).select("row", "code", "effect").iter_rows()
+            if part.problems
+            else ()
+        )
         for row, code, effect in problems:
             if code in _OPEN_CODES:
                 open_rows.add(row)

@@ -69,7 +69,9 @@ def joined(batches: Sequence[RawBatch]) -> RawBatch:
 
     def raw(positions: Sequence[int]) -> list[str]:
         owners = groupby(positions, lambda at: bisect_right(starts, at) - 1)
-        return [text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])]
+        return [
+            text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])
+        ]
 
     def column(key: str) -> Cells:
         nothing, no = pl.Series([None], dtype=pl.String), pl.Series([False])

@@ -39,7 +39,9 @@ def xlsx_chunks(content: bytes, name: str, sheet: str | None) -> Iterator[Chunk]
     }
     # A sheet of notes beside the table is no table.
     tables = {t: rows for t, rows in tables.items() if len(rows) > 1 and len(rows[0]) > 1} or tables
-    headers = {title: column_names(_texts(rows[:SAMPLE_ROWS]), name) for title, rows in tables.items()}
+    headers = {
+        title: column_names(_texts(rows[:SAMPLE_ROWS]), name) for title, rows in tables.items()
+    }
     if len({frozenset(names) for names in headers.values()}) > 1:
         raise InputError(f"{name}: its sheets differ; set records to one of {', '.join(tables)}")
     for title, (header, *rows) in tables.items():
@@ -70,7 +72,9 @@ def _sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list[lis
             raise InputError(f"{name}: a sheet spans more than {_MAX_CELLS:,} cells")
         return {title: rows for title, sheet in sheets.items() if (rows := sheet.to_python())}
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{name}: not a whole workbook ({error}); unpack a zip file first") from None
+        raise InputError(
+            f"{name}: not a whole workbook ({error}); unpack a zip file first"
+        ) from None
 
 
 def _texts(rows: list[list[Any]]) -> list[list[str]]:

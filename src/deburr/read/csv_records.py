@@ -101,7 +101,9 @@ class _Table:
             if end > at:
                 parts.append(data[at:end])
                 at = end
-            elif not is_whole and size <= MAX_RECORD_BYTES and self._open_quote.match(data, at, stop):
+            elif (
+                not is_whole and size <= MAX_RECORD_BYTES and self._open_quote.match(data, at, stop)
+            ):
                 break
             else:
                 part, end = self._irregular(data, at, stop, window.offset)
@@ -146,7 +148,7 @@ class _Table:
         return next(csv.reader([text], delimiter=self._separator, skipinitialspace=True), [])
 
     def _is_header(self, cells: list[str]) -> bool:
-        return [cell.strip(" \ufeff\"") for cell in cells] == self._header
+        return [cell.strip(' \ufeff"') for cell in cells] == self._header
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -183,7 +185,10 @@ def _frame(data: bytes, separator: str, names: list[str | None], header: list[st
     schema = {str(at): pl.String for at in range(len(names))}
     # The line in front keeps Polars from taking the first bytes for a compression header.
     frame = pl.read_csv(
-        separator.join(schema).encode() + b"\n" + data, separator=separator, schema=schema, null_values=[""]
+        separator.join(schema).encode() + b"\n" + data,
+        separator=separator,
+        schema=schema,
+        null_values=[""],
     )
     last = len(header) - 1
     if (frame[:, last].str.strip_chars() == header[last]).any():  # a header, repeated

@@ -18,7 +18,9 @@ from deburr.read.stream import CutOff, Window, as_utf8, unpacked
 _JSON_NAME = re.compile(r"\.(?:json|(jsonl|jl|ndjson))(?:\.gz|\.zstd?)?$", re.IGNORECASE)
 _JSON_START = re.compile(rb'[\s\x1e]*(?:\{\s*["}]|\[[\s\[,]*(?:[{\]]|\Z))')
 _JSON_LINE = re.compile(rb'(?:^|\n)\s*\[?\s*\{\s*"|,\s*\{\s*"')
-_MARKUP = re.compile(rb"\s*<(?:!doctype|html|head|body|\?xml|!--|h1|title|div|center)", re.IGNORECASE)
+_MARKUP = re.compile(
+    rb"\s*<(?:!doctype|html|head|body|\?xml|!--|h1|title|div|center)", re.IGNORECASE
+)
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
 
 

@@ -82,7 +82,8 @@ def _matches(pattern: str, base: Path) -> list[Input]:
         files += (
             path / file
             for file in inner
-            if _DATA_FILE.search(file.name) and not any(p.startswith((".", "~$")) for p in file.parts)
+            if _DATA_FILE.search(file.name)
+            and not any(p.startswith((".", "~$")) for p in file.parts)
         )
     return [Input(file.as_posix(), str((base / file).absolute())) for file in files]
 

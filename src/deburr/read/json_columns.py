@@ -30,16 +30,16 @@ class TooManyKeys(InputError):
         )
 
 
-def columns_of(
-    records: Sequence[Any], on_fault: Callable[[int], None]
-) -> dict[str, Cells]:
+def columns_of(records: Sequence[Any], on_fault: Callable[[int], None]) -> dict[str, Cells]:
     """`records` are buffers of JSON. One that is no valid object is reported and left out."""
     layout = _widened((), _members_of(records[:: len(records) // _SAMPLE + 1]))
     if len(records) > _SAMPLE and _can_be_struct(layout):
         rows, misfits = _decoded(_decoder(layout), records)
         if wider := _members_of([records[at] for at in misfits]):
             layout = _widened(layout, wider)
-            rows, misfits = _decoded(_decoder(layout), records) if _can_be_struct(layout) else ([], [])
+            rows, misfits = (
+                _decoded(_decoder(layout), records) if _can_be_struct(layout) else ([], [])
+            )
         if rows:
             for at in misfits:
                 on_fault(at)
@@ -119,7 +119,9 @@ def cells_of(sources: Sequence[Any]) -> Cells:
 def _few_cells(sources: list[str]) -> Cells:
     """For a few values, Python is done before Polars has started."""
     is_json = [source[0] not in '"n' for source in sources]
-    texts = [s if kept else msgspec.json.decode(s) for s, kept in zip(sources, is_json, strict=True)]
+    texts = [
+        s if kept else msgspec.json.decode(s) for s, kept in zip(sources, is_json, strict=True)
+    ]
     return Cells(pl.Series(texts, dtype=pl.String), pl.Series(is_json) if any(is_json) else None)
 
 

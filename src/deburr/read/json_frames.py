@@ -87,7 +87,9 @@ def _strict_token(token: re.Match[bytes]) -> bytes:
     if source[0] != 34:
         return b"" if source[0] == 44 else b"null" if b"N" in source else b'"%s"' % source
     text = json.loads(source.replace(b"\\'", b"'"), strict=False)
-    return msgspec.json.encode(codecs.decode(text.encode("utf-16", "surrogatepass"), "utf-16", "replace"))
+    return msgspec.json.encode(
+        codecs.decode(text.encode("utf-16", "surrogatepass"), "utf-16", "replace")
+    )
 
 
 class Framer:

@@ -52,7 +52,9 @@ def wrapped_chunks(window: Window, size: int, records: str | None) -> Iterator[C
             yield from _chunks(b"\n".join(rows), 0, window.name, size, {})
             return
         members, end = _walk(data, at, (), _keys_of(records)) if data[at] == 123 else ([], None)
-        found = _find_records(data, members, records, window.name, is_first=not data[:at].strip(b" \r\n\t["))
+        found = _find_records(
+            data, members, records, window.name, is_first=not data[:at].strip(b" \r\n\t[")
+        )
         if found is None:  # one record, or debris after the last wrapper
             yield from _chunks(data[at:], at, window.name, size, {})
             return
@@ -89,7 +91,10 @@ def _walk(
     members: list[_Member] = []
     at = start + 1
     while key := _MEMBER.match(data, at):
-        path = (*above, json.loads(key[1].decode(errors="replace").replace("\\'", "'"), strict=False))
+        path = (
+            *above,
+            json.loads(key[1].decode(errors="replace").replace("\\'", "'"), strict=False),
+        )
         at = key.end()
         is_wanted = tuple(map(fold_key, path)) == wanted
         if data[at : at + 1] == b"{" and len(path) < MAX_DEPTH and not is_wanted:
@@ -120,7 +125,9 @@ def _find_records(
             raise InputError(f"{name}: nothing at records: {records}{hint}")
         return found
     if len(lists) > 1:
-        raise InputError(f"{name}: it has several lists of objects; set records to one of {choices}")
+        raise InputError(
+            f"{name}: it has several lists of objects; set records to one of {choices}"
+        )
     return next(iter(lists), None) if is_first else None
 
 

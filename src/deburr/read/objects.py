@@ -59,7 +59,9 @@ def batch_of_records(records: Sequence[Any]) -> RawBatch:
 
 def batch_of_frame(frame: pl.DataFrame) -> RawBatch:
     def raw(positions: Sequence[int]) -> list[str]:
-        return [record_as_json(row).decode() for row in frame[list(positions)].iter_rows(named=True)]
+        return [
+            record_as_json(row).decode() for row in frame[list(positions)].iter_rows(named=True)
+        ]
 
     columns = {column.name: _cells(column) for column in frame}
     return RawBatch(places_between([], frame.height), columns, [], raw)

@@ -34,7 +34,11 @@ def column_names(rows: Sequence[Sequence[str]], file: str) -> list[str | None]:
     if len(header) > MAX_KEYS:
         raise InputError(f"{file}: it has more than {MAX_KEYS:,} columns")
     values = sum(looks_like_values([cell]) for cell in header)
-    if values and 4 * values >= len(header) and header[-1] != str(len(header) - 1 - (not header[0])):
+    if (
+        values
+        and 4 * values >= len(header)
+        and header[-1] != str(len(header) - 1 - (not header[0]))
+    ):
         raise InputError(f"{file}: the first row holds values; put a header with names above it")
     names: list[str | None] = []
     seen: Counter[str] = Counter()
@@ -43,6 +47,8 @@ def column_names(rows: Sequence[Sequence[str]], file: str) -> list[str | None]:
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     first_cells = [row[0] for row in rows[1:] if row and row[0] != rows[0][0] and row[0]]
-    if header[0] in _INDEX_NAMES and all(cell.isdecimal() and len(cell) < 10 for cell in first_cells):
+    if header[0] in _INDEX_NAMES and all(
+        cell.isdecimal() and len(cell) < 10 for cell in first_cells
+    ):
         names[0] = None
     return names

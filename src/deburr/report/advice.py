@@ -26,10 +26,16 @@ class Fix(Model):
 
     @property
     def lines(self) -> list[str]:
-        keys = [key if re.fullmatch(r"[\w -]+", key) else json.dumps(key, ensure_ascii=False) for key in self.path]
+        keys = [
+            key if re.fullmatch(r"[\w -]+", key) else json.dumps(key, ensure_ascii=False)
+            for key in self.path
+        ]
         lines = [f"{'  ' * depth}{key}:" for depth, key in enumerate(keys)]
         value = json.dumps(self.value, ensure_ascii=False)
-        return [*lines[:-1], f"{lines[-1]} {re.sub(r'^.([A-Za-z][A-Za-z/_]*).$', lambda m: m[1], value)}"]
+        return [
+            *lines[:-1],
+            f"{lines[-1]} {re.sub(r'^.([A-Za-z][A-Za-z/_]*).$', lambda m: m[1], value)}",
+        ]
 
 
 class Advice(ProblemGroup):
@@ -45,9 +51,13 @@ def _shape(frame: pl.DataFrame) -> pl.Expr:
     shape = value.str.slice(0, 60).str.replace_all(r"\d", "9")
     shape = pl.when(value.str.len_chars() > 30).then(pl.lit("…")).otherwise(shape)
     is_term = pl.col("code").is_in(["unknown_term", "ambiguous_term"])
-    is_read = pl.col("code").is_in(["gt", "ge", "lt", "le", "check", "outlier", "one_of", "pattern", "compute"])
+    is_read = pl.col("code").is_in(
+        ["gt", "ge", "lt", "le", "check", "outlier", "one_of", "pattern", "compute"]
+    )
     has_no_value = value.is_null() | (pl.col("code") == "required")
-    return pl.when(is_term).then(value).when(is_read | has_no_value).then("message").otherwise(shape)
+    return (
+        pl.when(is_term).then(value).when(is_read | has_no_value).then("message").otherwise(shape)
+    )
 
 
 def advise(stored: Stored, cleaner: Cleaner | None) -> list[Advice]:
@@ -58,7 +68,9 @@ def advise(stored: Stored, cleaner: Cleaner | None) -> list[Advice]:
         one = Advice(**dict(group))
         text = repair_text(group.examples[0].value or "")
         if group.code not in ("unknown_term", "ambiguous_term"):
-            one.shape = re.sub(r"\d", "9", text) if len(text) <= 30 and group.code != "required" else ""
+            one.shape = (
+                re.sub(r"\d", "9", text) if len(text) <= 30 and group.code != "required" else ""
+            )
             advice.append(one)
             continue
         known = clusters.setdefault((group.source, group.field), {})
@@ -114,7 +126,12 @@ def _add_fixes(advice: Advice, cleaner: Cleaner) -> None:
         miles = ["mile/year"] * (field.spec.unit == "km/year")
         for unit in (field.spec.unit, *miles):
             offer(f"A bare number is in {unit}", [*local, "assume_unit"], unit)
-    elif part := {"range": "max", "bound": "bound", "multi_buy": "count", "unexpected_period": "per"}.get(advice.code):
+    elif part := {
+        "range": "max",
+        "bound": "bound",
+        "multi_buy": "count",
+        "unexpected_period": "per",
+    }.get(advice.code):
         offer(f"Keep it in {name}_{part}", [*own, "parts"], [*field.spec.parts, part])
     elif advice.code == "no_day":
         offer("Take the first day", [*own, "precision"], (advice.hint or "").rpartition(" ")[2])
@@ -124,7 +141,9 @@ def _add_fixes(advice: Advice, cleaner: Cleaner) -> None:
         key, example = _TO_FILL_IN[advice.code]
         offer("With your own value", [*source, key], example, is_example=True)
     elif advice.code == "doubled_origin" and is_listed:
-        offer("Cut the first origin off", [*local, "replace"], {"^https?://[^/]+/?(https?://)": "\\1"})
+        offer(
+            "Cut the first origin off", [*local, "replace"], {"^https?://[^/]+/?(https?://)": "\\1"}
+        )
     elif advice.code == "required":
         if is_listed and not text:
             offer("With the site's key", local, "THE_KEY", is_example=True)

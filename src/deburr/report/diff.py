@@ -53,14 +53,22 @@ def diff(before: Stored, after: Stored, *, same_input: bool) -> Diff:
     key = ["_source", "_file", "_row"] if same_input else ["_id"]
     old, new = (_columns(one, key).with_row_index("at") for one in (before, after))
     pairs = old.join(new, key, maintain_order="left")
-    added, gone = new.join(old, key, "anti", maintain_order="left")["at"], old.join(new, key, "anti", maintain_order="left")["at"]
+    added, gone = (
+        new.join(old, key, "anti", maintain_order="left")["at"],
+        old.join(new, key, "anti", maintain_order="left")["at"],
+    )
     old_labels, labels = _labels(before), _labels(after)
     is_changed, fields = pl.repeat(False, pairs.height, eager=True), {}
     for name in (name for name in _values(after) if name in _values(before)):
-        was, now = _columns(before, [name])[name][pairs["at"]], _columns(after, [name])[name][pairs["at_right"]]
+        was, now = (
+            _columns(before, [name])[name][pairs["at"]],
+            _columns(after, [name])[name][pairs["at_right"]],
+        )
         differs = _comparable(was, now).ne_missing(_comparable(now, was))
         if rows := differs.arg_true().head(_EXAMPLES).to_list():
-            examples = [(labels[pairs["at_right"][at]], _shown(was, at), _shown(now, at)) for at in rows]
+            examples = [
+                (labels[pairs["at_right"][at]], _shown(was, at), _shown(now, at)) for at in rows
+            ]
             fields[name] = FieldChange(count=int(differs.sum()), examples=examples)
             is_changed |= differs
     return Diff(
@@ -78,16 +86,24 @@ def diff(before: Stored, after: Stored, *, same_input: bool) -> Diff:
 
 def _labels(stored: Stored) -> pl.Series:
     texts = {c.name for c in stored.manifest.columns if c.kind == "text" and not c.is_list}
-    names = [name for name in _values(stored) if name in texts and not name.endswith(("_currency", "_tax"))][:_LABELS]
+    names = [
+        name
+        for name in _values(stored)
+        if name in texts and not name.endswith(("_currency", "_tax"))
+    ][:_LABELS]
     where = pl.format("({} row {})", pl.coalesce("_file", "_source"), "_row")
-    label = pl.concat_str(*(pl.col(n).str.slice(0, 40) for n in names), where, separator=" ", ignore_nulls=True)
+    label = pl.concat_str(
+        *(pl.col(n).str.slice(0, 40) for n in names), where, separator=" ", ignore_nulls=True
+    )
     return _columns(stored, [*names, "_source", "_file", "_row"]).select(label).to_series()
 
 
 def _comparable(values: pl.Series, other: pl.Series) -> pl.Series:
     if values.dtype == other.dtype:
         return values
-    return pl.Series([None if v is None else str(unpadded(v)) for v in values.to_list()], dtype=pl.String)
+    return pl.Series(
+        [None if v is None else str(unpadded(v)) for v in values.to_list()], dtype=pl.String
+    )
 
 
 def _shown(values: pl.Series, at: int) -> str | None:

@@ -21,7 +21,9 @@ class Night(NamedTuple):
 
 
 def night_of(report: Report, source: str) -> Night:
-    return Night(report.sources[source], [one for one in report.conventions if one.source == source])
+    return Night(
+        report.sources[source], [one for one in report.conventions if one.source == source]
+    )
 
 
 def alarms(name: str, tonight: Night, earlier: Sequence[Night]) -> list[Alarm]:
@@ -31,7 +33,11 @@ def alarms(name: str, tonight: Night, earlier: Sequence[Night]) -> list[Alarm]:
     now, past = tonight.source, [night.source for night in earlier]
     found = [(None, *alarm) for alarm in (*_count(now, past), *_reject_rate(now, past))]
     for field, stats in now.fields.items():
-        same = [one for one in past if field in one.fields and one.fields[field].signature == stats.signature]
+        same = [
+            one
+            for one in past
+            if field in one.fields and one.fields[field].signature == stats.signature
+        ]
         if same and now.read > now.rejected:
             history = [one.fields[field] for one in same]
             checks = (
@@ -42,7 +48,9 @@ def alarms(name: str, tonight: Night, earlier: Sequence[Night]) -> list[Alarm]:
                 *_convention(field, tonight, earlier[0]),
             )
             found += ((field, *alarm) for alarm in checks)
-    return [Alarm(source=name, field=f, check=check, message=message) for f, check, message in found]
+    return [
+        Alarm(source=name, field=f, check=check, message=message) for f, check, message in found
+    ]
 
 
 Found = Iterator[tuple[str, str]]
@@ -84,7 +92,11 @@ def _fill(
     filled, share = sum(one.filled for one in history), stats.filled / valid
     least = min(one.filled / count for one, count in zip(history, valids, strict=True))
     usual = filled / sum(valids)
-    if share < 0.5 * usual and share < 0.6 * least and _beyond_chance(stats.filled, valid, filled, sum(valids)):
+    if (
+        share < 0.5 * usual
+        and share < 0.6 * least
+        and _beyond_chance(stats.filled, valid, filled, sum(valids))
+    ):
         yield "fill", f"filled in {share:.0%} of the records, where it was {usual:.0%}"
 
 
@@ -105,14 +117,19 @@ def _currency(stats: FieldStats, history: list[FieldStats]) -> Found:
     usual = sum((Counter(one.currencies) for one in history), Counter[str]())
     new = {code: count for code, count in stats.currencies.items() if code not in usual}
     if usual and 2 * sum(new.values()) > sum(stats.currencies.values()):
-        yield "currency", f"the currency went from {usual.most_common(1)[0][0]} to {next(iter(new))}"
+        yield (
+            "currency",
+            f"the currency went from {usual.most_common(1)[0][0]} to {next(iter(new))}",
+        )
 
 
 def _shapes(stats: FieldStats, history: list[FieldStats]) -> Found:
     known = sum((Counter(one.shapes) for one in history), Counter[str]())
     sampled = sum(one.sampled for one in history)
     # Where many shapes were seen only once, new ones are ordinary.
-    novelty = (sum(count == 1 for count in known.values()) + sampled - known.total()) / (sampled or 1)
+    novelty = (sum(count == 1 for count in known.values()) + sampled - known.total()) / (
+        sampled or 1
+    )
     new = {shape: count for shape, count in stats.shapes.items() if shape not in known}
     share = sum(new.values()) / (stats.sampled or 1)
     if known and min(stats.sampled, sampled) >= 15 and share > 0.4 + 2 * novelty:
@@ -124,6 +141,14 @@ def _convention(field: str, tonight: Night, last: Night) -> Found:
     for now in tonight.conventions:
         for then in last.conventions:
             is_same = now.field == then.field == field and now.setting == then.setting != "currency"
-            is_shown = "values" in (now.basis, then.basis) and "setting" not in (now.basis, then.basis)
-            if is_same and is_shown and now.basis == "values" and then.value not in (None, now.value):
+            is_shown = "values" in (now.basis, then.basis) and "setting" not in (
+                now.basis,
+                then.basis,
+            )
+            if (
+                is_same
+                and is_shown
+                and now.basis == "values"
+                and then.value not in (None, now.value)
+            ):
                 yield "convention", f"{now.setting} went from {then.value!r} to {now.value!r}"

@@ -47,7 +47,9 @@ def report_page(report: Report, earlier: Sequence[Report], stored: Stored) -> st
     kinds = {column.name: column.kind for column in stored.manifest.columns}
     troubled = {alarm.source for alarm in report.health}
     charted = sorted(report.sources, key=lambda name: name not in troubled)[:MAX_SOURCES]
-    nights = {name: [r.sources[name] for r in (*earlier, report) if name in r.sources] for name in charted}
+    nights = {
+        name: [r.sources[name] for r in (*earlier, report) if name in r.sources] for name in charted
+    }
     return templates().get_template("report.html").render(report=report, nights=nights, kinds=kinds)
 
 
@@ -67,7 +69,9 @@ def _share(part: float, whole: float) -> str:
 def _line(values: Sequence[float]) -> str:
     """The points of a polyline in a box of 100 by 24, from zero."""
     top, step = max(values) or 1, 100 / max(len(values) - 1, 1)
-    return " ".join(f"{at * step:.1f},{22 - 20 * value / top:.1f}" for at, value in enumerate(values))
+    return " ".join(
+        f"{at * step:.1f},{22 - 20 * value / top:.1f}" for at, value in enumerate(values)
+    )
 
 
 def _histogram(stats: FieldStats, kind: str) -> Histogram:

@@ -34,9 +34,13 @@ def grouped(
         is_new = pl.col("value").is_first_distinct()
         examples = pl.struct("value", "file", "row").filter(is_new).head(_EXAMPLES)
         firsts = pl.col("path", "message", "hint").first()
-        rows = frame.group_by(keys, maintain_order=True).agg(firsts, count=pl.len(), examples=examples)
+        rows = frame.group_by(keys, maintain_order=True).agg(
+            firsts, count=pl.len(), examples=examples
+        )
         for row in rows.iter_rows(named=True):
-            group = groups.setdefault(tuple(row[key] for key in keys), ProblemGroup(**row | {"count": 0, "examples": []}))
+            group = groups.setdefault(
+                tuple(row[key] for key in keys), ProblemGroup(**row | {"count": 0, "examples": []})
+            )
             group.count += row["count"]
             shown = {example.value for example in group.examples}
             new = [Example(**one) for one in row["examples"] if one["value"] not in shown]
@@ -49,9 +53,13 @@ def log_problems(stored: Stored) -> None:
         return
     for frame in problem_frames(stored):
         names = ("source", "file", "row", "effect", "field", "path", "value", "message")
-        for source, file, row, effect, field, path, value, message in frame.select(names).iter_rows():
+        for source, file, row, effect, field, path, value, message in frame.select(
+            names
+        ).iter_rows():
             where = field if path in (None, "", field) else f"{field} ({path})"
-            log.warning("%s row %d, %s: %s = %.200r: %s", file or source, row, effect, where, value, message)
+            log.warning(
+                "%s row %d, %s: %s = %.200r: %s", file or source, row, effect, where, value, message
+            )
 
 
 def _is_heard() -> bool:

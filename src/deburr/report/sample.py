@@ -10,7 +10,12 @@ RAW = "_raw "  # before a field's name
 
 def sample_of(cleaner: Cleaner, batch: CleanBatch, is_valid: pl.Series) -> pl.DataFrame:
     order = pl.DataFrame([batch.keys["id"].alias("_id"), batch.keys["content"].alias("_content")])
-    names = [c.name for f in cleaner.fields.values() for p, c in f.columns.items() if p in ("value", "currency")]
+    names = [
+        c.name
+        for f in cleaner.fields.values()
+        for p, c in f.columns.items()
+        if p in ("value", "currency")
+    ]
     columns = [batch.rows[name] for name in names]
     columns += (raw.alias(RAW + name) for name, raw in batch.raw.items())
     rows = is_valid.arg_true()

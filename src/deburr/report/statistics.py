@@ -24,7 +24,9 @@ def coarse_shape(text: str, *, is_date: bool = False) -> str:
     return (_WORD.sub("a", _DIGITS.sub("9", text)) if is_date else _NUMBER.sub("9", text))[:_SHOWN]
 
 
-def field_stats(field: Field, sample: pl.DataFrame | None, filled: int, signature: str) -> FieldStats:
+def field_stats(
+    field: Field, sample: pl.DataFrame | None, filled: int, signature: str
+) -> FieldStats:
     if sample is None or not filled:
         return FieldStats(filled=filled, signature=signature)
     rows = sample[field.name].is_not_null().arg_true()
@@ -37,13 +39,19 @@ def field_stats(field: Field, sample: pl.DataFrame | None, filled: int, signatur
         values = values.explode().drop_nulls()
     kind = field.type.kind
     if kind in ("text", "boolean"):
-        stats.commonest = _top(Counter(str(value)[:_SHOWN] for value in values.to_list()), _COMMONEST)
+        stats.commonest = _top(
+            Counter(str(value)[:_SHOWN] for value in values.to_list()), _COMMONEST
+        )
     elif len(values):
         numbers = values.cast(pl.Float64) if kind == "decimal" else values.dt.epoch("s")
         _add_quantiles(stats, sorted(numbers.to_list()))
     if "currency" in field.columns and not field.spec.is_list:
         stats.currencies = _top(Counter(sample[f"{field.name}_currency"].drop_nulls().to_list()), 5)
-    if raw is not None and (kind != "text" or field.spec.type == "category") and not field.spec.find:
+    if (
+        raw is not None
+        and (kind != "text" or field.spec.type == "category")
+        and not field.spec.find
+    ):
         shapes: Counter[str] = Counter()
         for text, count in Counter(raw.drop_nulls().to_list()).items():
             shapes[coarse_shape(text, is_date=kind in ("date", "datetime"))] += count

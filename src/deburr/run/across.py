@@ -25,14 +25,20 @@ def _records(stored: Stored, names: list[str]) -> pl.DataFrame | None:
     return pl.concat(frames).with_row_index("_at").filter(pl.col("_survivor_row").is_null())
 
 
-def _by_part(stored: Stored, marks: pl.DataFrame) -> Iterator[tuple[Part, pl.DataFrame, pl.DataFrame]]:
+def _by_part(
+    stored: Stored, marks: pl.DataFrame
+) -> Iterator[tuple[Part, pl.DataFrame, pl.DataFrame]]:
     """Each part with its stored marks, and the new ones in the same order."""
     total = sum(part.valid for part in stored.published_parts)
-    aligned = pl.select(_at=pl.int_range(total, dtype=pl.UInt32)).join(marks, "_at", "left", maintain_order="left")
+    aligned = pl.select(_at=pl.int_range(total, dtype=pl.UInt32)).join(
+        marks, "_at", "left", maintain_order="left"
+    )
     start = 0
     for part in stored.manifest.parts:
         if part.valid:
-            own = aligned.slice(start, part.valid) if part.is_published else aligned.clear(part.valid)
+            own = (
+                aligned.slice(start, part.valid) if part.is_published else aligned.clear(part.valid)
+            )
             yield part, stored.shelf.get(f"marks/{part.name}"), own.drop("_at")
             start += part.valid * part.is_published
 
@@ -45,7 +51,9 @@ def link(stored: Stored, cleaner: Cleaner) -> Links:
     records = _records(stored, [*spec.by, *spec.same, "_source", "_file", "_row", "_id", "_key"])
     if records is None:
         return Links(groups=0, records=0, least_certain=[])
-    found = find_links(records, spec.by, spec.same, within=spec.across == "all", threshold=spec.threshold)
+    found = find_links(
+        records, spec.by, spec.same, within=spec.across == "all", threshold=spec.threshold
+    )
     records = records.hstack(found.rename(lambda name: f"_link_{name}"))
     marks = records.select(
         "_at",
@@ -57,8 +65,13 @@ def link(stored: Stored, cleaner: Cleaner) -> Links:
     for part, old, new in _by_part(stored, marks):
         if spec.drop:
             kept = pl.when(pl.lit(new["_survivor"]).is_null()).then("_change")
-            origins = [pl.coalesce(name, new[name]) for name in old.columns if name.startswith("_survivor")]
-            old, new = old.with_columns(kept, *origins), new.select("_group", "_match_score", "_survivor")
+            origins = [
+                pl.coalesce(name, new[name]) for name in old.columns if name.startswith("_survivor")
+            ]
+            old, new = (
+                old.with_columns(kept, *origins),
+                new.select("_group", "_match_score", "_survivor"),
+            )
             part.duplicates = old["_survivor_row"].count()
         stored.shelf.put(f"marks/{part.name}", old.hstack(new))
     return _summary(records.drop_nulls("_link_score"), spec.by)
@@ -66,29 +79,51 @@ def link(stored: Stored, cleaner: Cleaner) -> Links:
 
 def _survivors(stored: Stored, cleaner: Cleaner, records: pl.DataFrame) -> pl.DataFrame:
     order = [*cleaner.keys.ranks, "content"]
-    ranks = pl.concat([stored.shelf.get(f"keys/{part.name}", order) for part in stored.published_parts])
-    ranked = records.select("_link_group", "_source", "_file", "_row", "_key").hstack(ranks[records["_at"]])
+    ranks = pl.concat(
+        [stored.shelf.get(f"keys/{part.name}", order) for part in stored.published_parts]
+    )
+    ranked = records.select("_link_group", "_source", "_file", "_row", "_key").hstack(
+        ranks[records["_at"]]
+    )
 
     def of_best(name: str) -> pl.Expr:
         return pl.col(name).sort_by([*order, "_key"], nulls_last=True).first().over("_link_group")
 
     is_dropped = of_best("_key") != pl.col("_key")
-    names = {"_survivor": "_key", "_survivor_source": "_source", "_survivor_file": "_file", "_survivor_row": "_row"}
-    return ranked.select(pl.when(is_dropped).then(of_best(old)).alias(new) for new, old in names.items())
+    names = {
+        "_survivor": "_key",
+        "_survivor_source": "_source",
+        "_survivor_file": "_file",
+        "_survivor_row": "_row",
+    }
+    return ranked.select(
+        pl.when(is_dropped).then(of_best(old)).alias(new) for new, old in names.items()
+    )
 
 
 def _summary(linked: pl.DataFrame, by: tuple[str, ...]) -> Links:
     texts = [pl.col(name).cast(pl.String) for name in by if linked[name].dtype != pl.List]
-    label = pl.concat_str(pl.col("_source") + ":", *texts, separator=" ", ignore_nulls=True).str.slice(0, 200)
+    label = pl.concat_str(
+        pl.col("_source") + ":", *texts, separator=" ", ignore_nulls=True
+    ).str.slice(0, 200)
     weakest = linked.sort("_link_score", "_key").group_by("_link_group", maintain_order=True)
-    groups = weakest.agg(score=pl.col("_link_score").first().round(3), why=pl.col("_link_why").first(), members=label.head(6))
+    groups = weakest.agg(
+        score=pl.col("_link_score").first().round(3),
+        why=pl.col("_link_why").first(),
+        members=label.head(6),
+    )
     least = [LinkedGroup(**row) for row in groups.head(_LEAST_CERTAIN).iter_rows(named=True)]
     return Links(groups=groups.height, records=linked.height, least_certain=least)
 
 
 def flag_outliers(stored: Stored, cleaner: Cleaner) -> None:
     specs = cleaner.config.outliers
-    beside = {name: [f"{name}_{p}" for p in ("currency", "unit", "per") if p in cleaner.fields[name].columns] for name in specs}
+    beside = {
+        name: [
+            f"{name}_{p}" for p in ("currency", "unit", "per") if p in cleaner.fields[name].columns
+        ]
+        for name in specs
+    }
     groups = {name: [*spec.by, *beside[name]] for name, spec in specs.items()}
     records = _records(stored, [*specs, *(name for names in groups.values() for name in names)])
     if records is None:
@@ -113,7 +148,14 @@ def _list_as_problems(stored: Stored, part: Part, messages: pl.DataFrame) -> Non
         if len(at := message.is_not_null().arg_true()):
             rows = stored.shelf.get(f"rows/{part.name}", ["_file", "_row", message.name])[at]
             shown = pl.Series(list(map(str, plain_values(rows[message.name]))))
-            problems = problems_at(at, field=message.name, value=shown, code="outlier", message=message[at], effect="warn")
+            problems = problems_at(
+                at,
+                field=message.name,
+                value=shown,
+                code="outlier",
+                message=message[at],
+                effect="warn",
+            )
             frames.append(rows.select(file="_file", row="_row").hstack(problems.drop("row")))
             part.problems += len(at)
     if frames:

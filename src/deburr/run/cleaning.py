@@ -48,10 +48,12 @@ class Cleaning:
     cleaner: Cleaner
     shelf: Shelf
     workers: Workers
-    progress: Progress = lambda stage, count: None  # noqa: E731
+    progress: Progress = lambda stage, count: None
     sources: dict[str, SourceOutcome] = field(default_factory=lambda: defaultdict(SourceOutcome))
 
-    def run(self, pieces: Pieces, known: Mapping[str, Conventions], *, surveys: bool = True) -> None:
+    def run(
+        self, pieces: Pieces, known: Mapping[str, Conventions], *, surveys: bool = True
+    ) -> None:
         """`known` is the first guess, or without a survey the last word."""
         for source, conventions in known.items():
             if source in self.sources:
@@ -84,7 +86,9 @@ class Cleaning:
             and settled.matters(summary.conventions.get(name, Settled()), summary.tallies[name])
         }
 
-    def _tasks(self, pieces: Iterable[Piece], only: dict[str, str] | None) -> Iterator[Callable[[], Summary]]:
+    def _tasks(
+        self, pieces: Iterable[Piece], only: dict[str, str] | None
+    ) -> Iterator[Callable[[], Summary]]:
         chunks: Counter[int] = Counter()
         for group in _grouped(pieces):
             number, source = group[0].number, group[0].file.source
@@ -99,7 +103,17 @@ class Cleaning:
         parts, before = [], Counter[int]()
         for one in sorted(summaries, key=lambda one: one.name):
             first = one.counts[0][0]
-            parts.append(Part(one.name, one.source, files[first].name, before[first], one.valid, one.rejected, one.problems))
+            parts.append(
+                Part(
+                    one.name,
+                    one.source,
+                    files[first].name,
+                    before[first],
+                    one.valid,
+                    one.rejected,
+                    one.problems,
+                )
+            )
             before.update(dict(one.counts))
         return parts
 

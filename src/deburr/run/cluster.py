@@ -25,4 +25,6 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
         try:
             yield client.get_executor(pure=False), sum(client.nthreads().values())
         except KilledWorker as error:
-            raise DeburrError(f"A batch killed several workers, probably for memory: {error}") from None
+            raise DeburrError(
+                f"A batch killed several workers, probably for memory: {error}"
+            ) from None

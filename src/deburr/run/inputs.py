@@ -20,7 +20,9 @@ Found = list[tuple[str, Input]]  # each with its source
 Failures = dict[str, str]  # by source
 
 
-def found_inputs(config: Config, patterns: Sequence[str], source: str | None, failures: Failures | None) -> Found:
+def found_inputs(
+    config: Config, patterns: Sequence[str], source: str | None, failures: Failures | None
+) -> Found:
     """With `failures`, a source whose files cannot be read is noted there, and the run goes on."""
     if patterns:
         files = find_inputs(patterns, Path())
@@ -30,7 +32,11 @@ def found_inputs(config: Config, patterns: Sequence[str], source: str | None, fa
     found: Found = []
     for name, spec in config.sources.items():
         try:
-            found += ((name, file) for file in find_inputs(spec.path, config.base) if source in (None, name))
+            found += (
+                (name, file)
+                for file in find_inputs(spec.path, config.base)
+                if source in (None, name)
+            )
         except InputError as error:
             if failures is None:
                 raise
@@ -63,11 +69,17 @@ def _archive(archive: Archive, source: str, file: Input) -> InputFile:
 def _chunks(config: Config, archive: Archive, file: InputFile) -> Iterator[Chunk]:
     spec = config.source(file.source)
     with archive.open(file.sha256) as stream:
-        yield from read_chunks(stream, file.name or "", Reading(spec.encoding, spec.locale, spec.records, CHUNK_BYTES))
+        yield from read_chunks(
+            stream, file.name or "", Reading(spec.encoding, spec.locale, spec.records, CHUNK_BYTES)
+        )
 
 
 def pieces_of(
-    config: Config, archive: Archive, files: list[InputFile], failures: Failures | None, sources: set[str] | None
+    config: Config,
+    archive: Archive,
+    files: list[InputFile],
+    failures: Failures | None,
+    sources: set[str] | None,
 ) -> Iterator[Piece]:
     for number, file in enumerate(files):
         if sources is None or file.source in sources:
@@ -83,7 +95,9 @@ def spooled_pieces(
     config: Config, archive: Archive, files: list[InputFile], folder: Path, workers: Workers
 ) -> list[Piece]:
     """For a cluster: a worker cuts each file once, and the others get paths and byte ranges."""
-    tasks = (partial(_spool, config, archive, file, folder / str(n)) for n, file in enumerate(files))
+    tasks = (
+        partial(_spool, config, archive, file, folder / str(n)) for n, file in enumerate(files)
+    )
     chunks = zip(files, workers.run(tasks), strict=True)
     return [Piece(n, file, chunk) for n, (file, own) in enumerate(chunks) for chunk in own]
 

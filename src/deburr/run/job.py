@@ -80,7 +80,9 @@ class Job:
         # A replay is judged by the nights before its own.
         earlier = [pair for pair in self.history if not replayed or pair[0].id <= replayed.id]
         report.health = reporting.judge(report, earlier, self.cleaner)
-        report.health += (Alarm(source=s, check="input", message=m) for s, m in (self.failures or {}).items())
+        report.health += (
+            Alarm(source=s, check="input", message=m) for s, m in (self.failures or {}).items()
+        )
         failed = {alarm.source for alarm in report.health}
         goes_on = config.health.on_failure == "keep_last" and None not in failed
         report.status = "held" if failed and not goes_on else "published"
@@ -144,7 +146,9 @@ class Job:
             raise ConfigError(f"run {record.id} was not held back")
         last = self.store.published(self.output)
         if last and last.id > record.id:
-            raise ConfigError(f"run {last.id} is newer and published; use deburr replay {record.id}")
+            raise ConfigError(
+                f"run {last.id} is newer and published; use deburr replay {record.id}"
+            )
         record.accepted = True
         if record.status == "published":  # but with last good records, so it is cleaned again
             self.store.save(record)
@@ -165,7 +169,9 @@ class Job:
             record.published_at = datetime.now(UTC)
         write_whole(folder / "report.json", report.model_dump_json().encode())
         self.store.save(record)
-        log.info("%s: %s", record.status, ", ".join(f"{count} {name}" for name, count in report.totals))
+        log.info(
+            "%s: %s", record.status, ", ".join(f"{count} {name}" for name, count in report.totals)
+        )
         for alarm in report.health:
             log.error("Health check failed: %s", alarm)
         paths = [str(path_of(config.output.dir, config.base) / name) for name in names]
@@ -173,7 +179,9 @@ class Job:
 
 
 def recorded_config(config: Config) -> dict[str, Any]:
-    return config.model_dump(mode="json", by_alias=True, exclude_unset=True, fallback=_name_of, warnings=False)
+    return config.model_dump(
+        mode="json", by_alias=True, exclude_unset=True, fallback=_name_of, warnings=False
+    )
 
 
 def _name_of(function: Any) -> str:

@@ -53,7 +53,11 @@ class LiveCleaner:
             log.error("The last good config stays in force, since the edit is wrong: %s", error)
         # What a broken edit names is watched too, since the mistake may be in there.
         names = [ref for f in config.fields.values() for ref in f.vocabulary] if config else []
-        named = [config.base / n for n in (*names, *config.plugins) if isinstance(n, str)] if config else []
+        named = (
+            [config.base / n for n in (*names, *config.plugins) if isinstance(n, str)]
+            if config
+            else []
+        )
         self._stamps = {path: _stamp(path) for path in (*self._cleaner.files, *named)} | stamps
 
     def settled(self, store: Store, cleaner: Cleaner) -> dict[str, Conventions]:
@@ -61,5 +65,8 @@ class LiveCleaner:
         output = output_key(cleaner)
         version = output, _stamp(store.folder / "last-run")
         if version != self._settled[0]:
-            self._settled = version, known_conventions(list(islice(store.runs(output), HISTORY_RUNS)))
+            self._settled = (
+                version,
+                known_conventions(list(islice(store.runs(output), HISTORY_RUNS))),
+            )
         return self._settled[1]

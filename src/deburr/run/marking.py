@@ -53,25 +53,38 @@ class Marking:
             frames.append(keys.with_columns(keys["row"] + is_first * part.row_offset))
         if not frames:
             return
-        keys = pl.concat(frames).with_row_index("place").with_columns(group=pl.lit(number, pl.UInt32))
-        _scatter(scratch, keys, partition_of(pl.col("id"), count), f"shuffle/keys-{{}}-{number}", count)
+        keys = (
+            pl.concat(frames).with_row_index("place").with_columns(group=pl.lit(number, pl.UInt32))
+        )
+        _scatter(
+            scratch, keys, partition_of(pl.col("id"), count), f"shuffle/keys-{{}}-{number}", count
+        )
 
     def _resolve(self, scratch: Shelf, number: int, count: int) -> Counter[str]:
         try:
-            keys = pl.concat([scratch.get(f"shuffle/keys-{number}-{n}") for n in range(count)], rechunk=True)
+            keys = pl.concat(
+                [scratch.get(f"shuffle/keys-{number}-{n}") for n in range(count)], rechunk=True
+            )
         except (KeyError, FileNotFoundError):  # no record is valid
             keys = pl.DataFrame(schema=_NO_KEYS | dict.fromkeys(self.ranks, pl.UInt16))
         sources = pl.Series([file.source for file in self.files], dtype=pl.String)
         failed = ~sources.is_in(self.healthy)
-        keys = keys.hstack([sources[keys["file"]].alias("source"), failed[keys["file"]].alias("failed")])
+        keys = keys.hstack(
+            [sources[keys["file"]].alias("source"), failed[keys["file"]].alias("failed")]
+        )
         keys = resolve(keys, ["failed", *self.ranks])
         keys = keys.hstack([(keys["survivor_row"].is_null() & ~keys["failed"]).alias("counts")])
         marks, ledger, gone = updated(keys, self._previous(number, count), self.healthy, self.now)
         self.shelf.put(f"ledger/{number}", ledger)
         self.shelf.put(f"gone/{number}", gone)
-        marks = marks.hstack([keys[name] for name in ("group", "place", "id", "survivor_file", "survivor_row")])
+        marks = marks.hstack(
+            [keys[name] for name in ("group", "place", "id", "survivor_file", "survivor_row")]
+        )
         _scatter(scratch, marks, pl.col("group"), f"shuffle/marks-{{}}-{number}", count)
-        return Counter({c: int((marks["change"] == c).sum()) for c in ("new", "changed")} | {"gone": gone.height})
+        return Counter(
+            {c: int((marks["change"] == c).sum()) for c in ("new", "changed")}
+            | {"gone": gone.height}
+        )
 
     def _previous(self, number: int, count: int) -> pl.DataFrame:
         if self.previous is None:
@@ -92,14 +105,26 @@ class Marking:
         duplicates, start = [], 0
         for part in group:
             own = marks.slice(start, part.valid)
-            survivor = origins[own["survivor_file"]].hstack([own["survivor_row"].alias("_survivor_row")])
-            self.shelf.put(f"marks/{part.name}", survivor.hstack([own["id"].alias("_key"), own["_first_seen"], own["change"].alias("_change")]))
+            survivor = origins[own["survivor_file"]].hstack(
+                [own["survivor_row"].alias("_survivor_row")]
+            )
+            self.shelf.put(
+                f"marks/{part.name}",
+                survivor.hstack(
+                    [own["id"].alias("_key"), own["_first_seen"], own["change"].alias("_change")]
+                ),
+            )
             duplicates.append(own["survivor_row"].count())
             start += part.valid
         return duplicates
 
 
-_NO_KEYS = {"id": pl.UInt64, "key": pl.UInt64, "content": pl.UInt64, "_fetched_at": LEDGER["gone_at"]}
+_NO_KEYS = {
+    "id": pl.UInt64,
+    "key": pl.UInt64,
+    "content": pl.UInt64,
+    "_fetched_at": LEDGER["gone_at"],
+}
 _NO_KEYS |= {"file": pl.UInt32, "row": pl.Int64, "place": pl.UInt32, "group": pl.UInt32}
 
 

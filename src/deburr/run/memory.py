@@ -26,7 +26,12 @@ _ROWS = 25_000
 
 
 def clean_in_memory(
-    cleaner: Cleaner, records: Any, source: str, conventions: Conventions | None = None, *, dedup: bool = True
+    cleaner: Cleaner,
+    records: Any,
+    source: str,
+    conventions: Conventions | None = None,
+    *,
+    dedup: bool = True,
 ) -> Result:
     """With `conventions`, the records are not surveyed."""
     file, shelf = InputFile(None, source), MemoryShelf()
@@ -54,7 +59,9 @@ def _chunks(records: Any) -> Iterator[Chunk]:
     if isinstance(records, pl.LazyFrame):
         records = records.collect()
     if isinstance(records, pl.DataFrame):
-        yield from (Chunk(partial(batch_of_frame, frame), 0) for frame in records.iter_slices(_ROWS))
+        yield from (
+            Chunk(partial(batch_of_frame, frame), 0) for frame in records.iter_slices(_ROWS)
+        )
         return
     if type(records).__module__.startswith("pandas") and hasattr(records, "columns"):
         records = _pandas_records(records)

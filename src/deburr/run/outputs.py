@@ -47,14 +47,21 @@ def publish(
                 database()
             return []
         folder = path_of(output.dir, config.base)
-        files = stack.enter_context(Publication(folder, inputs, _REPLACED)) if is_local(folder) else _Remote(folder, run.id)
+        files = (
+            stack.enter_context(Publication(folder, inputs, _REPLACED))
+            if is_local(folder)
+            else _Remote(folder, run.id)
+        )
         names: list[str] = []
         tasks: list[Callable[[], None]] = []
         for name, dataset in _datasets(config, run, stored):
             if name == "clean.parquet" and workers.is_remote:
                 parts = list(_parquet_parts(stored, folder, run.id))
                 tasks += (partial(_write_part, stored, part, path) for part, path in parts)
-                name, listing = "clean.parts.json", [str(path.relative_to(folder)) for _, path in parts]
+                name, listing = (
+                    "clean.parts.json",
+                    [str(path.relative_to(folder)) for _, path in parts],
+                )
                 files.path(name).write_bytes(msgspec.json.encode(listing))
             else:
                 _write(dataset, name, files.path(name), workers)
@@ -79,7 +86,11 @@ def _datasets(config: Config, run: RunRecord, stored: Stored) -> Iterator[tuple[
 
 def _write(dataset: Dataset, name: str, path: Path, workers: Workers) -> None:
     with path.open("wb") as file:
-        write_dataset(dataset if workers.is_remote else replace(dataset, run=workers.run), name.rpartition(".")[2], file)
+        write_dataset(
+            dataset if workers.is_remote else replace(dataset, run=workers.run),
+            name.rpartition(".")[2],
+            file,
+        )
 
 
 def _parquet_parts(stored: Stored, folder: Path, run: str) -> Iterator[tuple[Part, Path]]:

@@ -48,7 +48,9 @@ def report_of(cleaning: Cleaning, files: list[InputFile], parts: list[Part]) -> 
         sources[name] = SourceReport(
             unmapped_keys=dict(outcome.total("unmapped").most_common(MAX_GROUPS)),
             fields={
-                key: field_stats(field, outcome.sample, filled[key], _signature(cleaning.cleaner, name, key))
+                key: field_stats(
+                    field, outcome.sample, filled[key], _signature(cleaning.cleaner, name, key)
+                )
                 for key, field in cleaning.cleaner.fields.items()
             },
         )
@@ -59,7 +61,9 @@ def report_of(cleaning: Cleaning, files: list[InputFile], parts: list[Part]) -> 
         )
     for file in files:
         sources[file.source].files += filter(None, [file.name])
-    report = Report(totals=Counts(), sources=sources, failures=[], warnings=[], conventions=conventions)
+    report = Report(
+        totals=Counts(), sources=sources, failures=[], warnings=[], conventions=conventions
+    )
     count(report, parts)
     return report
 
@@ -105,7 +109,11 @@ def judge(report: Report, history: History, cleaner: Cleaner) -> list[Alarm]:
 def _healthy_nights(history: History, source: str) -> Iterator[health.Night]:
     for run, report in history:
         has_failed = any(alarm.source == source for alarm in report.health)
-        if run.status == "published" and source in report.sources and (run.accepted or not has_failed):
+        if (
+            run.status == "published"
+            and source in report.sources
+            and (run.accepted or not has_failed)
+        ):
             yield health.night_of(report, source)
             if has_failed:
                 return  # the user accepted this change, so what came before no longer counts

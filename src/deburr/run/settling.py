@@ -24,10 +24,16 @@ def columns_of(cleaner: Cleaner) -> list[Column]:
         Column("_first_seen", "datetime"),
     ]
     if config.link:
-        columns.append(Column("_group", "text", required=True, description="The _id of one of the item's records"))
+        columns.append(
+            Column(
+                "_group", "text", required=True, description="The _id of one of the item's records"
+            )
+        )
         columns.append(Column("_match_score", "decimal"))
     if config.health.on_failure == "keep_last":
-        columns.append(Column("_stale", "boolean", required=True, description="From an earlier run"))
+        columns.append(
+            Column("_stale", "boolean", required=True, description="From an earlier run")
+        )
     return columns
 
 
@@ -41,7 +47,9 @@ def settled(
     previous: Stored | None = None,
     now: datetime | None = None,
 ) -> tuple[Stored, dict[str, int], Links | None]:
-    ledgers, changes = Marking(shelf, files, cleaner.keys.ranks, healthy, previous, now).run(parts, workers)
+    ledgers, changes = Marking(shelf, files, cleaner.keys.ranks, healthy, previous, now).run(
+        parts, workers
+    )
     for part in parts:
         part.is_published = part.source in healthy
     stored = Stored(shelf, Manifest(columns_of(cleaner), parts, ledgers))
@@ -58,10 +66,14 @@ def carry_over(stored: Stored, previous: Stored, sources: set[str]) -> None:
         rows = rows.filter(rows["_survivor_row"].is_null())
         marks = rows.select("_key", "_change", "^_survivor_.*$")
         fitted = (
-            (pl.col(column.name) if column.name in rows.columns else pl.lit(None)).cast(column.dtype, strict=False).alias(column.name)
+            (pl.col(column.name) if column.name in rows.columns else pl.lit(None))
+            .cast(column.dtype, strict=False)
+            .alias(column.name)
             for column in stored.manifest.columns
             if column.name not in ("_id", "_stale")
         )
         stored.shelf.put(f"rows/{name}", rows.select(fitted))
         stored.shelf.put(f"marks/{name}", marks)
-        stored.manifest.parts.append(Part(name, part.source, None, 0, rows.height, 0, 0, is_stale=True))
+        stored.manifest.parts.append(
+            Part(name, part.source, None, 0, rows.height, 0, 0, is_stale=True)
+        )

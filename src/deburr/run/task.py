@@ -52,7 +52,9 @@ def clean_part(
 ) -> Summary:
     source = pieces[0].file.source
     batches = [_decoded(piece) for piece in pieces]
-    origin = pl.concat([_origin(cleaner, *pair) for pair in zip(pieces, batches, strict=True)], rechunk=True)
+    origin = pl.concat(
+        [_origin(cleaner, *pair) for pair in zip(pieces, batches, strict=True)], rechunk=True
+    )
     batch = joined(batches)
     cleaned = cleaner.source(source).clean(batch, origin.drop("file"), conventions)
     failing = cleaned.problems.filter(cleaned.problems["effect"] == "reject")["row"].unique().sort()
@@ -86,7 +88,9 @@ def _origin(cleaner: Cleaner, piece: Piece, batch: RawBatch) -> pl.DataFrame:
         return pl.Series([value], dtype=dtype).new_from_index(0, batch.height)
 
     try:
-        fetched = cleaner.source(piece.file.source).fetch_time.of_file(piece.chunk.wrapper, piece.file.modified)
+        fetched = cleaner.source(piece.file.source).fetch_time.of_file(
+            piece.chunk.wrapper, piece.file.modified
+        )
     except ParseError as error:
         raise InputError(f"{piece.file.name}: the fetch time {error}") from None
     return pl.DataFrame(
@@ -113,7 +117,11 @@ def _shelve_problems(
     where = [cleaned.rows["_file"][at].alias("file"), cleaned.rows["_row"][at].alias("row")]
     problems = pl.DataFrame(where).hstack(cleaned.problems.drop("row"))
     of_rejects = cleaned.problems.filter(at.is_in(failing.implode()))
-    listed = of_rejects.sort("row", pl.col("effect") != "reject", maintain_order=True).group_by("row", maintain_order=True).agg(problems=pl.struct(PROBLEM))
+    listed = (
+        of_rejects.sort("row", pl.col("effect") != "reject", maintain_order=True)
+        .group_by("row", maintain_order=True)
+        .agg(problems=pl.struct(PROBLEM))
+    )
     rejects = cleaned.rows[failing].select(
         source="_source",
         file="_file",
@@ -129,9 +137,19 @@ def _shelve_problems(
                 cause = (None, None, None, part.code, part.message, part.hint)
                 raw = json.dumps(part.content.decode(errors="backslashreplace"), ensure_ascii=False)
                 place = (piece.file.name, part.place + 1)
-                broken.append((piece.file.source, *place, part.offset, raw, [dict(zip(PROBLEM, cause, strict=True))]))
+                broken.append(
+                    (
+                        piece.file.source,
+                        *place,
+                        part.offset,
+                        raw,
+                        [dict(zip(PROBLEM, cause, strict=True))],
+                    )
+                )
                 causes.append((*place, *cause, "reject"))
-        rejects = pl.concat([rejects, pl.DataFrame(broken, REJECTS, orient="row")]).sort("file", "row")
+        rejects = pl.concat([rejects, pl.DataFrame(broken, REJECTS, orient="row")]).sort(
+            "file", "row"
+        )
         problems = pl.concat([problems, pl.DataFrame(causes, _PROBLEMS, orient="row")])
     shelf.put(f"problems/{name}", problems)
     shelf.put(f"rejects/{name}", rejects)

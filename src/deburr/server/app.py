@@ -47,7 +47,11 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 
 
 def _shaped(**members: Any) -> dict[int | str, dict[str, Any]]:
-    return {200: {"content": {"application/json": {"schema": {"type": "object", "properties": members}}}}}
+    return {
+        200: {
+            "content": {"application/json": {"schema": {"type": "object", "properties": members}}}
+        }
+    }
 
 
 def _json(**members: bytes) -> Response:
@@ -62,7 +66,14 @@ def _array(frame: Any, columns: Any) -> bytes:
 
 def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     security = [Depends(HTTPBearer(auto_error=False))] if token else []
-    app = FastAPI(title="deburr", version=__version__, docs_url=None, redoc_url=None, responses=_ERRORS, dependencies=security)
+    app = FastAPI(
+        title="deburr",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        responses=_ERRORS,
+        dependencies=security,
+    )
     metrics = Metrics(pipeline)
     app.middleware("http")(metrics.observe)
     app.add_middleware(Guard, token=token)
@@ -70,7 +81,13 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
 
     @app.exception_handler(DeburrError)
     def refuse(request: Request, error: DeburrError) -> Response:
-        status = 404 if isinstance(error, NotFound) else 422 if isinstance(error, ConfigError | InputError) else 500
+        status = (
+            404
+            if isinstance(error, NotFound)
+            else 422
+            if isinstance(error, ConfigError | InputError)
+            else 500
+        )
         return Response(json.dumps({"detail": str(error)}), status, media_type="application/json")
 
     def cleaned(body: bytes, source: str | None) -> Response:
@@ -87,19 +104,40 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
         metrics.count("clean", result.clean.height)
         metrics.count("rejected", rejected.height)
         repeats = sum(part.duplicates for part in result.stored.manifest.parts)
-        duplicates = result.duplicates.select(row="_row", survivor="_survivor_row").write_json() if repeats else "[]"
-        return _json(clean=_array(result.clean, columns), rejected=rejected.write_json().encode(), duplicates=duplicates.encode())
+        duplicates = (
+            result.duplicates.select(row="_row", survivor="_survivor_row").write_json()
+            if repeats
+            else "[]"
+        )
+        return _json(
+            clean=_array(result.clean, columns),
+            rejected=rejected.write_json().encode(),
+            duplicates=duplicates.encode(),
+        )
 
     @app.post(
         "/clean",
         responses=_shaped(clean=_OBJECTS, rejected=_OBJECTS, duplicates=_OBJECTS),
-        openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": _OBJECTS | {"maxItems": MAX_BATCH}}}}},
+        openapi_extra={
+            "requestBody": {
+                "required": True,
+                "content": {"application/json": {"schema": _OBJECTS | {"maxItems": MAX_BATCH}}},
+            }
+        },
     )
     async def clean(request: Request, source: str | None = None) -> Response:
         """Clean records by a source's config and settled conventions. Nothing is stored."""
         return await run_in_threadpool(cleaned, await request.body(), source)
 
-    @app.get("/records", responses=_shaped(run={"type": "string"}, total={"type": "integer"}, next={"type": ["string", "null"]}, records=_OBJECTS))
+    @app.get(
+        "/records",
+        responses=_shaped(
+            run={"type": "string"},
+            total={"type": "integer"},
+            next={"type": ["string", "null"]},
+            records=_OBJECTS,
+        ),
+    )
     def records(
         request: Request,
         run: Annotated[str | None, Query(description="Default: the one that is published")] = None,
@@ -114,12 +152,21 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
         record = pipeline.store.find(run) if run else pipeline.latest(published=True)
         if record.status != "published":
             raise NotFound(f"run {record.id} was not published")
-        filters = [pair for pair in request.query_params.multi_items() if pair[0] not in ("run", "sort", "offset", "limit")]
+        filters = [
+            pair
+            for pair in request.query_params.multi_items()
+            if pair[0] not in ("run", "sort", "offset", "limit")
+        ]
         page, columns, total = page_of(pipeline.store.stored(record), filters, sort, offset, limit)
         following = request.url.include_query_params(run=record.id, offset=offset + limit)
         link = f"/records?{following.query}" if offset + limit < total else None
         encode = msgspec.json.encode
-        return _json(run=encode(record.id), total=encode(total), next=encode(link), records=_array(page, columns))
+        return _json(
+            run=encode(record.id),
+            total=encode(total),
+            next=encode(link),
+            records=_array(page, columns),
+        )
 
     @app.get("/runs")
     def runs() -> list[dict[str, Any]]:
@@ -153,7 +200,9 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     @app.get("/", include_in_schema=False)
     def review_page() -> Response:
         style = templates().get_template("style.css").render()
-        return HTMLResponse((_PAGES / "review.html").read_text("utf-8").replace("/* shared */", style))
+        return HTMLResponse(
+            (_PAGES / "review.html").read_text("utf-8").replace("/* shared */", style)
+        )
 
     @app.get("/review.js", include_in_schema=False)
     def review_script() -> Response:
@@ -166,7 +215,12 @@ def serve(pipeline: Pipeline, host: str, port: int) -> None:
     app = create_app(pipeline, token_for(host))
     logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
     logging.getLogger("deburr.problems").setLevel(logging.ERROR)  # the answers hold them
-    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener = socket.create_server(
+        (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+    )
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    print(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)
+    print(
+        f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}",
+        flush=True,
+    )
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -4,10 +4,10 @@ import hmac
 import ipaddress
 import os
 from base64 import b64decode
+from collections import deque
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -47,44 +47,57 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        size = 0
+        refusal, messages, size = self._refusal(scope, Headers(scope=scope)), deque[Message](), 0
+        while refusal is None and (not messages or messages[-1].get("more_body")):
+            messages.append(await receive())
+            if (size := size + len(messages[-1].get("body", b""))) > MAX_BODY_BYTES:
+                refusal = _error(413, _TOO_LARGE)
 
-        async def limited() -> Message:
-            nonlocal size
-            message = await receive()
-            if (size := size + len(message.get("body", b""))) > MAX_BODY_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
-            return message
+        async def replayed() -> Message:
+            return messages.popleft() if messages else await receive()
 
         async def hardened(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        return await (self._refusal(scope, Headers(scope=scope)) or self._app)(scope, limited, hardened)
+        return await (refusal or self._app)(scope, replayed, hardened)
 
     def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
         host = headers.get("host", "")
         try:
-            name, origin = urlsplit(f"//{host}").hostname, urlsplit(headers.get("origin", f"//{host}")).netloc
+            name, origin = (
+                urlsplit(f"//{host}").hostname,
+                urlsplit(headers.get("origin", f"//{host}")).netloc,
+            )
         except ValueError:
             return _error(400, "the Host or Origin header is not valid")
         # Another site's name that resolves to this machine would count as the same origin.
         if self._token is None and not is_loopback(name):
             return _error(403, "use 127.0.0.1 or localhost as the host")
         is_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
-        if origin != host or (headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link):
+        if origin != host or (
+            headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
+        ):
             return _error(403, "requests from other sites are refused")
-        if self._token and scope["path"] != "/health" and not self._knows_token(headers.get("authorization", "")):
+        if (
+            self._token
+            and scope["path"] != "/health"
+            and not self._knows_token(headers.get("authorization", ""))
+        ):
             asks = {"WWW-Authenticate": 'Basic realm="deburr"'}
             return _error(401, "send the token as a bearer token, or as the password", asks)
         length = headers.get("content-length", "")
-        return _error(413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_BODY_BYTES else None
+        return (
+            _error(413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_BODY_BYTES else None
+        )
 
     def _knows_token(self, authorization: str) -> bool:
         scheme, _, given = authorization.partition(" ")
         try:
-            secret = b64decode(given).partition(b":")[2] if scheme.lower() == "basic" else given.encode()
+            secret = (
+                b64decode(given).partition(b":")[2] if scheme.lower() == "basic" else given.encode()
+            )
         except ValueError:
             return False
         return hmac.compare_digest(secret, (self._token or "").encode())

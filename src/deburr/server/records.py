@@ -34,7 +34,9 @@ def _value(column: Column, text: str) -> Any:
             raise ValueError("the number is too large")
         return pl.lit(f"{number:f}").cast(DECIMAL)
     if column.kind == "datetime":
-        return pl.lit(parse_datetime(re.sub(r" (\d\d:\d\d)$", r"+\1", text) if "T" in text else text), INSTANT)
+        return pl.lit(
+            parse_datetime(re.sub(r" (\d\d:\d\d)$", r"+\1", text) if "T" in text else text), INSTANT
+        )
     return pl.lit({"date": parse_date, "boolean": parse_bool}.get(column.kind, str)(text))  # type: ignore[operator]
 
 
@@ -51,7 +53,9 @@ def _condition(columns: dict[str, Column], parameter: str, text: str) -> pl.Expr
         if test == "contains":
             holds = element.str.to_lowercase().str.contains(text.lower(), literal=True)
         else:
-            holds = _TESTS[test](element.cast(DECIMAL) if column.kind == "integer" else element, _value(column, text))
+            holds = _TESTS[test](
+                element.cast(DECIMAL) if column.kind == "integer" else element, _value(column, text)
+            )
     except ValueError as error:
         raise ConfigError(f"{parameter}: {error}") from None
     return values.list.eval(holds).list.any() if column.is_list else holds
@@ -77,10 +81,16 @@ def page_of(
         return page, list(columns.values()), 0
     found = pl.concat(matches)
     if order:
-        found = found.sort(list(order), descending=list(order.values()), nulls_last=True, maintain_order=True)
+        found = found.sort(
+            list(order), descending=list(order.values()), nulls_last=True, maintain_order=True
+        )
     wanted = found.slice(offset, limit).select("_part", "_at").with_row_index("_place")
     frames = [
         stored.clean(parts[number], list(columns))[own["_at"]].with_columns(own["_place"])
         for (number,), own in wanted.group_by("_part")
     ]
-    return pl.concat(frames).sort("_place") if frames else page, list(columns.values()), found.height
+    return (
+        pl.concat(frames).sort("_place") if frames else page,
+        list(columns.values()),
+        found.height,
+    )

@@ -35,7 +35,9 @@ class Decision(BaseModel):
 
     group: str
     fix: int = Field(0, ge=0)
-    value: Annotated[str, Field(min_length=1, max_length=200)] | None = Field(None, description="For an unknown term: what it means")
+    value: Annotated[str, Field(min_length=1, max_length=200)] | None = Field(
+        None, description="For an unknown term: what it means"
+    )
 
 
 class Decisions(BaseModel):
@@ -95,8 +97,17 @@ def review_routes(pipeline: Pipeline) -> APIRouter:
     def groups() -> Review:
         """The latest run's problems, grouped, each with the fixes that can be chosen."""
         run = pipeline.latest()
-        totals, can_edit = load_report(pipeline.store, run.id).totals, pipeline.config.origin.path is not None
-        return Review(run=run.id, status=run.status, totals=totals, can_edit=can_edit, groups=_groups(pipeline, run.id))
+        totals, can_edit = (
+            load_report(pipeline.store, run.id).totals,
+            pipeline.config.origin.path is not None,
+        )
+        return Review(
+            run=run.id,
+            status=run.status,
+            totals=totals,
+            can_edit=can_edit,
+            groups=_groups(pipeline, run.id),
+        )
 
     @router.post("/preview")
     def preview(body: Decisions) -> Preview:
@@ -117,6 +128,11 @@ def review_routes(pipeline: Pipeline) -> APIRouter:
                 write_whole(path.resolve(), text.encode())
                 path.chmod(mode)
             report = pipeline.replay(body.run).report
-            return Replayed(run=report.run, status=report.status, recovered=report.recovered, health=list(map(str, report.health)))
+            return Replayed(
+                run=report.run,
+                status=report.status,
+                recovered=report.recovered,
+                health=list(map(str, report.health)),
+            )
 
     return router

@@ -50,7 +50,9 @@ class Store:
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise OutputError(f"Cannot write to {self.folder}: {error.strerror or error}") from error
+            raise OutputError(
+                f"Cannot write to {self.folder}: {error.strerror or error}"
+            ) from error
 
     def _tidy(self) -> None:
         """Remove what a killed run left. Its input stays in the archive."""
@@ -73,7 +75,9 @@ class Store:
 
     def ids(self) -> list[str]:
         """The newest first."""
-        return sorted((path.parent.name for path in self.folder.glob("runs/*/run.json")), reverse=True)
+        return sorted(
+            (path.parent.name for path in self.folder.glob("runs/*/run.json")), reverse=True
+        )
 
     def runs(self, output: str | None = None) -> Iterator[RunRecord]:
         records = map(self.load, self.ids())
@@ -91,7 +95,9 @@ class Store:
         ids = self.ids()
         if not ids:
             raise NotFound(f"{self.folder} holds no run yet; start with deburr run")
-        matches = [run for run in ids if wanted and (run.startswith(wanted) or run.endswith(wanted))]
+        matches = [
+            run for run in ids if wanted and (run.startswith(wanted) or run.endswith(wanted))
+        ]
         if wanted not in (None, "latest") and len(matches) != 1:
             raise NotFound(f"{len(matches) or 'no'} runs match {wanted!r}; see deburr runs")
         return self.load((matches or ids)[0])

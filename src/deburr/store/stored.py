@@ -43,7 +43,10 @@ class Stored(NamedTuple):
     def rows(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
         """The valid records with their marks, duplicates included."""
         marks = self.shelf.get(f"marks/{part.name}")
-        wanted = names and [name for name in {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}]
+        wanted = names and [
+            name
+            for name in {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}
+        ]
         rows = self.shelf.get(f"rows/{part.name}", wanted).hstack(marks)
         changed = [hex_id(pl.col("_key")).alias("_id"), _numbered(part, "_file", "_row")]
         if "_outliers" in marks.columns:
@@ -58,7 +61,9 @@ class Stored(NamedTuple):
     def duplicates(self, part: Part) -> pl.DataFrame:
         rows = self.rows(part)
         rows = rows.filter(rows["_survivor_row"].is_not_null())
-        rows = rows.with_columns(_survivor_id=hex_id(pl.coalesce(*{"_survivor"} & {*rows.columns}, "_key")))
+        rows = rows.with_columns(
+            _survivor_id=hex_id(pl.coalesce(*{"_survivor"} & {*rows.columns}, "_key"))
+        )
         return rows.select(column.name for column in (*self.manifest.columns, *SURVIVOR))
 
     def rejects(self, part: Part) -> pl.DataFrame:
@@ -83,7 +88,9 @@ class Stored(NamedTuple):
 
     def rejects_dataset(self) -> Dataset:
         def encoded(part: Part) -> pl.DataFrame:
-            problems = pl.col("problems").list.eval(pl.element().struct.json_encode()).list.join(",")
+            problems = (
+                pl.col("problems").list.eval(pl.element().struct.json_encode()).list.join(",")
+            )
             return self.rejects(part).with_columns(problems="[" + problems + "]")
 
         parts = [part for part in self.manifest.parts if part.rejected]
@@ -93,7 +100,9 @@ class Stored(NamedTuple):
         def of_part(part: Part) -> pl.DataFrame:
             marks = self.shelf.get(f"marks/{part.name}", ["_change", "_key"]).drop_nulls("_change")
             change = pl.col("_change").cast(pl.String)
-            return marks.select(change=change, _id=hex_id(pl.col("_key")), _source=pl.lit(part.source))
+            return marks.select(
+                change=change, _id=hex_id(pl.col("_key")), _source=pl.lit(part.source)
+            )
 
         def gone(number: int) -> pl.DataFrame:
             ids = self.shelf.get(f"gone/{number}")
@@ -109,7 +118,9 @@ def whole(dataset: Dataset) -> pl.DataFrame:
     return pl.concat(frames, rechunk=True) if frames else pl.DataFrame(schema=schema)
 
 
-def _each(load: Callable[[Any], pl.DataFrame], parts: Iterable[Any]) -> list[Callable[[], pl.DataFrame]]:
+def _each(
+    load: Callable[[Any], pl.DataFrame], parts: Iterable[Any]
+) -> list[Callable[[], pl.DataFrame]]:
     return [partial(load, part) for part in parts]
 
 

@@ -13,8 +13,27 @@ from deburr.values.lexicon import Entry
 
 # What a user may call a word in the config.
 WORD_MEANINGS: Final = frozenset(
-    "label from up_to about to rule_out old now per each piece tax_included tax_excluded "
-    "on_request hour day week month year".split()
+    [
+        "label",
+        "from",
+        "up_to",
+        "about",
+        "to",
+        "rule_out",
+        "old",
+        "now",
+        "per",
+        "each",
+        "piece",
+        "tax_included",
+        "tax_excluded",
+        "on_request",
+        "hour",
+        "day",
+        "week",
+        "month",
+        "year",
+    ]
 )
 _PERIODS = ("hour", "day", "week", "month", "year")
 _POWERS = str.maketrans("23", "²³")

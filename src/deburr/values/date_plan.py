@@ -186,7 +186,7 @@ class _Planner:
         """Counts with units from here on, and the word for their direction. Returns their end."""
         pieces, at = self._pieces, start
         lead, direction = pieces.at(start - 1), 0
-        if "bound" in lead or lead.key == "~" or "label" in lead and "lead" not in lead:
+        if "bound" in lead or lead.key == "~" or ("label" in lead and "lead" not in lead):
             lead = pieces.at(start - 2) if start > 1 and "lead" in pieces[start - 2] else lead
         counts: list[tuple[Slot, str]] = []
         while not direction and self._is_count(at):
@@ -207,7 +207,9 @@ class _Planner:
             return start
         self._plan.shifts = [(count, direction, unit) for count, unit in counts]
         at += bool({"ago", "hence"} & {*pieces.at(at).meanings}) or pieces.at(at).key == "+"
-        first = start - bool({"ago", "in", "lead", "opens_shift"} & {*pieces.at(start - 1).meanings})
+        first = start - bool(
+            {"ago", "in", "lead", "opens_shift"} & {*pieces.at(start - 1).meanings}
+        )
         self._take(first, at, f"{'before' if direction < 0 else 'after'} the fetch time")
         return at
 
@@ -296,9 +298,13 @@ class _Planner:
                 self._plan.is_dashed = match[2] == "-"
                 return self._take(*match.span(), "date")
         is_month = precision != "day" and re.fullmatch("[^nYM]*M[-/']'?n[^nYM]*", letters)
-        if not is_month and (match := next(filter(None, (p.search(letters) for p in _NAMED)), None)):
+        if not is_month and (
+            match := next(filter(None, (p.search(letters) for p in _NAMED)), None)
+        ):
             slots = {
-                name.removeprefix("late_"): self._slot(match.start(name), name.removeprefix("late_"))
+                name.removeprefix("late_"): self._slot(
+                    match.start(name), name.removeprefix("late_")
+                )
                 for name, text in match.groupdict().items()
                 if text and name != "mark"
             }

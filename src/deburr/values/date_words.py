@@ -64,5 +64,7 @@ def _site_entries(language: str) -> Iterator[Entry]:
             continue
         for name, spellings in entries.items():
             count, _, unit = name.partition(" ")
-            value = (int(count), unit) if role == "shift" else int(name) if name.isdecimal() else name
+            value = (
+                (int(count), unit) if role == "shift" else int(name) if name.isdecimal() else name
+            )
             yield from (Entry(word, role, value) for word in spellings)

@@ -87,7 +87,10 @@ def _multiplies(left: Measure, right: Measure) -> bool:
     first, second = left.parts[0], right.parts[0]
     counts_left = left.dimension in (None, "count") and first.whole is not None and not first.high
     counts_right = right.dimension in (None, "count") and second.whole is not None
-    if "length" in (left.dimension, right.dimension) and "count" not in (left.dimension, right.dimension):
+    if "length" in (left.dimension, right.dimension) and "count" not in (
+        left.dimension,
+        right.dimension,
+    ):
         left.parts, left.is_box = (left.parts if left.unit else right.parts), True
     elif counts_left and (right.unit or not left.unit):
         left.count, left.parts = (left.count or 1) * (first.whole or 0), right.parts
@@ -123,7 +126,9 @@ def _is_code(pieces: Pieces, mention: Mention) -> bool:
         return number < 10 or number in _MEMORY_SIZES
     is_continued = after.glued and ("number" in after or after.key in ("&", "'"))
     is_hyphenated = after.glued and after.key == "-" and pieces.at(mention.last + 2).is_word
-    return len(unit.key) == 1 and unit.is_word and (is_continued or (is_hyphenated and not unit.glued))
+    return (
+        len(unit.key) == 1 and unit.is_word and (is_continued or (is_hyphenated and not unit.glued))
+    )
 
 
 def _check_start(text: str, pieces: Pieces, mention: Mention, before: Mention | None) -> None:

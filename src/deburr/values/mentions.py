@@ -154,7 +154,9 @@ def _look_right(pieces: Pieces, mention: Mention, units: Units, wanted: Wanted) 
         mention.is_cents, mention.last, piece.reading = True, at, "hundredths"
         mention.currencies += filter(None, [piece.meanings["cent"]])
         return
-    while "currency" in piece and (wanted == "money" or not ("unit" in piece or len(piece.key) == 1 and piece.is_word)):
+    while "currency" in piece and (
+        wanted == "money" or not ("unit" in piece or (len(piece.key) == 1 and piece.is_word))
+    ):
         if _belongs_to_next(pieces, at, mention) or (mention.currencies and "unit" in piece):
             break
         mention.currencies.append(piece.meanings["currency"])
@@ -189,7 +191,9 @@ def _belongs_to_next(pieces: Pieces, at: int, mention: Mention) -> bool:
 def _is_preposition(pieces: Pieces, at: int) -> bool:
     """The `in` of `2 in 1` and `3 in stock`."""
     piece, after = pieces[at], pieces.at(at + 1)
-    return piece.text.lower() == "in" and not piece.glued and ("number" in after or after.is_unknown)
+    return (
+        piece.text.lower() == "in" and not piece.glued and ("number" in after or after.is_unknown)
+    )
 
 
 def join_ranges(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:

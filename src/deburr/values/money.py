@@ -41,7 +41,9 @@ class Money(NamedTuple):
 class MoneyReader(AmountReader[Money]):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._regional = region_currency(place_of(settings.locale).region) if settings.locale else None
+        self._regional = (
+            region_currency(place_of(settings.locale).region) if settings.locale else None
+        )
         # In a file, a price without a sign waits for the currency of its column.
         self._unsigned = settings.currency or (None if settings.in_file else self._regional)
         self.expected = Per.named(settings.per, self.units) if settings.per else None

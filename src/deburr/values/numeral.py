@@ -90,7 +90,9 @@ def _marked(written: str) -> Numeral | None:
     if is_grouped and last != "٫":
         vote = OPEN if len(marks) == 1 and last in OTHER_MARK else OTHER_MARK.get(last)
         return Numeral(written, number, 0, vote, True)
-    is_whole = len(marks) == 1 or (len(set(marks)) == 2 and _GROUPED.fullmatch("_".join(groups[:-1])))
+    is_whole = len(marks) == 1 or (
+        len(set(marks)) == 2 and _GROUPED.fullmatch("_".join(groups[:-1]))
+    )
     if last not in ".,٫" or marks.count(last) > 1 or not is_whole:
         return None
     places = len(groups[-1])

@@ -77,7 +77,9 @@ def _with_cents(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
 
 def _can_take_cents(whole: Mention) -> bool:
     is_whole = whole.numeral and not whole.numeral.places and whole.numeral.is_plain
-    return bool(is_whole) and whole.magnitude == 1 and not (whole.tail or whole.unit or whole.is_cents)
+    return (
+        bool(is_whole) and whole.magnitude == 1 and not (whole.tail or whole.unit or whole.is_cents)
+    )
 
 
 def _cents_of(pieces: Pieces, whole: Mention, cents: Mention) -> int | None:
@@ -166,7 +168,9 @@ def _check_surroundings(
         raise ParseError("unknown_word", text, f"{after.text!r} is not understood", EXTRACT)
     elif "times" in pieces.at(price.first - 1) and "number" in pieces.at(price.first - 2):
         raise several(text, "number")
-    elif not (price.is_money or has_count or _has_dash(pieces, price) or any(o.is_money for o in others)):
+    elif not (
+        price.is_money or has_count or _has_dash(pieces, price) or any(o.is_money for o in others)
+    ):
         is_per = "per" in after and after is not pieces[-1]
         upto = Pieces(pieces[: price.last + 1]) if is_per else pieces
         check_unmarked(text, upto, price, allow_noun=False)

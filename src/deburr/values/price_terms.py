@@ -41,7 +41,9 @@ class Per(NamedTuple):
         return self.name in ("l", "kWh", "km", "mile", "gal", "m3")
 
 
-def per_of(text: str, pieces: Pieces, price: Price, units: Units, expected: Per | None) -> Per | None:
+def per_of(
+    text: str, pieces: Pieces, price: Price, units: Units, expected: Per | None
+) -> Per | None:
     found: dict[str, Per] = {}
     mention = price.mention
     for at in range(price.start, price.stop):
@@ -58,9 +60,11 @@ def per_of(text: str, pieces: Pieces, price: Price, units: Units, expected: Per 
             if piece.key == "in" or {"label", "including"} & {*piece.meanings}:
                 continue
             if len(piece.key) == 1 and piece.key.isascii():
-                raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
+                raise ParseError(
+                    "ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT
+                )
             per, last = Per.of(units[piece.meanings["unit"]]), at
-        elif is_next and "per" in piece and len(piece.key) != 1 or is_next and piece.key == "/":
+        elif (is_next and "per" in piece and len(piece.key) != 1) or (is_next and piece.key == "/"):
             noun = pieces.at(at + 1)
             if "number" in noun and (size := units.unit_at(pieces, at + 2))[0]:
                 per, last = Per(f"{noun.text} {size[0].name}", size[0]), size[1]

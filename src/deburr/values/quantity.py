@@ -85,7 +85,9 @@ class QuantityReader(AmountReader[Quantity]):
         marked = [one for one in measures if one.unit]
         fitting = [one for one in marked if one.unit and self._fits(self._completed(one.unit))]
         if self.target is None:
-            fitting = [one for one in fitting if one.dimension not in ("count", "percent")] or fitting
+            fitting = [
+                one for one in fitting if one.dimension not in ("count", "percent")
+            ] or fitting
         bare = [one for one in measures if not one.unit]
         if fitting:
             for one in fitting:

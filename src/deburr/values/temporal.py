@@ -92,7 +92,9 @@ class TimeReader:
             if plan.unix:
                 since = timedelta(0, int(text[plan.unix]), _micros(text, plan))
                 instant = (_EPOCH + since).astimezone(zone or UTC)
-                return _Local(instant.date(), instant.time(), timezone(instant.utcoffset() or timedelta()))
+                return _Local(
+                    instant.date(), instant.time(), timezone(instant.utcoffset() or timedelta())
+                )
             if plan.readings:
                 day, vote = self._written_day(text, plan, now, zone)
                 return _Local(day, clock, zone, vote)
@@ -153,7 +155,9 @@ class TimeReader:
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
         raise ParseError("ambiguous", text, message, "set date_order")
 
-    def _day(self, text: str, parts: Parts, now: datetime | None, zone: tzinfo | None) -> date | None:
+    def _day(
+        self, text: str, parts: Parts, now: datetime | None, zone: tzinfo | None
+    ) -> date | None:
         year, month, day = parts[0], _number(text, parts[1]), _number(text, parts[2])
         if year is None:
             if not _date(2024, month, day):
@@ -167,7 +171,9 @@ class TimeReader:
             if digits < 2:
                 return None
             is_known = now is not None or not self.settings.in_file
-            last = (self._now(text, now).year if is_known else YEAR_WITHOUT_FETCH_TIME) + YEARS_AHEAD
+            last = (
+                self._now(text, now).year if is_known else YEAR_WITHOUT_FETCH_TIME
+            ) + YEARS_AHEAD
             number = last - (last - number) % 100
         return _date(number, month, day) if number >= 1000 else None
 
@@ -211,7 +217,10 @@ class DatetimeReader(TimeReader):
         if zone is None and clock is not None and self.settings.in_file:
             raise ParseError("no_timezone", text, "the time has no known zone", "set timezone")
         local = datetime.combine(day, clock or time(), zone or UTC)
-        if clock is not None and local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset():
+        if (
+            clock is not None
+            and local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset()
+        ):
             message = f"daylight saving skips or repeats this time in {zone}"
             raise ParseError("daylight_saving", text, message)
         try:
@@ -240,7 +249,7 @@ def _clock_in(text: str, plan: DatePlan) -> time | None:
     if "hour" not in slots:
         return None
     hour = int(text[slots["hour"]])
-    if plan.half == "am" and hour > 12 or plan.half == "pm" and hour == 0:
+    if (plan.half == "am" and hour > 12) or (plan.half == "pm" and hour == 0):
         raise ValueError(f"hour {hour} is not {plan.half}")
     if plan.half and hour <= 12:
         is_late = plan.half == "pm" or (plan.half == "night" and 6 < hour < 12)
@@ -293,5 +302,7 @@ def _date_reader(locale: str | None, order: DateOrder | None, zone: str | None) 
 
 
 @lru_cache(maxsize=256)
-def _datetime_reader(locale: str | None, order: DateOrder | None, zone: str | None) -> DatetimeReader:
+def _datetime_reader(
+    locale: str | None, order: DateOrder | None, zone: str | None
+) -> DatetimeReader:
     return DatetimeReader(checked(Settings(locale, date_order=order, timezone=zone)))

@@ -32,7 +32,9 @@ class Unit(NamedTuple):
 
     @property
     def public_dimension(self) -> str:
-        return "speed" if self.dimension == SPEED else self.dimension.replace("calendar", "duration")
+        return (
+            "speed" if self.dimension == SPEED else self.dimension.replace("calendar", "duration")
+        )
 
 
 class Units:
@@ -121,7 +123,10 @@ class Units:
     def _defined(self, name: str, definition: str) -> Unit:
         parts = _OWN_UNIT.fullmatch(definition)
         try:
-            unit, factor = self.named(parts[2] if parts else ""), Fraction(parts and parts[1] or 1)
+            unit, factor = (
+                self.named(parts[2] if parts else ""),
+                Fraction((parts and parts[1]) or 1),
+            )
             if factor:
                 return Unit(name, unit.dimension, unit.factor * factor)
         except (ValueError, ZeroDivisionError):

@@ -23,7 +23,10 @@ _POSTGRES_TYPES = {
     "json": "jsonb",
 }
 # SQLite has no exact decimals, so they are text, which its arithmetic takes as numbers.
-_SQLITE_TYPES = dict.fromkeys(_POSTGRES_TYPES, "TEXT") | {"boolean": "INTEGER", "integer": "INTEGER"}
+_SQLITE_TYPES = dict.fromkeys(_POSTGRES_TYPES, "TEXT") | {
+    "boolean": "INTEGER",
+    "integer": "INTEGER",
+}
 _MAX_NAME_BYTES = 63
 _LOCK_SECONDS = 60
 
@@ -43,7 +46,9 @@ def _type(column: Column, types: dict[str, str]) -> str:
     return types["json" if column.is_list else column.kind]
 
 
-def _statements(dataset: Dataset, table: str, existing: dict[str, str], types: dict[str, str]) -> Iterator[str]:
+def _statements(
+    dataset: Dataset, table: str, existing: dict[str, str], types: dict[str, str]
+) -> Iterator[str]:
     """From the table as it is to an empty one with every column. Indexes and views stay."""
     if not existing:
         columns = ", ".join(f"{_quoted(c.name)} {_type(c, types)}" for c in dataset.columns)
@@ -75,11 +80,15 @@ def _cells(dataset: Dataset) -> Iterator[pl.DataFrame]:
 
 def _load_sqlite(dataset: Dataset, path: Path, table: str) -> None:
     names = ", ".join(_quoted(column.name) for column in dataset.columns)
-    insert = f"INSERT INTO {_quoted(table)} ({names}) VALUES ({', '.join('?' * len(dataset.columns))})"
+    insert = (
+        f"INSERT INTO {_quoted(table)} ({names}) VALUES ({', '.join('?' * len(dataset.columns))})"
+    )
     try:
         with closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None)) as connection:
             connection.execute("BEGIN IMMEDIATE")
-            existing = dict(connection.execute("SELECT name, type FROM pragma_table_info(?)", [table]))
+            existing = dict(
+                connection.execute("SELECT name, type FROM pragma_table_info(?)", [table])
+            )
             for statement in _statements(dataset, _quoted(table), existing, _SQLITE_TYPES):
                 connection.execute(statement)
             for frame in _cells(dataset):

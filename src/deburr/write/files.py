@@ -33,12 +33,15 @@ def write_dataset(dataset: Dataset, format: str, file: BinaryIO) -> None:
 
 
 def _write_jsonl(dataset: Dataset, file: BinaryIO) -> None:
-    file.writelines(dataset.map(partial(json_lines, columns=dataset.columns)))
+    for lines in dataset.map(partial(json_lines, columns=dataset.columns)):
+        file.write(lines)
 
 
 def _write_json(dataset: Dataset, file: BinaryIO) -> None:
     before = b"[\n"
-    for objects in filter(None, dataset.map(partial(json_lines, columns=dataset.columns, end=",\n"))):
+    for objects in filter(
+        None, dataset.map(partial(json_lines, columns=dataset.columns, end=",\n"))
+    ):
         file.write(before)
         file.write(memoryview(objects)[:-2])
         before = b",\n"
@@ -48,7 +51,8 @@ def _write_json(dataset: Dataset, file: BinaryIO) -> None:
 def _write_csv(dataset: Dataset, file: BinaryIO) -> None:
     header = pl.DataFrame([[column.name for column in dataset.columns]], orient="row")
     header.select(_inert(pl.all())).write_csv(file, include_header=False)
-    file.writelines(dataset.map(partial(_csv_rows, columns=dataset.columns)))
+    for rows in dataset.map(partial(_csv_rows, columns=dataset.columns)):
+        file.write(rows)
 
 
 def _csv_rows(frame: pl.DataFrame, columns: tuple[Column, ...]) -> bytes:

@@ -29,13 +29,17 @@ def json_lines(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n") 
     return buffer.getvalue()
 
 
-def _write_objects(frame: pl.DataFrame, columns: Sequence[Column], file: BinaryIO, end: str) -> None:
+def _write_objects(
+    frame: pl.DataFrame, columns: Sequence[Column], file: BinaryIO, end: str
+) -> None:
     if frame.is_empty():
         return
     cells: list[list[str | pl.Expr]] = [[]]  # a quote stands between each two
     escaped = _with_escapes(frame, columns)
     for place, column in enumerate(columns):
-        cells[-1].append(("," if place else "{") + json.dumps(column.name, ensure_ascii=False) + ":")
+        cells[-1].append(
+            ("," if place else "{") + json.dumps(column.name, ensure_ascii=False) + ":"
+        )
         values = frame.get_column(column.name)
         if values.null_count() == frame.height:
             cells[-1].append("null")
@@ -44,13 +48,20 @@ def _write_objects(frame: pl.DataFrame, columns: Sequence[Column], file: BinaryI
         elif column.is_list or column.kind not in _QUOTED or column.name in escaped:
             cells[-1].append(json_source(frame, column).fill_null("null"))
         elif values.null_count():
-            cells[-1].append(pl.concat_str(_QUOTE, _inside_quotes(values), _QUOTE).fill_null("null"))
+            cells[-1].append(
+                pl.concat_str(_QUOTE, _inside_quotes(values), _QUOTE).fill_null("null")
+            )
         else:
             cells += [[_inside_quotes(values)], []]
     cells[-1].append("}")
     named = {f"_cell {place}": _joined(cell) for place, cell in enumerate(cells)}
     frame.with_columns(**named).select(list(named)).write_csv(
-        file, include_header=False, separator='"', quote_char="\0", quote_style="never", line_terminator=end
+        file,
+        include_header=False,
+        separator='"',
+        quote_char="\0",
+        quote_style="never",
+        line_terminator=end,
     )
 
 
@@ -60,7 +71,7 @@ def _with_escapes(frame: pl.DataFrame, columns: Sequence[Column]) -> set[str]:
 
 
 def _as_bytes(texts: pl.Series) -> bytes:
-    return texts.str.join("").cast(pl.Binary)[0]  # type: ignore[no-any-return]
+    return b"".join(texts.drop_nulls().str.join("").cast(pl.Binary))
 
 
 def _inside_quotes(values: pl.Series) -> pl.Expr:

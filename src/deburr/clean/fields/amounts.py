@@ -103,9 +103,13 @@ class AmountType(FieldType):
         where = {"start": start, "length": shape.rindex(MASK) + 1 - start, "guard": guard}
         return {} if factor is None else cells | where | {"value": factor}
 
-    def shortcut(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> pl.DataFrame | None:
+    def shortcut(
+        self, texts: pl.Series, is_json: pl.Series | None, now: Now
+    ) -> pl.DataFrame | None:
         shapes = shapes_of(texts)
-        joined = self._plans.join(shapes if is_json is None else (_JSON + shapes).zip_with(is_json, shapes))
+        joined = self._plans.join(
+            shapes if is_json is None else (_JSON + shapes).zip_with(is_json, shapes)
+        )
         if joined is None:
             return None
         plans = joined[0][joined[1]]
@@ -152,11 +156,15 @@ class QuantityType(AmountType):
             return settings._replace(assume_unit=own) if is_usable else settings
         usual = spec.assume_unit.unit if isinstance(spec.assume_unit, RegionalUnit) else None
         rates = (unit.name for unit in named if unit.dimension.endswith("/calendar"))
-        rate = next(filter(lambda name: "/" in (name or ""), [*rates, settings.assume_unit, usual]), None)
+        rate = next(
+            filter(lambda name: "/" in (name or ""), [*rates, settings.assume_unit, usual]), None
+        )
         if rate is None:
             return settings
         period = rate.partition("/")[2]
-        return settings._replace(assume_unit=assumed and assumed.partition("/")[0], assume_per=period)
+        return settings._replace(
+            assume_unit=assumed and assumed.partition("/")[0], assume_per=period
+        )
 
     def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
         try:

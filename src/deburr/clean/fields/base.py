@@ -67,7 +67,9 @@ class FieldType(ABC):
     def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
         """Raises ParseError. With `is_json`, the text is a JSON number, true or false."""
 
-    def shortcut(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> pl.DataFrame | None:
+    def shortcut(
+        self, texts: pl.Series, is_json: pl.Series | None, now: Now
+    ) -> pl.DataFrame | None:
         """The rows that Polars can read alone. Where the value is null, `read` decides."""
         return None
 

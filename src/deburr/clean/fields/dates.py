@@ -43,7 +43,9 @@ class DateType(FieldType):
             raise ParseError("bound", text, "it is only a bound", "keep that with parts: [bound]")
         return value, vote
 
-    def shortcut(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> pl.DataFrame | None:
+    def shortcut(
+        self, texts: pl.Series, is_json: pl.Series | None, now: Now
+    ) -> pl.DataFrame | None:
         frame = self._column.evaluate(texts, now)
         if frame is not None and "bound" in self.spec.parts:
             frame.insert_column(1, texts.clear(len(texts)).alias("bound"))

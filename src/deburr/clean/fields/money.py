@@ -62,7 +62,12 @@ class MoneyType(AmountType):
             raise ParseError("multi_buy", text, message, "keep that with parts: [count]")
         if expected and money.per not in (None, EACH, expected.name):
             message = f"it is per {money.per}, not per {expected.name}"
-            raise ParseError("wrong_period", text, message, "to keep every period, set per: null and parts: [per]")
+            raise ParseError(
+                "wrong_period",
+                text,
+                message,
+                "to keep every period, set per: null and parts: [per]",
+            )
         if not expected and money.per not in (None, EACH) and "per" not in kept:
             hint = f"expect that with per: {money.per}, or keep it with parts: [per]"
             raise ParseError("unexpected_period", text, f"it is per {money.per}", hint)
