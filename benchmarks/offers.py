@@ -89,7 +89,10 @@ def offers(count, *, seed=1, dates=True, bad=0.02, mojibake=0.01):
     makes = list(CARS)
     for number in range(count):
         model = chance.choice(CARS[make := chance.choice(makes)])
-        title = f"{make} {model} {chance.randint(10, 25) / 10} {chance.choice(TRIMS)} {chance.randint(70, 300)} pk nr. {chance.randrange(10**6)}"
+        title = (
+            f"{make} {model} {chance.randint(10, 25) / 10} {chance.choice(TRIMS)} "
+            f"{chance.randint(70, 300)} pk nr. {chance.randrange(10**6)}"
+        )
         if chance.random() < mojibake:
             title = f"{title} coupé".encode().decode("cp1252")
         price = f"€ {dutch(chance.randint(199, 2500))},{chance.randrange(100):02}"

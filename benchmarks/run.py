@@ -56,14 +56,16 @@ def compare(folder, records, peer_records, *, dates):
     }
     agreed = check_agreement(folder, list(config["fields"]), peer_records)
     print(
-        f"\n{records:,} records {'with' if dates else 'without'} dates; the values of {agreed:,} agree"
+        f"\n{records:,} records {'with' if dates else 'without'} dates; the values of "
+        f"{agreed:,} agree"
     )
     print(f"{'':18}{'records/CPU-s':>14}{'ratio':>8}{'CPU s':>8}{'wall s':>8}{'peak MB':>9}")
     base = peer_records / costs["peer stack"][1].cpu
     for name, (count, cost) in costs.items():
         rate = count / cost.cpu
         print(
-            f"{name:18}{rate:14,.0f}{rate / base:8.1f}{cost.cpu:8.2f}{cost.wall:8.2f}{cost.megabytes:9.0f}"
+            f"{name:18}{rate:14,.0f}{rate / base:8.1f}{cost.cpu:8.2f}{cost.wall:8.2f}"
+            f"{cost.megabytes:9.0f}"
         )
 
 

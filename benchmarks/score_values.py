@@ -99,7 +99,9 @@ JUDGES = {
 def verdict(name, judge, row):
     try:
         return "right" if judge(row["text"], row["hints"], row["expect"]) else "wrong"
-    except deburr.ParseError if name == "deburr" else Exception:  # peers fail in many ways
+    except Exception as error:  # peers fail in many ways
+        if name == "deburr" and not isinstance(error, deburr.ParseError):
+            raise
         return "refused"
 
 

@@ -17,12 +17,13 @@ def cases(column, terms):
 def moment(column):
     count = f"split_part({column}, ' ', 1)::INT"
     month = f"list_position({MONTHS}, split_part({column}, ' ', 2))"
+    year = f"split_part({column}, ' ', 3)::INT"
     return f"""CASE
         WHEN {column} LIKE '%minuten%' THEN TIMESTAMP '2026-08-01 14:00' - to_minutes({count})
         WHEN {column} LIKE '%uur%' THEN TIMESTAMP '2026-08-01 14:00' - to_hours({count})
         WHEN {column} LIKE '%dagen%' THEN TIMESTAMP '2026-08-01 14:00' - to_days({count})
         WHEN {column} LIKE '%-%' THEN strptime({column}, '%d-%m-%Y %H:%M')
-        ELSE make_date(split_part({column}, ' ', 3)::INT, {month}, {count}) + right({column}, 5)::TIME
+        ELSE make_date({year}, {month}, {count}) + right({column}, 5)::TIME
     END AT TIME ZONE 'Europe/Amsterdam' AS {column}"""
 
 
@@ -34,7 +35,8 @@ def main(mode, source, target):
     for wrong, right in mojibake.items():
         title = f"replace({title}, '{wrong}', '{right}')"
     columns = f"""id, {title} AS title, trim(make, ' \n') AS make, model,
-        try_cast(replace(regexp_replace(price, '[^0-9,]', '', 'g'), ',', '.') AS DECIMAL(9, 2)) AS price,
+        try_cast(replace(regexp_replace(price, '[^0-9,]', '', 'g'), ',', '.') AS DECIMAL(9, 2))
+            AS price,
         split_part(duration, ' ', 1)::INT * if(duration LIKE '%jaar', 12, 1) AS duration,
         replace(split_part(mileage, ' ', 1), '.', '')::INT AS mileage,
         {cases("fuel", FUELS)} AS fuel, {cases("transmission", GEARS)} AS transmission, url,

@@ -33,7 +33,7 @@ UNNAMED_SOURCE = "records"
 
 
 class Pipeline:
-    """Raises ConfigError for a config that is wrong. Keyword arguments override its top-level keys."""
+    """Keyword arguments override the config's top-level keys. Raises ConfigError."""
 
     def __init__(
         self, config: Mapping[str, Any] | str | Path = DEFAULT_FILE, **settings: Any

@@ -27,35 +27,164 @@ def values_of(*arguments, column="value", **options):
 @pytest.mark.parametrize(
     ("field", "options", "pairs"),
     [
-        ("money", {"locale": "nl"}, [(1.299, Decimal("1.299")), ("1.299", 1299), (["€ 5"], 5), ("op aanvraag", None), ({"a": 1}, "wrong_structure"), (True, "wrong_structure"), (["€ 5", "€ 6"], "several_values"), (["", "€ 5", "5 €"], 5), ([], None), ("€ 5 - € 6", "range"), ("€ 5 p/m", "unexpected_period"), ("2 voor € 5", "multi_buy"), ("tot € 5", "bound"), ("€ 5 per stuk", 5)]),
-        ({"type": "money", "per": "month", "round": 0}, {}, [("€ 399,50 p/m", 400), ("€ 398,50", 399), ("€ 99 per week", "wrong_period"), (1e30, "too_large")]),
-        ({"type": "quantity", "unit": "km/year", "round": 0}, {"key": "miles_per_annum"}, [("5,000", 8047), (5000, 8047), ("10.000 km", 10000)]),
-        ({"type": "quantity", "unit": "g"}, {"key": "Weight (kg)"}, [("1.5", 1500), ("200 g", 200), ("1 l", "wrong_dimension")]),
+        (
+            "money",
+            {"locale": "nl"},
+            [
+                (1.299, Decimal("1.299")),
+                ("1.299", 1299),
+                (["€ 5"], 5),
+                ("op aanvraag", None),
+                ({"a": 1}, "wrong_structure"),
+                (True, "wrong_structure"),
+                (["€ 5", "€ 6"], "several_values"),
+                (["", "€ 5", "5 €"], 5),
+                ([], None),
+                ("€ 5 - € 6", "range"),
+                ("€ 5 p/m", "unexpected_period"),
+                ("2 voor € 5", "multi_buy"),
+                ("tot € 5", "bound"),
+                ("€ 5 per stuk", 5),
+            ],
+        ),
+        (
+            {"type": "money", "per": "month", "round": 0},
+            {},
+            [
+                ("€ 399,50 p/m", 400),
+                ("€ 398,50", 399),
+                ("€ 99 per week", "wrong_period"),
+                (1e30, "too_large"),
+            ],
+        ),
+        (
+            {"type": "quantity", "unit": "km/year", "round": 0},
+            {"key": "miles_per_annum"},
+            [("5,000", 8047), (5000, 8047), ("10.000 km", 10000)],
+        ),
+        (
+            {"type": "quantity", "unit": "g"},
+            {"key": "Weight (kg)"},
+            [("1.5", 1500), ("200 g", 200), ("1 l", "wrong_dimension")],
+        ),
         ({"type": "quantity", "unit": "g"}, {}, [("500", "no_unit")]),
         ({"type": "quantity", "unit": "piece"}, {"units": {"krat": "24 piece"}}, [("2 krat", 48)]),
-        ({"type": "quantity", "unit": "ml", "find": True}, {}, [("Cola 1,5L", 1500), ("Chips", None)]),
-        ("integer", {}, [(1790000000000000123, 1790000000000000123), ("(4)", 4), (2.5, "not_whole"), (10**19, "too_large")]),
+        (
+            {"type": "quantity", "unit": "ml", "find": True},
+            {},
+            [("Cola 1,5L", 1500), ("Chips", None)],
+        ),
+        (
+            "integer",
+            {},
+            [
+                (1790000000000000123, 1790000000000000123),
+                ("(4)", 4),
+                (2.5, "not_whole"),
+                (10**19, "too_large"),
+            ],
+        ),
         ("number", {}, [(Decimal("0." + "1" * 19), "too_precise"), ("n/a", None)]),
         ("identifier", {}, [(" 007 ", "007"), ("a&amp;b", "a&amp;b"), (19, "19")]),
         ("gtin", {}, [("0012345678905", "0012345678905"), ("0012345678906", "invalid_gtin")]),
-        ("url", {"base_url": "https://a.example"}, [("/p?a=1&copy=2&utm_source=x", "https://a.example/p?a=1&copy=2"), ("javascript:x", "url_scheme"), ("https://a.examplehttps://a.example/p", "doubled_origin")]),
-        ("boolean", {}, [("Not available", False), ("pre-order", None), (True, True), ("n/a", None), ("blue", "not_a_boolean")]),
-        ("rating", {}, [("4,5 van 5 sterren", Decimal("4.5")), ("9/10", Decimal("4.5")), (7, "rating_scale")]),
+        (
+            "url",
+            {"base_url": "https://a.example"},
+            [
+                ("/p?a=1&copy=2&utm_source=x", "https://a.example/p?a=1&copy=2"),
+                ("javascript:x", "url_scheme"),
+                ("https://a.examplehttps://a.example/p", "doubled_origin"),
+            ],
+        ),
+        (
+            "boolean",
+            {},
+            [
+                ("Not available", False),
+                ("pre-order", None),
+                (True, True),
+                ("n/a", None),
+                ("blue", "not_a_boolean"),
+            ],
+        ),
+        (
+            "rating",
+            {},
+            [("4,5 van 5 sterren", Decimal("4.5")), ("9/10", Decimal("4.5")), (7, "rating_scale")],
+        ),
         ("html", {}, [("<P>a &lt; b", "<p>a &lt; b</p>")]),
         ({"type": "text", "strip_html": True}, {}, [("<p>a &lt;b&gt;</p><p>c", "a <b> c")]),
-        ({"type": "category", "vocabulary": {"NA": ["Namibia"], "NO": ["Norway"]}}, {}, [("na", "NA"), ("NAMIBIA", "NA"), ("tbd", None), ("Namibie", "unknown_term")]),
-        ("datetime", {}, [("2026-04-03 10:00", "no_timezone"), ("2 days ago", "no_fetch_time"), ("2026-04-03", datetime(2026, 4, 3, tzinfo=UTC))]),
+        (
+            {"type": "category", "vocabulary": {"NA": ["Namibia"], "NO": ["Norway"]}},
+            {},
+            [("na", "NA"), ("NAMIBIA", "NA"), ("tbd", None), ("Namibie", "unknown_term")],
+        ),
+        (
+            "datetime",
+            {},
+            [
+                ("2026-04-03 10:00", "no_timezone"),
+                ("2 days ago", "no_fetch_time"),
+                ("2026-04-03", datetime(2026, 4, 3, tzinfo=UTC)),
+            ],
+        ),
         ({"type": "date", "precision": "month"}, {}, [("02/2008", date(2008, 2, 1))]),
-        ({"type": "date", "tense": "future"}, {"fetched_at": "2026-08-01T00:00Z"}, [("3 May", date(2027, 5, 3)), ("30+ days ago", "bound")]),
-        ({"type": "money", "list": True, "separator": ";"}, {}, [("€ 5; n/a; € 6", [5, 6]), (["€ 1", 2], [1, 2]), ('["€ 7"]', [7]), (None, None), ("€ 5; x", "no_amount")]),
-        ({"type": "integer", "default": 1, "missing": ["geen"]}, {}, [(None, 1), ("Geen", 1), ("x", "no_number")]),
-        ({"type": "text", "min_length": 2, "pattern": "^[a-zé]+$", "one_of": ["éé", "abc"]}, {}, [("éé", "éé"), ("é", "min_length"), ("A1", "pattern"), ("ab", "one_of")]),
-        ({"type": "integer", "ge": 1, "lt": 5, "on_error": "blank"}, {}, [(0, None), (4, 4), ("x", None)]),
-        ("text", {"entry": {"from": "value", "replace": {r"(\d+)pk": r"\1 pk"}, "extract": r"\((.+)\)"}}, [("Golf (150pk)", "150 pk"), ("Golf", None)]),
-        ("text", {"key": None, "entry": ["a.b[1]", "specs[label=Looptijd].value"]}, [({"a": {"b": ["x", "y"]}}, "y"), ({"specs": '[{"label": "looptijd", "value": "60"}]'}, "60"), ({"a": "text"}, "wrong_structure"), ({}, None)]),
-        ("money", {"key": None, "entry": {"join": ["euros", "cents"], "with": ","}}, [({"euros": "1.299", "cents": "05"}, Decimal("1299.05")), ({"euros": "12", "cents": None}, 12)]),
+        (
+            {"type": "date", "tense": "future"},
+            {"fetched_at": "2026-08-01T00:00Z"},
+            [("3 May", date(2027, 5, 3)), ("30+ days ago", "bound")],
+        ),
+        (
+            {"type": "money", "list": True, "separator": ";"},
+            {},
+            [
+                ("€ 5; n/a; € 6", [5, 6]),
+                (["€ 1", 2], [1, 2]),
+                ('["€ 7"]', [7]),
+                (None, None),
+                ("€ 5; x", "no_amount"),
+            ],
+        ),
+        (
+            {"type": "integer", "default": 1, "missing": ["geen"]},
+            {},
+            [(None, 1), ("Geen", 1), ("x", "no_number")],
+        ),
+        (
+            {"type": "text", "min_length": 2, "pattern": "^[a-zé]+$", "one_of": ["éé", "abc"]},
+            {},
+            [("éé", "éé"), ("é", "min_length"), ("A1", "pattern"), ("ab", "one_of")],
+        ),
+        (
+            {"type": "integer", "ge": 1, "lt": 5, "on_error": "blank"},
+            {},
+            [(0, None), (4, 4), ("x", None)],
+        ),
+        (
+            "text",
+            {"entry": {"from": "value", "replace": {r"(\d+)pk": r"\1 pk"}, "extract": r"\((.+)\)"}},
+            [("Golf (150pk)", "150 pk"), ("Golf", None)],
+        ),
+        (
+            "text",
+            {"key": None, "entry": ["a.b[1]", "specs[label=Looptijd].value"]},
+            [
+                ({"a": {"b": ["x", "y"]}}, "y"),
+                ({"specs": '[{"label": "looptijd", "value": "60"}]'}, "60"),
+                ({"a": "text"}, "wrong_structure"),
+                ({}, None),
+            ],
+        ),
+        (
+            "money",
+            {"key": None, "entry": {"join": ["euros", "cents"], "with": ","}},
+            [
+                ({"euros": "1.299", "cents": "05"}, Decimal("1299.05")),
+                ({"euros": "12", "cents": None}, 12),
+            ],
+        ),
     ],
-)  # fmt: skip
+)
 def test_field(field, options, pairs, copies):
     values, expected = zip(*pairs * copies, strict=True)
     assert values_of(field, values, **options) == list(expected)
@@ -167,9 +296,30 @@ def test_keys_that_no_field_takes():
 
 
 def test_the_car_lease_preset():
-    record = {"merk": " skoda* ", "model": "QASHQAI", "prijs": "€ 10.019,- p/m excl. btw", "looptijd": "60", "km": "10.000", "brandstof": "Electrisch", "carrosserie": "Sedan 4-deurs", "motor": "82 kWh battery, 204 pk"}  # fmt: skip
+    record = {
+        "merk": " skoda* ",
+        "model": "QASHQAI",
+        "prijs": "€ 10.019,- p/m excl. btw",
+        "looptijd": "60",
+        "km": "10.000",
+        "brandstof": "Electrisch",
+        "carrosserie": "Sedan 4-deurs",
+        "motor": "82 kWh battery, 204 pk",
+    }
     (offer,) = Pipeline.from_preset("car-lease", locale="nl_NL").clean([record]).to_dicts()
-    expected = {"make": "Škoda", "model": "Qashqai", "price_per_month": 10019, "price_per_month_tax": "excluded", "lease_duration": 60, "mileage_per_year": 10000, "fuel_type": "Electric", "body_type": "Sedan", "battery_kwh": 82, "power_kw": 150, "_warnings": ["price_per_month: it is above 10000"]}  # fmt: skip
+    expected = {
+        "make": "Škoda",
+        "model": "Qashqai",
+        "price_per_month": 10019,
+        "price_per_month_tax": "excluded",
+        "lease_duration": 60,
+        "mileage_per_year": 10000,
+        "fuel_type": "Electric",
+        "body_type": "Sedan",
+        "battery_kwh": 82,
+        "power_kw": 150,
+        "_warnings": ["price_per_month: it is above 10000"],
+    }
     assert {name: offer[name] for name in expected} == expected
     british = Pipeline.from_preset("car-lease", locale="en_GB").clean(
         [record, record | {"km": None, "mileage": "8,000"}]

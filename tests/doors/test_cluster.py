@@ -12,11 +12,12 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-# Every Python process that a test starts notes each address that it turns to, and is kept on loopback.
+# Every Python process that a test starts notes each address it turns to, and stays on loopback.
 WATCH = """\
 import os, sys
 def note(event, arguments):
-    if event in ("socket.connect", "socket.bind", "socket.sendto") and isinstance(arguments[1], tuple):
+    is_contact = event in ("socket.connect", "socket.bind", "socket.sendto")
+    if is_contact and isinstance(arguments[1], tuple):
         with open(os.environ["ADDRESSES"], "a") as file:
             print(arguments[1][0], file=file)
         if arguments[1][0] not in ("127.0.0.1", "::1"):

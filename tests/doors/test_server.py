@@ -217,7 +217,10 @@ def test_the_review_page_empties_the_quarantine(shop, write, serving, page, publ
 
 
 def test_an_edit_changes_nothing_else():
-    text = "fetched_at: 2026-04-03T10:00:00Z  # why\nfields:\n    a:\n        missing: [007, no, 1.50]\n"
+    text = (
+        "fetched_at: 2026-04-03T10:00:00Z  # why\nfields:\n    a:\n        missing: [007, no, "
+        "1.50]\n"
+    )
     assert with_setting(text, ["fields", "a", "missing"], ["null"]) == text.replace(
         "]", ', "null"]'
     )

@@ -17,7 +17,12 @@ def rows_kept(records, **config):
 
 
 def test_without_a_key_only_repeats_go():
-    records = [{"name": "Tea", "other": 1, "scraped_at": "2026-01-01"}, {"other": 1, "name": " Tea\u200b", "scraped_at": "2026-01-02", "x": None}, {"name": "Tea", "other": 2}, {"name": "tea", "other": 1}]  # fmt: skip
+    records = [
+        {"name": "Tea", "other": 1, "scraped_at": "2026-01-01"},
+        {"other": 1, "name": " Tea\u200b", "scraped_at": "2026-01-02", "x": None},
+        {"name": "Tea", "other": 2},
+        {"name": "tea", "other": 1},
+    ]
     assert len(rows_kept(records)) == 3
     assert len(rows_kept(records, dedup=False)) == 4
 

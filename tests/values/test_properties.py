@@ -129,7 +129,24 @@ def test_a_long_text_is_refused_at_once(parse):
 
 def test_unit_factors_agree_with_pint():
     registry = pint.UnitRegistry()
-    names = {"m2": "m**2", "cm3": "cm**3", "fl oz": "floz", "pt": "pint", "PS": "metric_horsepower", "acre": "43560 ft**2", "Nm": "N*m", "%": "percent", "pair": "2", "dozen": "12", "piece": "1", "quarter": "3 month", "US fl oz": "floz", "US gal": "gallon", "imp fl oz": "imperial_floz", "imp gal": "imperial_gallon"}  # fmt: skip
+    names = {
+        "m2": "m**2",
+        "cm3": "cm**3",
+        "fl oz": "floz",
+        "pt": "pint",
+        "PS": "metric_horsepower",
+        "acre": "43560 ft**2",
+        "Nm": "N*m",
+        "%": "percent",
+        "pair": "2",
+        "dozen": "12",
+        "piece": "1",
+        "quarter": "3 month",
+        "US fl oz": "floz",
+        "US gal": "gallon",
+        "imp fl oz": "imperial_floz",
+        "imp gal": "imperial_gallon",
+    }
 
     def pint_size(name):
         return 1.0 * registry(
@@ -165,5 +182,8 @@ def test_the_parsers_work_in_a_pydantic_model():
 
 
 def test_reading_a_value_loads_no_polars():
-    code = "import deburr, sys; deburr.parse_money('€ 5'); print({'polars', 'pydantic'} & {*sys.modules})"
+    code = (
+        "import deburr, sys; deburr.parse_money('€ 5'); print({'polars', 'pydantic'} & "
+        "{*sys.modules})"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -11,6 +11,7 @@ from deburr.clean import decimals
 from deburr.clean.field import Field
 from deburr.clean.problems import Effect
 from deburr.config.fields import Checks
+from deburr.dataset import DECIMAL
 from deburr.locales.currencies import current_codes, units_per_euro
 
 _LIMITS = {
@@ -104,6 +105,6 @@ def _limit(field: Field, text: str, location: tuple[str, ...]) -> pl.Expr:
     scaled = {code: value for code, value in limits.items() if value != limit}
     return pl.col(f"{field.name}_currency").replace_strict(
         list(scaled),
-        pl.Series(list(scaled.values()), dtype=decimals.DECIMAL),
+        pl.Series(list(scaled.values()), dtype=DECIMAL),
         default=decimals.literal(limit),
     )

@@ -182,7 +182,7 @@ class DateColumn:
         is_valid = pl.col("clock").is_not_null() & (hours <= 14) & (minutes < 60)
         if self._is_date:
             return pl.when(is_valid).then(pl.col("date").cast(pl.Int32).cast(pl.Date))
-        wall = pl.when(is_valid).then(pl.col("date") * _DAY + pl.col("clock"))
+        wall: pl.Expr = pl.when(is_valid).then(pl.col("date") * _DAY + pl.col("clock"))
         by_offset = wall - pl.col("sign") * (hours * 60 + minutes) * 60 * _SECOND
         if zone := self._reader.zone_name:
             wall = pl.when(pl.col("sign").is_null()).then(wall).cast(pl.Datetime("us"))
@@ -195,7 +195,8 @@ class DateColumn:
 def _clock() -> pl.Expr:
     """Microseconds since midnight; null for a time that does not exist."""
     hour, minute, second, half = map(pl.col, ("hour", "minute", "second", "half"))
-    hour = pl.when(half.is_null()).then(hour).when(hour.is_between(1, 12)).then(hour % 12 + half)
+    on_dial = pl.when(hour.is_between(1, 12)).then(hour % 12 + half)
+    hour = pl.when(half.is_null()).then(hour).otherwise(on_dial)
     micros = ((hour * 60 + minute) * 60 + second) * _SECOND + pl.col("micro") * pl.col(
         "scale"
     ).fill_null(0)

@@ -61,7 +61,8 @@ def series_of(name: str, values: list[Any], dtype: Any) -> pl.Series:
 
 def as_integer(number: pl.Expr) -> pl.Expr:
     """Of a whole decimal; null where it does not fit 64 bits."""
-    return (number.to_physical() // _UNIT).cast(pl.Int64, strict=False)
+    whole: pl.Expr = number.to_physical() // _UNIT
+    return whole.cast(pl.Int64, strict=False)
 
 
 def unpadded(value: Any) -> Any:

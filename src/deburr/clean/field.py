@@ -1,5 +1,6 @@
 """A field of the dataset, apart from any source: its type, its columns and its hooks."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -130,7 +131,7 @@ class Field:
             raise self.config.mistake(self.location, str(error)) from None
 
     @cached_property
-    def _typed(self) -> Any:
+    def _typed(self) -> Callable[[Settings], FieldType]:
         return lru_cache(maxsize=256)(
             lambda settings: self.type(self.spec, settings, self.vocabulary)
         )

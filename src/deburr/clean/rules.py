@@ -113,7 +113,7 @@ class Rules:
                         )
                         rows = rows.filter(~is_absent)
                     sheet.report(name, rows, "required", "it holds no value", effect)
-        checks = [
+        across = [
             (name, Check(fails, "check", message, "reject"), expression)
             for name, expression in self._across.items()
             for fails, message in [
@@ -122,7 +122,7 @@ class Rules:
             ]
         ]
         for (name, check, expression), rows in zip(
-            checks, sheet.where(c.fails for _, c, _ in checks), strict=True
+            across, sheet.where(c.fails for _, c, _ in across), strict=True
         ):
             sheet.report_across(name, rows, check.message, expression.reads)
 

@@ -93,7 +93,7 @@ def parse(
     print(
         printable(
             "\n".join(
-                [*lines, *([""] + table([(f"  {t}", r) for t, r in tokens]) if tokens else [])]
+                [*lines, *(["", *table([(f"  {t}", r) for t, r in tokens])] if tokens else [])]
             )
         )
     )

@@ -18,7 +18,7 @@ _PATIENCE = 0.5  # seconds before progress shows
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int], None]]:
-    started, status = time.monotonic(), []
+    started, status = time.monotonic(), list[Any]()
     with ExitStack() as stack:
 
         def show(stage: str, count: int) -> None:
@@ -80,7 +80,8 @@ def summary(report: "Report", files: list[str], page: str) -> str:
         if one.basis == "usual":
             lines += [
                 "",
-                f"Assumed: {one.source}: {one.field} is in {one.value or 'the usual currency'}; it has {one.evidence}",
+                f"Assumed: {one.source}: {one.field} is in "
+                f"{one.value or 'the usual currency'}; it has {one.evidence}",
             ]
     if report.recovered is not None:
         lines += ["", f"{report.recovered:,} rejects recovered"]
@@ -88,7 +89,8 @@ def summary(report: "Report", files: list[str], page: str) -> str:
         lines += ["", "Health checks failed", *(f"  {alarm}" for alarm in report.health)]
     if stale := sum(source.stale for source in report.sources.values()):
         lines.append(
-            f"{stale:,} last good records stand in, marked _stale. If the change is right: deburr runs accept"
+            f"{stale:,} last good records stand in, marked _stale. If the change is right: "
+            f"deburr runs accept"
         )
     if report.status == "held":
         lines += [

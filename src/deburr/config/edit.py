@@ -14,7 +14,7 @@ _PLAIN = re.compile(r"(?!(?i:null)$)[^\W\d][\w/-]*(?: [\w/-]+)*")
 
 
 class _TextResolver(VersionedResolver):
-    """Scalars stay text, as deburr reads them, so that 007 or a timestamp is written back as it was."""
+    """Scalars stay text, so that 007 or a timestamp is written back as it was."""
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         tag = super().resolve(kind, value, implicit)

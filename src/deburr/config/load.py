@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from deburr.config.base import listed
 from deburr.config.fields import NUMERIC_TYPES, spelled_out
-from deburr.config.mistakes import Origin, describe_all, suggestion
+from deburr.config.mistakes import Location, Origin, describe_all, suggestion
 from deburr.config.model import Config
 from deburr.config.yaml_file import load_yaml, parse_yaml
 from deburr.errors import ConfigError
@@ -63,7 +63,7 @@ def config_from_data(data: Mapping[str, Any], origin: Origin | None = None) -> C
 
 def _check_references(config: Config) -> None:
     link = config.link
-    references = {
+    references: dict[Location, tuple[str, ...]] = {
         ("id",): config.id,
         ("dedup", "key"): config.dedup.key,
         ("link", "by"): link.by if link else (),

@@ -1,14 +1,14 @@
 """Every id that a job has seen: when first, with what content, and since when it is gone."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from deburr.dataset import INSTANT
 
 CHANGES = pl.Enum(["new", "changed"])
-LEDGER = {
+LEDGER: dict[str, Any] = {
     "id": pl.UInt64,
     "source": pl.String,
     "content": pl.UInt64,
@@ -31,9 +31,10 @@ def updated(
     seen = pl.coalesce("_fetched_at", pl.lit(now, INSTANT))
     known = previous.select("id", was="content", since="first_seen", gone_at="gone_at")
     joined = records.join(known, "id", "left", maintain_order="left")
+    is_new = pl.col("was").is_null() | pl.col("gone_at").is_not_null()
     change = (
         pl.when(~pl.col("counts")).then(None)
-        .when(pl.col("was").is_null() | pl.col("gone_at").is_not_null()).then(pl.lit("new", CHANGES))
+        .when(is_new).then(pl.lit("new", CHANGES))
         .when(pl.col("was") != pl.col("content")).then(pl.lit("changed", CHANGES))
     )  # fmt: skip
     joined = joined.with_columns(first_seen=pl.coalesce("since", seen), change=change)

@@ -1,5 +1,6 @@
 """Whether two names describe one item: by their words, model codes, numbers and sizes."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -62,7 +63,7 @@ def name_of(text: str) -> Name:
         return " "
 
     folded = _SIZE.sub(take_size, text[:MAX_LENGTH].translate(_FOLDED))
-    words, codes, numbers = [], [], set()
+    words, codes, numbers = [], [], set[str]()
     for chunk in _CHUNK.findall(folded):
         parts = [part for part in _BREAKS.split(chunk.replace(",", ".")) if part.strip("+#&")]
         words += parts
@@ -181,7 +182,7 @@ class Judge:
 def _is_respelled(word: str, name: Name, other: Name) -> bool:
     """Written together or apart, or with one slip."""
     for words, joined in ((other.words, name.words), (name.words, other.words)):
-        for first, second in zip(words, words[1:], strict=False):
+        for first, second in itertools.pairwise(words):
             if word in (first + second, first, second) and first + second in joined:
                 return True
     if len(word) < 5 or _DIGIT.search(word):

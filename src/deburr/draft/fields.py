@@ -175,10 +175,9 @@ def _free_name(key: str, fields: dict[str, DraftField]) -> str:
     stem = "_".join(words_of(re.sub(r"[^\w ]", " ", key)))[:40] or "field"
     names = (stem, *(f"{stem}_{number}" for number in range(2, len(fields) + 3)))
     suffixes = ("raw", "currency", "tax", "max", "per", "bound", "count", "unit")
-    return next(
-        name for name in names
-        if name not in fields and not any(name == f"{f}_{s}" or f == f"{name}_{s}" for f in fields for s in suffixes)
-    )  # fmt: skip
+    taken = {*fields, *(f"{field}_{suffix}" for field in fields for suffix in suffixes)}
+    taken |= {field.removesuffix(f"_{suffix}") for field in fields for suffix in suffixes}
+    return next(name for name in names if name not in taken)
 
 
 @cache

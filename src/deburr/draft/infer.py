@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from deburr.values.number import NumberReader
 from deburr.values.quantity import QuantityReader
 from deburr.values.rating import RatingReader
 from deburr.values.settings import Settings
+from deburr.values.shape import Token
 from deburr.values.temporal import DateReader
 from deburr.values.text import fold
 from deburr.values.units import units_for
@@ -103,6 +104,10 @@ def _boolean(column: Column, settings: Settings) -> Guess | None:
     return Guess({"type": "boolean"}) if _readings(column, BooleanReader(settings).read) else None
 
 
+def _explained_date(reader: DateReader, text: str) -> tuple[Any, list[Token]]:
+    return reader.read(text, _ANY_TIME), reader.explain(text)
+
+
 def _date(column: Column, settings: Settings) -> Guess | None:
     is_bare = (
         _share(column, re.compile(r"[\d.]+$").match) > 0.5
@@ -113,10 +118,8 @@ def _date(column: Column, settings: Settings) -> Guess | None:
     if _share(column, lambda text: len(text) > 70) > 0.2:
         return None
     for precision in ("day", "month"):
-        reader = DateReader(settings._replace(precision=precision))  # type: ignore[arg-type]
-        found = _readings(
-            column, lambda text: (reader.read(text, _ANY_TIME), reader.explain(text)), "ambiguous"
-        )  # noqa: B023
+        reader = DateReader(settings._replace(precision=precision))
+        found = _readings(column, partial(_explained_date, reader), "ambiguous")
         if found is None:
             continue
         readings = {token.reading for _, tokens in found for token in tokens}

@@ -6,7 +6,7 @@ ITEM_PIPELINES = {"deburr.integrations.scrapy.DeburrPipeline": 800}
 import logging
 import tempfile
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
@@ -30,7 +30,7 @@ _OPEN_CODES = {"ambiguous", "ambiguous_currency"}  # what a survey of the whole 
 class DeburrPipeline:
     """Passes each item on as a clean dict, and runs the whole crawl when the spider closes.
 
-    The settings are DEBURR_CONFIG, a path or a dict, and DEBURR_SOURCE, by default the spider's name.
+    The settings are DEBURR_CONFIG (a path or a dict) and DEBURR_SOURCE (or the spider's name).
     """
 
     def __init__(self, crawler: Crawler) -> None:
@@ -57,9 +57,9 @@ class DeburrPipeline:
         store.prepare()
         folder = store.folder / "incoming"
         folder.mkdir(exist_ok=True)
-        self._raw = tempfile.NamedTemporaryFile(
+        self._raw = tempfile.NamedTemporaryFile(  # noqa: SIM115
             dir=folder, suffix=".jsonl", delete=False, buffering=0
-        )  # noqa: SIM115
+        )
 
     async def process_item(self, item: Any, *_: Any) -> dict[str, Any]:
         record = ItemAdapter(item).asdict()
@@ -70,11 +70,11 @@ class DeburrPipeline:
             from twisted.internet import reactor
 
             self._is_busy = True
-            reactor.callLater(0, self._next_batch)  # type: ignore[attr-defined]
+            cast(Any, reactor).callLater(0, self._next_batch)
         return await maybe_deferred_to_future(answer)
 
     def _next_batch(self, _: object = None) -> None:
-        """A batch is all that came while the one before was cleaned, so no item waits for a timer."""
+        """A batch is all that came while the last was cleaned, so no item waits for a timer."""
         batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
         self._is_busy = bool(batch)
         if batch:

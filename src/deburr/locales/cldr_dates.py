@@ -29,7 +29,7 @@ def date_order_of(locale: str) -> str | None:
 
 @cache
 def main_zone(region: str | None) -> str | None:
-    zones = get_global("territory_zones").get(region, ())
+    zones = get_global("territory_zones").get(region or "", ())
     return data_file("zones")["main"].get(region) or (zones[0] if len(zones) == 1 else None)
 
 

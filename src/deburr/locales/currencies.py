@@ -26,7 +26,7 @@ def sign_of(name: str) -> Sign:
 @cache
 def region_currency(region: str | None) -> str | None:
     """The one in use in CLDR's data, so that the clock plays no part."""
-    entries = get_global("territory_currencies").get(region, ())
+    entries = get_global("territory_currencies").get(region or "", ())
     codes = [code for code, _, end, is_tender in entries if is_tender and end is None]
     own = [code for code in codes if code[:2] == region]
     return next(iter(own or codes), None)
@@ -42,7 +42,7 @@ def current_codes() -> frozenset[str]:
 
 def minor_digits(code: str | None) -> int:
     fractions = get_global("currency_fractions")
-    return int(fractions.get(code, fractions["DEFAULT"])[0])
+    return int(fractions.get(code or "", fractions["DEFAULT"])[0])
 
 
 @cache

@@ -67,7 +67,7 @@ def _sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list[lis
         titles = [title for title in book.sheet_names if (wanted or title).lower() == title.lower()]
         if not titles:
             raise InputError(f"{name}: no sheet {wanted!r}; it has {', '.join(book.sheet_names)}")
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
         if any(sheet.height * sheet.width > _MAX_CELLS for sheet in sheets.values()):
             raise InputError(f"{name}: a sheet spans more than {_MAX_CELLS:,} cells")
         return {title: rows for title, sheet in sheets.items() if (rows := sheet.to_python())}

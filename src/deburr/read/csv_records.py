@@ -161,8 +161,10 @@ def _is_utf8(data: bytes) -> bool:
 def _decode(
     parts: list[bytes | Broken], separator: str, names: list[str | None], header: list[str]
 ) -> RawBatch:
-    frames, broken, height = [], [], 0
+    frames: list[pl.DataFrame] = []
+    broken: list[Broken] = []
     run: list[bytes] = []
+    height = 0
     for part in [*parts, None]:
         if isinstance(part, bytes):
             run.append(part)
@@ -177,7 +179,7 @@ def _decode(
     def raw(positions: Sequence[int]) -> list[str]:
         return frame[list(positions)].write_ndjson().split("\n")[:-1]
 
-    columns = {column.name: Cells(column) for column in frame}
+    columns = {column.name: Cells(column.alias("")) for column in frame}
     return RawBatch(places_between(broken, height), columns, broken, raw)
 
 

@@ -13,7 +13,9 @@ import polars as pl
 from deburr.read.batch import Cells, RawBatch, places_between
 from deburr.read.json_columns import JSON_FAULTS
 
-_ESCAPE = r'\\(?:["\\/bfnrt]|u(?i-u:[0-9a-ce-f][0-9a-f]{3}|d[0-7][0-9a-f]{2}|d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}))'
+_SURROGATE_PAIR = r"d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
+_CODE_POINT = f"[0-9a-ce-f][0-9a-f]{{3}}|d[0-7][0-9a-f]{{2}}|{_SURROGATE_PAIR}"
+_ESCAPE = rf'\\(?:["\\/bfnrt]|u(?i-u:{_CODE_POINT}))'
 _VALUE = rf'(?:"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"|null)'
 _PLAIN_KEY = re.compile(r"[\w -]+", re.ASCII)
 _MIN_BYTES = 100_000

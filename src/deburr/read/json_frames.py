@@ -53,10 +53,7 @@ def is_too_deep(record: bytes) -> bool:
     if record.count(b"[") + record.count(b"{") <= MAX_DEPTH:
         return False
     brackets = re.sub(_STRING, b"", record).translate(_ONE_KIND, _NOT_BRACKETS)
-    for _ in range(MAX_DEPTH):
-        if not (brackets := brackets.replace(b"[]", b"")):
-            return False
-    return True
+    return all((brackets := brackets.replace(b"[]", b"")) for _ in range(MAX_DEPTH))
 
 
 _ONE_KIND = bytes.maketrans(b"{}", b"[]")

@@ -63,7 +63,7 @@ def batch_of_frame(frame: pl.DataFrame) -> RawBatch:
             record_as_json(row).decode() for row in frame[list(positions)].iter_rows(named=True)
         ]
 
-    columns = {column.name: _cells(column) for column in frame}
+    columns = {column.name: _cells(column.alias("")) for column in frame}
     return RawBatch(places_between([], frame.height), columns, [], raw)
 
 

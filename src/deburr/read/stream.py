@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any
 
 import zstandard
@@ -41,7 +42,7 @@ def unpacked(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
     source = io.BufferedReader(counted)
     magic = source.peek(4)[:4]
     if magic.startswith(b"\x1f\x8b"):
-        pieces = iter(lambda reader=gzip.GzipFile(fileobj=source): reader.read1(size), b"")
+        pieces: Iterator[bytes] = iter(partial(gzip.GzipFile(fileobj=source).read1, size), b"")
     elif magic == b"\x28\xb5\x2f\xfd":
         pieces = _zstd_pieces(source)
     else:

@@ -31,7 +31,9 @@ def alarms(name: str, tonight: Night, earlier: Sequence[Night]) -> list[Alarm]:
     if not earlier:
         return []
     now, past = tonight.source, [night.source for night in earlier]
-    found = [(None, *alarm) for alarm in (*_count(now, past), *_reject_rate(now, past))]
+    found: list[tuple[str | None, str, str]] = [
+        (None, *alarm) for alarm in (*_count(now, past), *_reject_rate(now, past))
+    ]
     for field, stats in now.fields.items():
         same = [
             one

@@ -1,5 +1,6 @@
 """report.html: one file without scripts, whose charts are inline SVG."""
 
+import itertools
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -79,7 +80,7 @@ def _histogram(stats: FieldStats, kind: str) -> Histogram:
     points = stats.quantiles
     low, high = points[1], points[-2]
     heights = [0.0] * _BINS
-    for start, stop in zip(points, points[1:], strict=False):
+    for start, stop in itertools.pairwise(points):
         for step in range(10):
             value = start + (stop - start) * (step + 0.5) / 10
             at = int((value - low) / (high - low) * _BINS) if high > low else _BINS // 2

@@ -39,7 +39,8 @@ def grouped(
         )
         for row in rows.iter_rows(named=True):
             group = groups.setdefault(
-                tuple(row[key] for key in keys), ProblemGroup(**row | {"count": 0, "examples": []})
+                tuple(row[key] for key in keys),
+                ProblemGroup.model_validate(row | {"count": 0, "examples": []}),
             )
             group.count += row["count"]
             shown = {example.value for example in group.examples}

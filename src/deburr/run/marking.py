@@ -8,9 +8,11 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import polars as pl
 
+from deburr.dataset import INSTANT
 from deburr.dedup.exact import partition_of, resolve
 from deburr.dedup.ledger import LEDGER, updated
 from deburr.run.workers import Workers
@@ -119,13 +121,12 @@ class Marking:
         return duplicates
 
 
-_NO_KEYS = {
-    "id": pl.UInt64,
-    "key": pl.UInt64,
-    "content": pl.UInt64,
-    "_fetched_at": LEDGER["gone_at"],
+_NO_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("id", "key", "content"), pl.UInt64),
+    **dict.fromkeys(("file", "place", "group"), pl.UInt32),
+    "_fetched_at": INSTANT,
+    "row": pl.Int64,
 }
-_NO_KEYS |= {"file": pl.UInt32, "row": pl.Int64, "place": pl.UInt32, "group": pl.UInt32}
 
 
 def _groups(parts: list[Part]) -> list[list[Part]]:

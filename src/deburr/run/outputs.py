@@ -104,7 +104,7 @@ def _write_part(stored: Stored, part: Part, path: Path) -> None:
 
 
 class _Remote:
-    """Object storage cannot swap several names at once, so each run has a folder and one pointer."""
+    """Object storage cannot swap names at once, so each run has a folder, and one pointer."""
 
     def __init__(self, folder: Path, run: str) -> None:
         self._folder, self._run = folder, run

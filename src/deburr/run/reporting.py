@@ -42,7 +42,7 @@ def run_summaries(store: Store) -> list[dict[str, Any]]:
 
 def report_of(cleaning: Cleaning, files: list[InputFile], parts: list[Part]) -> Report:
     """All that is known before dedup."""
-    sources, conventions = {}, []
+    sources, conventions = {}, list[Convention]()
     for name, outcome in cleaning.sources.items():
         filled = outcome.total("filled")
         sources[name] = SourceReport(

@@ -16,7 +16,7 @@ MAX_THREADS = 4  # decoding holds the interpreter's lock, so more would only tak
 
 class Workers(NamedTuple):
     executor: Executor | None = None  # None for the calling thread
-    count: int = 1
+    slots: int = 1
     is_remote: bool = False
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
@@ -28,7 +28,7 @@ class Workers(NamedTuple):
         try:
             for task in tasks:
                 pending.append(self.executor.submit(task))
-                if len(pending) > self.count * (1 + self.is_remote):
+                if len(pending) > self.slots * (1 + self.is_remote):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

@@ -145,7 +145,7 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
         offset: Annotated[int, Query(ge=0, le=2**31)] = 0,
         limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
     ) -> Response:
-        """The dataset. Other parameters filter it: `make=BMW`, `price__lt=500`, `name__contains=tea`.
+        """The dataset. Other parameters filter: `make=BMW`, `price__lt=500`, `name__contains=x`.
 
         `next` names the run, so paging goes on undisturbed when a new run is published.
         """

@@ -75,7 +75,7 @@ def page_of(
     parts, matches = stored.published_parts, []
     for number, part in enumerate(parts):
         keys = stored.clean(part, needed).with_row_index("_at").with_columns(_part=pl.lit(number))
-        matches.append(keys.filter(*conditions or [True]).select("_part", "_at", *order))
+        matches.append(keys.filter(*conditions or [pl.lit(True)]).select("_part", "_at", *order))
     page = pl.DataFrame(schema={name: column.dtype for name, column in columns.items()})
     if not matches:
         return page, list(columns.values()), 0

@@ -6,8 +6,9 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import zstandard
 
@@ -69,7 +70,7 @@ class Archive:
     def is_whole(self, digest: str) -> bool:
         try:
             with self.open(digest) as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest() == digest  # type: ignore[arg-type]
+                return hashlib.file_digest(cast(BytesIO, stream), "sha256").hexdigest() == digest
         except InputError:
             return False
 

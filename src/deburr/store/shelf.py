@@ -74,7 +74,8 @@ class FolderShelf(Shelf):
 
     def put(self, name: str, frame: pl.DataFrame) -> None:
         buffer = io.BytesIO()
-        frame.write_ipc(buffer, compression="lz4" if name.startswith(("rows", "rejects")) else None)
+        is_text = name.startswith(("rows", "rejects"))
+        frame.write_ipc(buffer, compression="lz4" if is_text else "uncompressed")
         write_whole(self.folder / f"{name}.arrow", buffer.getvalue())
 
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:

@@ -43,10 +43,9 @@ class Stored(NamedTuple):
     def rows(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
         """The valid records with their marks, duplicates included."""
         marks = self.shelf.get(f"marks/{part.name}")
-        wanted = names and [
-            name
-            for name in {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}
-        ]
+        wanted = names and list(
+            {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}
+        )
         rows = self.shelf.get(f"rows/{part.name}", wanted).hstack(marks)
         changed = [hex_id(pl.col("_key")).alias("_id"), _numbered(part, "_file", "_row")]
         if "_outliers" in marks.columns:

@@ -96,7 +96,8 @@ def _reader(locale: str | None) -> BooleanReader:
 
 @cache
 def _lexicon(language: str, words: tuple[tuple[str, str], ...]) -> _Lexicon:
-    answers, roles = dict(_SIGNS), {}
+    answers = dict(_SIGNS)
+    roles: dict[str, str] = {}
     for table in (site_words(name).get("boolean", {}) for name in ("en", language)):
         for role, phrases in table.items():
             if role in _OPPOSITE:

@@ -26,7 +26,7 @@ class Money(NamedTuple):
     per: str | None = None  # "month", "kg", "100 g", "each"
     tax: str | None = None  # "included" or "excluded"
     bound: str | None = None  # "from", "up_to" or "about"
-    count: int | None = None  # how many the amount buys, as in 2 for $9
+    count: int | None = None  # type: ignore[assignment]  # as in 2 for $9
     assumed: bool = False  # a shared sign was read as its usual currency
 
     @property

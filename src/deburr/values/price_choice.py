@@ -1,5 +1,6 @@
 """Which of the numbers in a text is the price."""
 
+import itertools
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 
 class Price(NamedTuple):
     mention: Mention
-    count: int | None
+    count: int | None  # type: ignore[assignment]
     start: int  # the pieces that speak of this price and of no other
     stop: int
 
@@ -106,7 +107,7 @@ def _cents_of(pieces: Pieces, whole: Mention, cents: Mention) -> int | None:
 def _multi_buys(pieces: Pieces, mentions: list[Mention]) -> dict[int, int]:
     """The 2 of `2 for $9`, by the position of its price."""
     counts = {}
-    for count, price in zip(mentions, mentions[1:], strict=False):
+    for count, price in itertools.pairwise(mentions):
         link = pieces[price.first - 1]
         is_count = not count.is_money and (count.unit is None or count.unit.name == "piece")
         if is_count and count.whole and not count.high and price.first - count.last <= 4:
@@ -131,7 +132,7 @@ def _is_remark(pieces: Pieces, bare: Mention) -> bool:
 
 
 def _set_aside(pieces: Pieces, numbers: list[Mention], units: Units) -> None:
-    for earlier, later in zip(numbers, numbers[1:], strict=False):
+    for earlier, later in itertools.pairwise(numbers):
         between = pieces[earlier.last + 1 : later.first]
         lead = pieces.at(earlier.first - 1)
         is_pair = "from" in lead and any("for" in piece for piece in between)  # van 80 voor 55

@@ -23,7 +23,7 @@ class Quantity(NamedTuple):
     unit: str
     dimension: str
     max: Decimal | None = None  # the top of a range
-    count: int | None = None  # the items in a multipack; `value` is their total
+    count: int | None = None  # type: ignore[assignment]  # in a multipack; `value` is the total
     bound: str | None = None  # "from", "up_to" or "about"
 
 

@@ -149,9 +149,9 @@ class TimeReader:
             order, day = days.popitem()
             return day, order if order in ("DMY", "MDY") and not days else None
         is_yearless = plan.readings["DMY"][0] is None
-        order = "MDY" if self.order == "YMD" and is_yearless else self.order
-        if order in days:
-            return days[order], OPEN
+        usual = "MDY" if self.order == "YMD" and is_yearless else self.order
+        if usual in days:
+            return days[usual], OPEN
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
         raise ParseError("ambiguous", text, message, "set date_order")
 

@@ -7,13 +7,13 @@ also the faster one, joins the pieces. With the quote as its separator, plain te
 import io
 import json
 from collections.abc import Sequence
-from functools import cache
 from itertools import groupby
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
 from deburr.dataset import SCALE, Column
+from deburr.locales.currencies import minor_digits
 
 # What Polars writes in JSON: a fraction of 0, 3 or 6 digits.
 INSTANT_FORMAT = "%Y-%m-%dT%H:%M:%S%.f+00:00"
@@ -40,7 +40,7 @@ def _write_objects(
         cells[-1].append(
             ("," if place else "{") + json.dumps(column.name, ensure_ascii=False) + ":"
         )
-        values = frame.get_column(column.name)
+        values = frame.get_column(column.name).alias("")  # ^a$ would be taken for a pattern
         if values.null_count() == frame.height:
             cells[-1].append("null")
         elif column.is_list and not values.null_count() and not values.list.len().max():
@@ -71,7 +71,7 @@ def _with_escapes(frame: pl.DataFrame, columns: Sequence[Column]) -> set[str]:
 
 
 def _as_bytes(texts: pl.Series) -> bytes:
-    return b"".join(texts.drop_nulls().str.join("").cast(pl.Binary))
+    return b"".join(texts.alias("").drop_nulls().str.join("").cast(pl.Binary))
 
 
 def _inside_quotes(values: pl.Series) -> pl.Expr:
@@ -86,8 +86,9 @@ def _inside_quotes(values: pl.Series) -> pl.Expr:
 
 def _joined(cell: list[str | pl.Expr]) -> pl.Expr:
     pieces: list[pl.Expr] = []
-    for is_text, run in groupby(cell, lambda piece: isinstance(piece, str)):
-        pieces += [pl.lit("".join(run))] if is_text else run  # type: ignore[arg-type]
+    for is_text, group in groupby(cell, lambda piece: isinstance(piece, str)):
+        run: list[Any] = list(group)
+        pieces += [pl.lit("".join(run))] if is_text else run
     return pl.concat_str(pieces) if len(pieces) > 1 else pieces[0]
 
 
@@ -129,17 +130,10 @@ def _shortest(numbers: pl.Expr) -> pl.Expr:
 
 def _amount(numbers: pl.Expr, currencies: pl.Series) -> pl.Expr:
     """`19.90` in euros and `1990` in yen, yet `1.799` where a price has more digits."""
-    spare = {code: SCALE - _minor_units(code) for code in currencies.drop_nulls().unique()}
+    spare = {code: SCALE - minor_digits(code) for code in currencies.drop_nulls().unique()}
     spare_zeros = currencies.replace_strict(spare, default=SCALE, return_dtype=pl.UInt32)
     padded = numbers.cast(pl.String)
     length = pl.max_horizontal(
         padded.str.strip_chars_end("0").str.len_bytes(), padded.str.len_bytes() - spare_zeros
     )
     return padded.str.head(length).str.strip_suffix(".")
-
-
-@cache
-def _minor_units(currency: str) -> int:
-    from babel.numbers import get_currency_precision
-
-    return get_currency_precision(currency)

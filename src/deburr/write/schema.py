@@ -3,6 +3,7 @@
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from types import GenericAlias
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, WithJsonSchema, create_model
@@ -27,7 +28,7 @@ def record_model(columns: tuple[Column, ...]) -> type[BaseModel]:
     for column in columns:
         kind = Literal[column.one_of] if column.one_of else _TYPES[column.kind]
         if column.is_list:
-            kind = list[kind if column.name == "_warnings" else kind | None]  # type: ignore[misc,valid-type]
+            kind = GenericAlias(list, kind if column.name == "_warnings" else kind | None)
         name = column.name
         if name.startswith("_") or hasattr(BaseModel, name):
             name = name.lstrip("_") + "_"

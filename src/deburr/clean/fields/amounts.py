@@ -73,9 +73,9 @@ class AmountType(FieldType):
     def _fitted(self, number: Fraction, text: str) -> Decimal:
         if (self.spec.round == 0 or self.spec.type == "integer") and abs(number) >= INTEGER_LIMIT:
             raise ParseError("too_large", text, "too large for an integer", "use type: identifier")
-        if self.spec.type != "quantity" and self.spec.round is None and 10**18 % number.denominator:
-            if 10**150 % number.denominator == 0:
-                raise ParseError("too_precise", text, "over 18 decimals", "set round on the field")
+        is_written = self.spec.type != "quantity" and 10**150 % number.denominator == 0
+        if is_written and self.spec.round is None and 10**18 % number.denominator:
+            raise ParseError("too_precise", text, "over 18 decimals", "set round on the field")
         return fitted(number, text, will_round=self.spec.round is not None)
 
     @cached_property

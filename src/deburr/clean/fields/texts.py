@@ -58,7 +58,7 @@ class StrippedTextType(TextType):
 
 class CategoryType(FieldType):
     options = frozenset({"vocabulary"})
-    is_missing = TextType.is_missing  # type: ignore[assignment]
+    is_missing = TextType.is_missing
 
     def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
         return (self.vocabulary.read(text, self.settings.locale) if self.vocabulary else text,)
