@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import polars as pl
 
@@ -12,6 +12,7 @@ SCALE = 18
 DECIMAL = pl.Decimal(38, SCALE)
 INSTANT = pl.Datetime("us", "UTC")
 
+Encoded = TypeVar("Encoded")
 Kind = Literal["text", "boolean", "integer", "decimal", "date", "datetime", "json"]
 
 DTYPES: dict[Kind, pl.DataType] = {
@@ -40,6 +41,19 @@ class Column:
         return pl.List(DTYPES[self.kind]) if self.is_list else DTYPES[self.kind]
 
 
+def as_enum(texts: pl.Series, likely: pl.Series | None = None) -> pl.Series:
+    """Where the `likely` values turn out to be all, that saves a pass."""
+    values = texts.unique() if likely is None else likely
+    coded = texts.cast(
+        pl.Enum(values.drop_nulls() if values.null_count() else values), strict=False
+    )
+    return coded if coded.null_count() == texts.null_count() else as_enum(texts)
+
+
+def unpacked(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Enum else c for c in frame])
+
+
 def in_turn(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
     return (task() for task in tasks)
 
@@ -48,12 +62,12 @@ def in_turn(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
 class Dataset:
     columns: tuple[Column, ...]
     height: int
-    parts: Sequence[Callable[[], pl.DataFrame]]  # each loads some rows
+    parts: Sequence[Callable[[], pl.DataFrame]]  # each loads some rows; text may be an Enum
     run: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] = in_turn
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        return self.run(self.parts)
+        return self.map(unpacked)
 
-    def map(self, encode: Callable[[pl.DataFrame], bytes]) -> Iterator[bytes]:
+    def map(self, encode: Callable[[pl.DataFrame], Encoded]) -> Iterator[Encoded]:
         """In order, though `run` may work on several parts at once."""
         return self.run(partial(lambda load: encode(load()), load) for load in self.parts)

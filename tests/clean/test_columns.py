@@ -97,6 +97,7 @@ BITS = [*"aB1 .,-+#é\t\xa0\u200b\u200d½²™Ｓﬁ中й", "Ã©", "&amp;", "&#
 
 
 @given(st.lists(st.lists(st.sampled_from(BITS), max_size=8).map("".join), min_size=1, max_size=30))
-def test_text_columns_read_as_their_values_do(texts):
+def test_text_columns_read_as_their_values_do(monkeypatch, texts):
+    monkeypatch.setattr("deburr.clean.text_column.FEW", 0)
     assert repair_column(pl.Series(texts)).to_list() == list(map(repair_text, texts))
     assert fold_column(pl.Series(texts)).to_list() == list(map(fold, texts))

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deburr import InputError
+from deburr.read import json_flat
 from deburr.read.files import Reading, read_chunks
 
 
@@ -210,3 +211,55 @@ def test_csv_cut_anywhere_loses_no_whole_row(names, share, size):
     whole = sum(len("".join(rows[: n + 1])) <= len(cut) for n in range(len(rows)))
     records, _ = read("n,name,last\n" + cut, "site.csv", chunk_bytes=size)
     assert [record["name"] for record in records[:whole]] == [f"x{name}" for name in names[:whole]]
+
+
+CELLS = [
+    '"a"',
+    '""',
+    '"é \\u20ac\\n"',
+    '"q\\"\\\\"',
+    '"\\": null"',
+    '"\\ud83d\\ude00"',
+    "null",
+]
+FAULTY_CELLS = [
+    '":null"',
+    '"\\ud83d"',
+    '"\\x"',
+    '"\t"',
+    "7",
+    "[]",
+    '"a" ',
+    '"a","z":"b"',
+    '"a',
+    "nullx",
+    "01",
+]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", ",\n"])
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(CELLS), st.sampled_from(["19.90", "-1e3", "true"])),
+        min_size=2,
+        max_size=6,
+    ),
+    st.none() | st.sampled_from(FAULTY_CELLS),
+    st.sampled_from([":", ": "]),
+)
+def test_regular_lines_are_read_as_any_others(monkeypatch, end, rows, fault, colon):
+    rows = [*rows, *([(fault, "1"), ('"a"', fault)][len(rows) % 2 :] if fault else [])]
+    line = '{"ä b":%s,"n":%s,"t":%s}'.replace(":", colon)
+    data = "".join(line % (text, number, text) + end for text, number in rows).encode()
+    monkeypatch.setattr(json_flat, "_MIN_BYTES", len(data) + 1)
+    expected = read(data)
+    monkeypatch.setattr(json_flat, "_MIN_BYTES", 0)
+    assert read(data) == expected
+    assert fault or json_flat.flat_batch(data)
+
+
+def test_a_key_is_never_taken_for_a_pattern(write, command, published):
+    write("a.csv", "^a$,*\n" + "".join(f"{number},x\n" for number in range(100)))
+    write("deburr.yaml", "{fields: {n: {type: integer, aliases: ['^a$']}}, extra: keep}")
+    assert command("run", "a.csv")[0] == 0
+    assert (published()[7]["n"], published()[7]["_extra"]) == (7, {"*": "x"})

@@ -19,8 +19,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from deburr.dataset import Column
+from deburr.dataset import Column, Dataset
 from deburr.errors import InputError, OutputError
+from deburr.store.shelf import FolderShelf
 from deburr.write.files import FORMATS, write_dataset
 from deburr.write.json_text import json_lines
 
@@ -256,3 +257,17 @@ except BrokenPipeError:
         assert process.stdout.readline() == b'{"n":0}\n'
         process.stdout.close()
         assert process.wait() == 7
+
+
+def test_text_that_repeats_is_written_alike_from_the_store(tmp_path):
+    texts = ['say "hi"', "=1", None, "é\n"]
+    frame = pl.DataFrame({"a": texts * 800, "b": [*texts[::-1] * 799, *"wxyz"], "c": "same"})
+    frame = frame.with_columns(d=pl.col("a") == "=1")
+    columns = (*(Column(name, "text") for name in "abc"), Column("d", "boolean"))
+    FolderShelf(tmp_path).put("rows", frame)
+    packed = FolderShelf(tmp_path).packed("rows")
+    assert packed["a"].dtype == pl.Enum
+    assert list(map(json.loads, json_lines(packed, columns).splitlines())) == frame.to_dicts()
+    for format in ("csv", "parquet"):
+        plain, stored = (Dataset(columns, frame.height, [one.clone]) for one in (frame, packed))
+        assert written(plain, format) == written(stored, format)

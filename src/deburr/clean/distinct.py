@@ -4,10 +4,12 @@ from typing import NamedTuple, TypeVar
 
 import polars as pl
 
+from deburr.dataset import as_enum
+
 Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
 _SAMPLE = 2000
-_FEW = 16
+FEW = 48  # so few values are done faster one by one
 
 
 class Distinct(NamedTuple):
@@ -18,18 +20,20 @@ class Distinct(NamedTuple):
         return per_value if self.positions is None else per_value.gather(self.positions)
 
 
-def distinct(texts: pl.Series) -> Distinct:
-    values = texts.unique().drop_nulls()
-    return Distinct(values, texts.cast(pl.Enum(values)).to_physical().cast(pl.UInt32))
+def distinct(texts: pl.Series, likely: pl.Series | None = None) -> Distinct:
+    coded = as_enum(texts, likely)
+    assert isinstance(coded.dtype, pl.Enum)
+    return Distinct(coded.dtype.categories, coded.to_physical().cast(pl.UInt32))
 
 
 def distinct_if_repeating(texts: pl.Series) -> Distinct:
-    if len(texts) <= _FEW:
+    if len(texts) <= FEW:
         return Distinct(texts, None)
     sample = texts.gather_every(len(texts) // _SAMPLE) if len(texts) > 2 * _SAMPLE else texts
-    if sample.n_unique() > 0.7 * len(sample):
+    values = sample.unique()
+    if len(values) > 0.7 * len(sample):
         return Distinct(texts, None)
-    return distinct(texts)
+    return distinct(texts, values if sample is texts or 20 * len(values) < len(sample) else None)
 
 
 def patched(frame: pl.DataFrame, positions: pl.Series, patch: pl.DataFrame) -> pl.DataFrame:

@@ -7,6 +7,7 @@ import polars as pl
 
 from deburr.clean.distinct import aligned
 from deburr.clean.nodes import Node, Texts
+from deburr.read.batch import filled
 from deburr.read.json_columns import TooManyKeys
 from deburr.read.limits import MAX_KEYS
 
@@ -16,7 +17,7 @@ def fingerprints(record: Mapping[str, Node], sources: pl.Series) -> pl.Series:
     total = sources.hash()
     for path, node in _scalars(record, ""):
         texts = node.texts(node.verbatim)
-        hashes = texts.raw.spread(_hashes(texts, crc32(path.encode()))).fill_null(0)
+        hashes = filled(texts.raw.spread(_hashes(texts, crc32(path.encode()))), 0)
         total += hashes if node.rows is None else _summed_by_record(node, hashes, len(sources))
     return total
 
@@ -47,7 +48,9 @@ def _is_keyed_by_ids(objects: Node) -> bool:
 
 def _hashes(texts: Texts, seed: int) -> pl.Series:
     cleaned = texts.cleaned
-    hashes = cleaned.hash(seed) * (cleaned != "").cast(pl.UInt64)
+    hashes = cleaned.hash(seed)
+    if not (is_filled := cleaned != "").all() or cleaned.null_count():
+        hashes *= is_filled.cast(pl.UInt64)
     if texts.is_json is None:
         return hashes
     # The number 1.299 may not be the string "1.299".

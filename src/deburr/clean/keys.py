@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import polars as pl
 import polars_hash
 
@@ -13,9 +14,7 @@ from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
 
 _IDENTIFYING = ("identifier", "gtin", "url", "text", "category", "quantity")
-_SEED, _MIX, _HALF = (
-    pl.Series([n], dtype=pl.UInt64) for n in (0x243F6A8885A308D3, 0x9E3779B97F4A7C15, 1 << 32)
-)
+_SEED, _MIX = 0x243F6A8885A308D3, 0x9E3779B97F4A7C15
 _NULL = 0x5851F42D4C957F2D
 _ORDERS = ("complete", "newest", "cheapest")
 
@@ -23,11 +22,12 @@ _ORDERS = ("complete", "newest", "cheapest")
 def stable_hash(columns: list[pl.Series]) -> pl.Series:
     """The same in every version of Polars, unlike its own hash. Stored ids depend on it."""
     frame = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(columns)])
-    total = _SEED.new_from_index(0, frame.height)
-    for bits in frame.select(_bits(pl.col(column.name), column.dtype) for column in frame):
-        total = (total ^ bits) * _MIX
-        total ^= total // _HALF
-    return total
+    total = np.full(frame.height, _SEED, np.uint64)
+    for bits in frame.select_seq(_bits(pl.col(column.name), column.dtype) for column in frame):
+        total ^= bits.to_numpy()
+        total *= _MIX
+        total ^= total >> 32
+    return pl.Series(total)
 
 
 def _bits(values: pl.Expr, dtype: pl.DataType) -> pl.Expr:
@@ -107,12 +107,9 @@ class Keys:
     def _rank(self, sheet: Sheet, order: str) -> pl.Series:
         """The lower, the more preferred."""
         if order == "complete":
-            gaps = (sheet.columns[name].is_null() for name in self._fields)
-            return (
-                pl.DataFrame({str(at): gap for at, gap in enumerate(gaps)})
-                .sum_horizontal()
-                .cast(pl.UInt16)
-            )
+            columns = (sheet.columns[name] for name in self._fields)
+            gaps = (column.is_null().to_numpy() for column in columns if column.null_count())
+            return pl.Series(sum(gaps, np.zeros(sheet.height, np.uint16)))
         if order == "newest":
             return -sheet.columns["_fetched_at"].to_physical()
         if order == "cheapest" and self.price:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from deburr.clean.distinct import Distinct, distinct_if_repeating, nulled, numbered
+from deburr.clean.distinct import FEW, Distinct, distinct_if_repeating, nulled, numbered
 from deburr.clean.text_column import repair_column
 from deburr.config.paths import fold_key
 from deburr.read.batch import Cells
@@ -37,11 +37,12 @@ class Node:
 
     def texts(self, verbatim: bool) -> Texts:
         if verbatim not in self._texts:
-            raw, is_json = self._distinct()
+            raw, is_json = self._distinct
             cleaned = raw.values.str.strip_chars() if verbatim else repair_column(raw.values)
             self._texts[verbatim] = Texts(raw, cleaned, is_json)
         return self._texts[verbatim]
 
+    @cached_property
     def _distinct(self) -> tuple[Distinct, pl.Series | None]:
         if self.is_json is None:
             return distinct_if_repeating(self.text), None
@@ -60,22 +61,33 @@ class Node:
         found = self.is_json & self.text.str.starts_with(opener)
         return found if found.any() else None
 
-    @cached_property
+    @property
     def leaves(self) -> "Node":
         """Every list replaced by its elements."""
+        return self._flattened or self
+
+    @cached_property
+    def _flattened(self) -> "Node | None":
+        # Never `self`: such a cycle would keep the whole batch in memory until a collection.
         is_array = self.holds("[")
-        return self if is_array is None else self._elements(is_array)[0].leaves
+        return None if is_array is None else self._elements(is_array)[0].leaves
 
     @cached_property
     def items(self) -> tuple["Node", pl.Series]:
         """The elements, of JSON written in a string too, and the position of each one's list."""
         return self._elements(self.text.str.contains(r"^\s*\[").fill_null(False))
 
-    @cached_property
+    @property
     def opened(self) -> "Node":
         """Like `leaves`, for JSON written in a string too."""
-        in_string = self.leaves.text.str.contains(r"^\s*\[").any()
-        return self.leaves.items[0].leaves if in_string else self.leaves
+        return self.leaves.items[0].leaves if self.leaves._has_list_in_string else self.leaves
+
+    @cached_property
+    def _has_list_in_string(self) -> bool:
+        values = self._distinct[0].values
+        if len(values) <= FEW:
+            return any(text.lstrip().startswith("[") for text in filter(None, values.to_list()))
+        return bool(values.str.contains(r"^\s*\[").any())
 
     @cached_property
     def members(self) -> "Members":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from deburr.clean.distinct import Distinct, aligned, nulled, numbered
+from deburr.clean.distinct import FEW, Distinct, aligned, nulled, numbered
 from deburr.clean.field import Field
 from deburr.clean.fields.base import FieldType, Now
 from deburr.clean.hooks import cells_for, run_hooks
@@ -61,7 +61,7 @@ def read_place(field: Field, found: Found, how: How, height: int, now: Now) -> R
     for marked in (node, raw_node, found.node):
         marked.verbatim = marked.verbatim or how.reader.verbatim
     values, errors, spread, supplied = _read_values(field, node, how, now)
-    values = spread.spread(values).with_columns(node.text.alias("raw"))
+    values = spread.spread(values).hstack([node.text.alias("raw")])
     rows = numbered(height) if node.rows is None else node.rows
     problems = [_problems(field, found, errors, spread, node.text, rows)] if errors else []
     problems += (
@@ -120,14 +120,16 @@ def _read_values(
 
 def _without_markers(texts: pl.Series, how: How) -> pl.Series:
     reader, own = how.reader, how.parsing.missing
-    is_marker = texts.str.contains(marker_pattern(missing_markers(reader.settings.locale), own))
-    if not is_marker.any():
-        return texts
-    listed = {repair_text(marker).lower() for marker in own}
-    found = set(texts.filter(is_marker).unique().to_list())
-    if values := [t for t in found if t and t.lower() not in listed and not reader.is_missing(t)]:
-        is_marker &= ~texts.is_in(values)
-    return nulled(texts, is_marker)
+    usual, listed = missing_markers(reader.settings.locale), {repair_text(m).lower() for m in own}
+    suspects = texts
+    if len(texts) > FEW:
+        suspects = texts.filter(texts.str.contains(marker_pattern(usual, own))).unique()
+    markers = [
+        text
+        for text in suspects.to_list()
+        if text is not None and (text.lower() in listed or reader.says_nothing(text))
+    ]
+    return nulled(texts, texts.is_in(markers)) if markers else texts
 
 
 def supplied_nodes(others: list[dict[str, object]], spread: Distinct) -> dict[str, Node]:

@@ -19,7 +19,7 @@ from deburr.clean.reading import How, Read, marker_pattern, read_place, supplied
 from deburr.clean.survey import Settled, Tally, regional_currency, tally_of
 from deburr.config.parsing import layered
 from deburr.config.sources import SourceSpec
-from deburr.read.batch import Cells
+from deburr.read.batch import Cells, filled
 from deburr.values.settings import Settings
 from deburr.values.text import missing_markers
 from deburr.values.units import units_for
@@ -111,9 +111,7 @@ class SourceField:
             return Read(self._absent(context.height), [], {}), self.field.name
         path: str | pl.Series = first[0]
         frame, problems, supplied = first[1]
-        while (is_open := ~frame["present"].fill_null(False)).any() and (
-            later := next(reads, None)
-        ):
+        while (is_open := ~filled(frame["present"], False)).any() and (later := next(reads, None)):
             other = later[1].frame
             says_more = other["present"].fill_null(False) | (
                 frame["raw"].is_null() & other["raw"].is_not_null()
@@ -122,8 +120,8 @@ class SourceField:
             frame = patched(frame, rows, other[rows])
             paths = path if isinstance(path, pl.Series) else constant(path, context.height).text
             path = paths.clone().scatter(rows, later[0])
-            filled = pl.col("row").is_in(rows.implode())
-            problems = [part.filter(~filled) for part in problems]
+            is_given = pl.col("row").is_in(rows.implode())
+            problems = [part.filter(~is_given) for part in problems]
             problems += [
                 part.filter(pl.col("row").is_in(is_open.arg_true().implode()))
                 for part in later[1].problems

@@ -5,6 +5,7 @@ from functools import cache
 
 import polars as pl
 
+from deburr.clean.distinct import FEW
 from deburr.values import text as rules
 from deburr.values.mojibake import TRACE
 
@@ -42,7 +43,11 @@ Step = Callable[[pl.Series], pl.Series]
 
 def repair_column(texts: pl.Series) -> pl.Series:
     """`repair_text` of every value. Nulls stay."""
-    return _by_match(texts, _ANY_FAULT, _repair_faulty)
+    return (
+        _each(rules.repair_text)(texts)
+        if len(texts) <= FEW
+        else _by_match(texts, _ANY_FAULT, _repair_faulty)
+    )
 
 
 def fold_column(texts: pl.Series) -> pl.Series:
@@ -69,13 +74,15 @@ def _by_match(
 def _each(rule: Callable[[str], str]) -> Step:
     def step(texts: pl.Series) -> pl.Series:
         values = texts.to_list()
-        results = {text: rule(text) for text in set(values)}
-        return pl.Series(texts.name, [results[text] for text in values], dtype=pl.String)
+        results = {text: rule(text) for text in set(values) - {None}}
+        return pl.Series(texts.name, list(map(results.get, values)), dtype=pl.String)
 
     return step
 
 
 def _repair_faulty(texts: pl.Series) -> pl.Series:
+    if len(texts) <= FEW:
+        return _each(rules.repair_text)(texts)
     return _by_match(texts, _BEYOND_SPACING, _repair_characters, _collapse_spaces)
 
 

@@ -29,6 +29,9 @@ def updated(
 ) -> Update:
     """Only the records that `count` enter the ledger, and only `sources` can lose any."""
     seen = pl.coalesce("_fetched_at", pl.lit(now, INSTANT))
+    if now is None:  # no history is kept
+        marks = records.select(change=pl.lit(None, CHANGES), _first_seen="_fetched_at")
+        return Update(marks, previous, previous)
     known = previous.select("id", was="content", since="first_seen", gone_at="gone_at")
     joined = records.join(known, "id", "left", maintain_order="left")
     is_new = pl.col("was").is_null() | pl.col("gone_at").is_not_null()
@@ -44,11 +47,10 @@ def updated(
     absent = previous.join(present.select("id"), "id", "anti")
     goes = pl.col("gone_at").is_null() & pl.col("source").is_in(sources)
     gone = absent.filter(goes).select("id", "source").sort("id")
-    if now is not None:
-        absent = absent.with_columns(
-            gone_at=pl.when(goes).then(pl.lit(now, INSTANT)).otherwise("gone_at")
-        )
-        absent = absent.filter(pl.col("gone_at").is_null() | (pl.col("gone_at") > now - REMEMBERED))
+    absent = absent.with_columns(
+        gone_at=pl.when(goes).then(pl.lit(now, INSTANT)).otherwise("gone_at")
+    )
+    absent = absent.filter(pl.col("gone_at").is_null() | (pl.col("gone_at") > now - REMEMBERED))
     return Update(
         joined.select("change", _first_seen="first_seen"), pl.concat([present, absent]), gone
     )

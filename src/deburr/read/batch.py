@@ -54,6 +54,11 @@ class Chunk(NamedTuple):
     wrapper: Mapping[str, Any] = {}  # what the file says beside its records
 
 
+def filled(values: pl.Series, value: str | int) -> pl.Series:
+    """`fill_null`, which starts a query even where there is no null."""
+    return values.fill_null(value) if values.null_count() else values
+
+
 def places_between(broken: Sequence[Broken], height: int) -> pl.Series:
     places = pl.int_range(height + len(broken), dtype=pl.UInt32, eager=True)
     if not broken:

@@ -1,49 +1,117 @@
-"""The commonest JSON, a line of strings for each record, read by Polars.
+"""The commonest JSON, a line of plain values for each record, cut at its quotes by Polars.
 
-Polars is faithful only where every value is a string and every key is known. A pattern proves
-both first. That is twice as fast as decoding in Python, and leaves the interpreter's lock free.
+Where all lines have one layout, the pieces between the values are the same in each. Checking that
+proves the lines valid. It is three times as fast as decoding, and leaves the interpreter free.
 """
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import msgspec
 import polars as pl
 
-from deburr.read.batch import Cells, RawBatch, places_between
-from deburr.read.json_columns import JSON_FAULTS
+from deburr.read.batch import Cells, RawBatch, filled, places_between
 
+_LINE = re.compile(rb'\{(?:"[^"]*": ?(?:"[^"]*"|[-+.\w]+)(?:, ?|(?=\})))+\},?\r?')
+_SCALAR = r"(?:-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false)"
 _SURROGATE_PAIR = r"d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
 _CODE_POINT = f"[0-9a-ce-f][0-9a-f]{{3}}|d[0-7][0-9a-f]{{2}}|{_SURROGATE_PAIR}"
-_ESCAPE = rf'\\(?:["\\/bfnrt]|u(?i-u:{_CODE_POINT}))'
-_VALUE = rf'(?:"(?:[^"\\\x00-\x1f]|{_ESCAPE})*"|null)'
-_PLAIN_KEY = re.compile(r"[\w -]+", re.ASCII)
-_MIN_BYTES = 100_000
-_MAX_KEYS = 60
-_as_strings = msgspec.json.Decoder(dict[str, str | None]).decode
+_ESCAPE = rf"\\(?:[\\/bfnrt]|u(?i-u:{_CODE_POINT}))"
+_NULL = "\x01"  # no valid JSON holds this
+_PRINTABLE = bytes(range(32, 256))
+_MIN_BYTES = 1_000_000
+
+
+class _Irregular(Exception):
+    pass
+
+
+class _Lines(NamedTuple):
+    pieces: pl.DataFrame
+    has_escapes: bool
+    has_nulls: bool
 
 
 def flat_batch(data: bytes) -> RawBatch | None:
-    """None unless each line is such a record, with the first one's keys or some of them."""
+    """None unless each line has the first one's keys in its order, and no nested value."""
     if len(data) < _MIN_BYTES:
         return None
     start = data.find(b"{", 0, 10)
-    first = data[start : data.find(b"\n", start)].rstrip(b"\r")
+    first = data[start : data.find(b"\n", start)]
+    if start < 0 or not _LINE.fullmatch(_quotes_escaped(first)):
+        return None
+    if first.endswith((b",", b",\r")):  # an array as Scrapy writes it
+        data = data.strip(b"\r\n,]") + first[first.rindex(b",") :]
     try:
-        keys = list(_as_strings(first.removesuffix(b",")))
-        if not 0 < len(keys) <= _MAX_KEYS or not all(map(_PLAIN_KEY.fullmatch, keys)):
-            return None
-        if first.endswith(b","):  # an array as Scrapy writes it
-            data = data.strip(b"\r\n,]").replace(b"},\n", b"}\n")
-        lines = pl.read_lines(data).to_series()
-    except (*JSON_FAULTS, pl.exceptions.PolarsError):
+        whole = pl.read_lines(data).to_series()
+        lines = _cut(data, whole)
+        columns = dict(_columns(lines))
+    except (_Irregular, pl.exceptions.PolarsError):
         return None
-    members = "".join(rf'(?:"{key}": ?{_VALUE}(?:, ?|\}}$))?' for key in keys)
-    if not (lines.str.contains(rf"^\{{{members}$") & lines.str.ends_with("}")).all():
-        return None
-    frame = pl.read_ndjson(data, schema=dict.fromkeys(keys, pl.String)).rechunk()
 
     def raw(positions: Sequence[int]) -> list[str]:
-        return lines[pl.Series(positions, dtype=pl.UInt32)].to_list()
+        return whole[pl.Series(positions, dtype=pl.UInt32)].str.strip_suffix(",").to_list()
 
-    return RawBatch(places_between([], frame.height), {c.name: Cells(c) for c in frame}, [], raw)
+    return RawBatch(places_between([], lines.pieces.height), columns, [], raw)
+
+
+def _quotes_escaped(data: bytes) -> bytes:
+    return data.replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022")
+
+
+def _cut(data: bytes, whole: pl.Series) -> _Lines:
+    controls = data.translate(None, _PRINTABLE)
+    returns = controls.count(b"\r")
+    if controls.strip(b"\r\n") or (
+        returns and data.count(b"\r\n") + data.endswith(b"\r") < returns
+    ):
+        raise _Irregular
+    # Polars searches several times as fast as Python.
+    has_nulls, has_escapes = whole.str.contains("null", literal=True).any(), b"\\" in data
+    if has_escapes and whole.str.contains('\\"', literal=True).any():
+        data = _quotes_escaped(data)
+    if has_nulls:  # where this hits the inside of a string, the line no longer fits
+        quoted = _NULL.encode().join((b'"', b'"'))
+        data = data.replace(b'": null', b'": ' + quoted).replace(b'":null', b'":' + quoted)
+    pieces = pl.read_csv(data, separator='"', quote_char=None, has_header=False, infer_schema=False)
+    if pieces.height != len(whole):
+        raise _Irregular
+    return _Lines(pieces, has_escapes, has_nulls)
+
+
+def _columns(lines: _Lines) -> list[tuple[str, Cells]]:
+    pieces, columns = iter(lines.pieces), []
+    _constant(next(pieces), r"\{")
+    for key in pieces:
+        name, after = _constant(key, r"[^\\\x01]+"), next(pieces)
+        if (after[0] or "").rstrip() == ":":
+            _constant(after, ": ?")
+            text, after = next(pieces), next(pieces)
+            columns.append((name, Cells(_strings(text, lines))))
+        else:
+            text = after.str.extract(rf"^: ?({_SCALAR})(?:, ?|\}},?)$").rechunk()
+            if text.null_count():
+                raise _Irregular
+            columns.append((name, Cells(text, text.is_not_null())))
+            after = after.str.extract(r"(, ?|\},?)$")
+        _constant(after, r"\},?" if after.name == lines.pieces.columns[-1] else ", ?")
+    return columns
+
+
+def _constant(pieces: pl.Series, pattern: str) -> str:
+    first: str = pieces[0] or ""
+    if pieces.null_count() or not re.fullmatch(pattern, first) or not (pieces == first).all():
+        raise _Irregular
+    return first
+
+
+def _strings(pieces: pl.Series, lines: _Lines) -> pl.Series:
+    texts = filled(pieces, "").rechunk()
+    if lines.has_nulls:
+        texts = texts.clear(len(texts)).zip_with(texts == _NULL, texts)
+    if not lines.has_escapes or not len(rows := texts.str.contains("\\", literal=True).arg_true()):
+        return texts
+    escaped = texts[rows]
+    if not escaped.str.contains(rf"^(?:[^\\]|{_ESCAPE})*$").all():
+        raise _Irregular
+    return texts.scatter(rows, ('"' + escaped + '"').str.json_decode(pl.String))

@@ -2,7 +2,7 @@
 
 MB = 1 << 20
 
-CHUNK_BYTES = 12 * MB
+CHUNK_BYTES = 16 * MB
 MAX_RECORD_BYTES = 32 * MB
 MAX_DEPTH = 100
 MAX_KEYS = 5_000  # different keys among the records of one chunk

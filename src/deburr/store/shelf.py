@@ -8,7 +8,10 @@ from uuid import uuid4
 
 import polars as pl
 
+from deburr.dataset import as_enum, unpacked
 from deburr.errors import ConfigError
+
+_SAMPLE = 1000
 
 
 def path_of(location: str | Path, base: Path = Path()) -> Path:
@@ -55,6 +58,10 @@ class Shelf(ABC):
     @abstractmethod
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame: ...
 
+    def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        """As `get`, but text that repeats may be an Enum."""
+        return self.get(name, columns)
+
 
 class MemoryShelf(Shelf):
     def __init__(self) -> None:
@@ -73,10 +80,20 @@ class FolderShelf(Shelf):
         self.folder = folder
 
     def put(self, name: str, frame: pl.DataFrame) -> None:
-        buffer = io.BytesIO()
-        is_text = name.startswith(("rows", "rejects"))
-        frame.write_ipc(buffer, compression="lz4" if is_text else "uncompressed")
-        write_whole(self.folder / f"{name}.arrow", buffer.getvalue())
+        frame, buffer = pl.DataFrame(list(map(_packed, frame))), io.BytesIO()
+        frame.write_parquet(buffer, compression="lz4", statistics=False)
+        write_whole(self.folder / f"{name}.parquet", buffer.getvalue())
 
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
-        return pl.read_ipc((self.folder / f"{name}.arrow").read_bytes(), columns=columns)
+        return unpacked(self.packed(name, columns))
+
+    def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return pl.read_parquet((self.folder / f"{name}.parquet").read_bytes(), columns=columns)
+
+
+def _packed(values: pl.Series) -> pl.Series:
+    """An Enum is faster to store, and lets a writer encode each of its texts once."""
+    if values.dtype != pl.String or len(values) < 2 * _SAMPLE or not values.count():
+        return values
+    texts = values.gather_every(len(values) // _SAMPLE).unique()
+    return as_enum(values, texts) if 4 * len(texts) < _SAMPLE else values

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from deburr.clean.problems import PROBLEM
-from deburr.dataset import Column, Dataset
+from deburr.dataset import Column, Dataset, unpacked
 from deburr.store.record import Manifest, Part
 from deburr.store.shelf import Shelf
 
@@ -42,18 +42,24 @@ class Stored(NamedTuple):
 
     def rows(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
         """The valid records with their marks, duplicates included."""
+        return unpacked(self._packed_rows(part, names))
+
+    def _packed_rows(self, part: Part, names: list[str] | None) -> pl.DataFrame:
         marks = self.shelf.get(f"marks/{part.name}")
         wanted = names and list(
             {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}
         )
-        rows = self.shelf.get(f"rows/{part.name}", wanted).hstack(marks)
+        rows = self.shelf.packed(f"rows/{part.name}", wanted).hstack(marks)
         changed = [hex_id(pl.col("_key")).alias("_id"), _numbered(part, "_file", "_row")]
         if "_outliers" in marks.columns:
             changed.append(pl.col("_warnings").list.concat("_outliers"))
         return rows.with_columns(*changed, _stale=pl.lit(part.is_stale))
 
     def clean(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
-        rows = self.rows(part, names)
+        return unpacked(self._packed_clean(part, names))
+
+    def _packed_clean(self, part: Part, names: list[str] | None = None) -> pl.DataFrame:
+        rows = self._packed_rows(part, names)
         rows = rows.filter(rows["_survivor_row"].is_null()) if part.duplicates else rows
         return pl.DataFrame([rows[n] for n in names or [c.name for c in self.manifest.columns]])
 
@@ -78,7 +84,7 @@ class Stored(NamedTuple):
     def clean_dataset(self) -> Dataset:
         parts = self.published_parts
         height = sum(part.valid - part.duplicates for part in parts)
-        return Dataset(tuple(self.manifest.columns), height, _each(self.clean, parts))
+        return Dataset(tuple(self.manifest.columns), height, _each(self._packed_clean, parts))
 
     def duplicates_dataset(self) -> Dataset:
         parts = [part for part in self.manifest.parts if part.duplicates and not part.is_stale]
@@ -97,11 +103,11 @@ class Stored(NamedTuple):
 
     def changes_dataset(self) -> Dataset:
         def of_part(part: Part) -> pl.DataFrame:
-            marks = self.shelf.get(f"marks/{part.name}", ["_change", "_key"]).drop_nulls("_change")
-            change = pl.col("_change").cast(pl.String)
-            return marks.select(
-                change=change, _id=hex_id(pl.col("_key")), _source=pl.lit(part.source)
+            marks = self.shelf.packed(f"marks/{part.name}", ["_change", "_key"]).drop_nulls(
+                "_change"
             )
+            source = pl.lit(part.source, pl.Enum([part.source]))
+            return marks.select(change="_change", _id=hex_id(pl.col("_key")), _source=source)
 
         def gone(number: int) -> pl.DataFrame:
             ids = self.shelf.get(f"gone/{number}")
@@ -125,4 +131,5 @@ def _each(
 
 def _numbered(part: Part, file: str, row: str) -> pl.Expr:
     """A worker numbers rows from 1, since it cannot know how many came before its batch."""
-    return pl.col(row) + part.row_offset * pl.col(file).eq_missing(part.first_file).cast(pl.Int64)
+    is_first = pl.col(file).cast(pl.String).eq_missing(part.first_file)
+    return pl.col(row) + part.row_offset * is_first.cast(pl.Int64)

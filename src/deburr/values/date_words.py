@@ -27,6 +27,7 @@ def date_entries(locale: Locale) -> Iterator[Entry]:
     yield from _site_entries(locale.language)
     if locale.language == "en":
         yield from (Entry(sign, role) for role, signs in _MARKERS.items() for sign in signs)
+        yield Entry("T", "iso_mark", cased=True)  # or each ISO time would load every language
         for name, meaning in data_file("zones")["names"].items():
             yield Entry(name, "zone", meaning, cased=name not in ("UTC", "GMT"))
     for name, month in cldr_dates.month_names(locale):

@@ -3,14 +3,15 @@
 import io
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from deburr.dataset import Column, Dataset
+from deburr.dataset import Column, Dataset, unpacked
 from deburr.errors import OutputError
-from deburr.write.json_text import INSTANT_FORMAT, json_lines, json_source, values_of
+from deburr.write.json_text import INSTANT_FORMAT, json_blocks, json_source, values_of
 
 # A spreadsheet may trim space before it looks for a formula. Apostrophes count too, so that the
 # one put in front can always be told from the text's own.
@@ -33,17 +34,16 @@ def write_dataset(dataset: Dataset, format: str, file: BinaryIO) -> None:
 
 
 def _write_jsonl(dataset: Dataset, file: BinaryIO) -> None:
-    for lines in dataset.map(partial(json_lines, columns=dataset.columns)):
-        file.write(lines)
+    for block in chain.from_iterable(dataset.map(partial(json_blocks, columns=dataset.columns))):
+        file.write(block)
 
 
 def _write_json(dataset: Dataset, file: BinaryIO) -> None:
-    before = b"[\n"
-    for objects in filter(
-        None, dataset.map(partial(json_lines, columns=dataset.columns, end=",\n"))
-    ):
-        file.write(before)
-        file.write(memoryview(objects)[:-2])
+    before, encode = b"[\n", partial(json_blocks, columns=dataset.columns, end=",\n")
+    for *blocks, last in filter(None, dataset.map(encode)):
+        for block in (before, *blocks):
+            file.write(block)
+        file.write(memoryview(last)[:-2])
         before = b",\n"
     file.write(b"\n]\n" if before == b",\n" else b"[\n]\n")
 
@@ -56,6 +56,7 @@ def _write_csv(dataset: Dataset, file: BinaryIO) -> None:
 
 
 def _csv_rows(frame: pl.DataFrame, columns: tuple[Column, ...]) -> bytes:
+    frame = unpacked(frame)
     cells = (_csv_cells(frame, column).alias(str(place)) for place, column in enumerate(columns))
     buffer = io.BytesIO()
     frame.select(cells).write_csv(buffer, include_header=False, datetime_format=INSTANT_FORMAT)

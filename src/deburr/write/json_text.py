@@ -6,9 +6,8 @@ also the faster one, joins the pieces. With the quote as its separator, plain te
 
 import io
 import json
-from collections.abc import Sequence
-from itertools import groupby
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -19,42 +18,58 @@ from deburr.locales.currencies import minor_digits
 INSTANT_FORMAT = "%Y-%m-%dT%H:%M:%S%.f+00:00"
 _QUOTED = ("text", "date", "datetime")
 _UNESCAPED = bytes(byte for byte in range(32, 256) if byte not in b'"\\')
+_ROWS_PER_CHOICE = 40
 _QUOTE = pl.lit('"')
 
 
-def json_lines(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n") -> bytes:
-    """One JSON object a row, each followed by `end`."""
-    buffer = io.BytesIO()
-    _write_objects(frame, columns, buffer, end)
-    return buffer.getvalue()
+class _Choice(NamedTuple):
+    """One of a few texts for each row. Neighbours merge, so that a row has few pieces to join."""
 
+    texts: list[str]
+    positions: pl.Series | None = None  # None for one text
 
-def _write_objects(
-    frame: pl.DataFrame, columns: Sequence[Column], file: BinaryIO, end: str
-) -> None:
-    if frame.is_empty():
-        return
-    cells: list[list[str | pl.Expr]] = [[]]  # a quote stands between each two
-    escaped = _with_escapes(frame, columns)
-    for place, column in enumerate(columns):
-        cells[-1].append(
-            ("," if place else "{") + json.dumps(column.name, ensure_ascii=False) + ":"
+    def then(self, other: "_Choice") -> "_Choice":
+        texts = [left + right for left in self.texts for right in other.texts]
+        if self.positions is None or other.positions is None:
+            return _Choice(texts, other.positions if self.positions is None else self.positions)
+        return _Choice(texts, self.positions * len(other.texts) + other.positions)
+
+    @property
+    def expr(self) -> pl.Expr:
+        return pl.lit(
+            self.texts[0] if self.positions is None else pl.Series(self.texts)[self.positions]
         )
-        values = frame.get_column(column.name).alias("")  # ^a$ would be taken for a pattern
-        if values.null_count() == frame.height:
-            cells[-1].append("null")
-        elif column.is_list and not values.null_count() and not values.list.len().max():
-            cells[-1].append("[]")
-        elif column.is_list or column.kind not in _QUOTED or column.name in escaped:
-            cells[-1].append(json_source(frame, column).fill_null("null"))
-        elif values.null_count():
-            cells[-1].append(
-                pl.concat_str(_QUOTE, _inside_quotes(values), _QUOTE).fill_null("null")
-            )
-        else:
-            cells += [[_inside_quotes(values)], []]
-    cells[-1].append("}")
-    named = {f"_cell {place}": _joined(cell) for place, cell in enumerate(cells)}
+
+
+_Piece = _Choice | pl.Expr | None  # None is a quote
+
+
+class _Blocks(io.RawIOBase):
+    """Keeps what is written as it comes, where BytesIO would copy it."""
+
+    def __init__(self) -> None:
+        self.blocks: list[bytes] = []
+
+    def write(self, block: Any) -> int:
+        self.blocks += [bytes(block)] * bool(block)
+        return len(block)
+
+
+def json_lines(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n") -> bytes:
+    return b"".join(json_blocks(frame, columns, end))
+
+
+def json_blocks(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n") -> list[bytes]:
+    """One JSON object a row, each followed by `end`."""
+    if frame.is_empty():
+        return []
+    pieces: list[_Piece] = []
+    for place, column in enumerate(columns):
+        pieces.append(_Choice([("," if place else "{") + _quoted(column.name) + ":"]))
+        pieces += _value(frame, column)
+    cells = _cells([*pieces, _Choice(["}"])], max(frame.height // _ROWS_PER_CHOICE, 1))
+    named = {f"_cell {place}": cell for place, cell in enumerate(cells)}
+    file: Any = _Blocks()
     frame.with_columns(**named).select(list(named)).write_csv(
         file,
         include_header=False,
@@ -63,33 +78,67 @@ def _write_objects(
         quote_style="never",
         line_terminator=end,
     )
+    return list(file.blocks)
 
 
-def _with_escapes(frame: pl.DataFrame, columns: Sequence[Column]) -> set[str]:
-    texts = (frame.get_column(c.name) for c in columns if c.kind == "text" and not c.is_list)
-    return {text.name for text in texts if _as_bytes(text).translate(None, _UNESCAPED)}
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
-def _as_bytes(texts: pl.Series) -> bytes:
-    return b"".join(texts.alias("").drop_nulls().str.join("").cast(pl.Binary))
+def _value(frame: pl.DataFrame, column: Column) -> list[_Piece]:
+    values = frame.get_column(column.name).alias("")  # ^a$ would be taken for a pattern
+    if values.null_count() == frame.height:
+        return [_Choice(["null"])]
+    if column.is_list and not values.null_count() and not values.list.len().max():
+        return [_Choice(["[]"])]
+    if isinstance(values.dtype, pl.Enum) and column.kind == "text":
+        texts = list(map(_quoted, values.dtype.categories))
+        return [_choice(texts, values.to_physical())]
+    if column.kind == "boolean" and not column.is_list:
+        return [_choice(["false", "true"], values)]
+    if column.is_list or column.kind not in _QUOTED or _has_escapes(values):
+        return [json_source(frame, column).fill_null("null")]
+    if values.dtype != pl.String:
+        format, instants = "%F" if values.dtype == pl.Date else INSTANT_FORMAT, values.to_physical()
+        if not values.null_count() and instants.min() == instants.max():
+            return [_Choice([_quoted(values[:1].dt.to_string(format)[0])])]
+        values = values.dt.to_string(format)
+    if values.null_count():
+        return [pl.concat_str(_QUOTE, pl.lit(values), _QUOTE).fill_null("null")]
+    return [None, pl.lit(values), None]
 
 
-def _inside_quotes(values: pl.Series) -> pl.Expr:
-    if values.dtype == pl.String:
-        return pl.lit(values)
-    format = "%F" if values.dtype == pl.Date else INSTANT_FORMAT
-    instants = values.to_physical()
-    if not values.null_count() and instants.min() == instants.max():
-        return pl.lit(values[:1].dt.to_string(format)[0])
-    return pl.lit(values).dt.to_string(format)
+def _choice(texts: list[str], positions: pl.Series) -> _Choice:
+    positions = positions.cast(pl.UInt32)
+    if positions.null_count():
+        return _Choice([*texts, "null"], positions.fill_null(len(texts)))
+    return _Choice(texts, positions if len(texts) > 1 else None)
 
 
-def _joined(cell: list[str | pl.Expr]) -> pl.Expr:
-    pieces: list[pl.Expr] = []
-    for is_text, group in groupby(cell, lambda piece: isinstance(piece, str)):
-        run: list[Any] = list(group)
-        pieces += [pl.lit("".join(run))] if is_text else run
-    return pl.concat_str(pieces) if len(pieces) > 1 else pieces[0]
+def _has_escapes(values: pl.Series) -> bool:
+    if values.dtype != pl.String:
+        return False
+    joined = b"".join(values.drop_nulls().str.join("").cast(pl.Binary))
+    return bool(joined.translate(None, _UNESCAPED))
+
+
+def _cells(pieces: list[_Piece], max_choices: int) -> Iterator[pl.Expr]:
+    """What stands between each two quotes."""
+    cell: list[_Choice | pl.Expr] = []
+    for piece in (*pieces, None):
+        last = cell[-1] if cell else None
+        if piece is None:
+            exprs = [one.expr if isinstance(one, _Choice) else one for one in cell]
+            yield pl.concat_str(exprs) if len(exprs) > 1 else exprs[0]
+            cell = []
+        elif not isinstance(last, _Choice) or not isinstance(piece, _Choice):
+            cell.append(piece)
+        elif len(last.texts) * len(piece.texts) <= max(
+            max_choices, len(last.texts), len(piece.texts)
+        ):
+            cell[-1] = last.then(piece)
+        else:
+            cell.append(piece)
 
 
 def values_of(frame: pl.DataFrame, name: str) -> pl.Expr:
@@ -100,6 +149,8 @@ def values_of(frame: pl.DataFrame, name: str) -> pl.Expr:
 def json_source(frame: pl.DataFrame, column: Column) -> pl.Expr:
     """A column's values as JSON source on one line. Null stays null."""
     values = values_of(frame, column.name)
+    if column.kind == "json" and not column.is_list:
+        return _one_line(values.cast(pl.String))
     if column.kind in ("integer", "boolean") and not column.is_list:
         return values.cast(pl.String)
     if _is_native(column):
@@ -111,7 +162,7 @@ def json_source(frame: pl.DataFrame, column: Column) -> pl.Expr:
         items = values.list.eval(convert(pl.element()).fill_null("null"))
         return pl.concat_str(pl.lit("["), items.list.join(","), pl.lit("]"))
     if column.kind == "decimal" and column.currency_column:
-        return _amount(values, frame.get_column(column.currency_column))
+        return _amount(values, frame.get_column(column.currency_column).cast(pl.String))
     return convert(values)
 
 

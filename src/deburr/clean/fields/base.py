@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import polars as pl
 
 from deburr.clean.decimals import series_of
-from deburr.clean.distinct import numbered, patched
+from deburr.clean.distinct import FEW, numbered, patched
 from deburr.config.fields import FieldSpec
 from deburr.config.vocabulary import Vocabulary
 from deburr.dataset import DTYPES, Kind
@@ -21,7 +21,6 @@ Row = tuple[Any, ...]  # in the order of the type's schema; what is left out is 
 Now = datetime | pl.Series | None
 
 VOTE = pl.Enum([".", ",", "DMY", "MDY", OPEN])
-FEW = 48  # so few values are read faster one by one
 _REMEMBERED = 20_000
 
 
