@@ -73,9 +73,12 @@ class Offer(BaseModel):
 def clean(records):
     for record in records:
         try:
-            yield Offer.model_validate(record).model_dump()
+            offer = Offer.model_validate(record).model_dump()
         except ValidationError:
             continue
+        if len(record) > len(offer):
+            offer |= {key: text(value) for key, value in record.items() if key.startswith("note")}
+        yield offer
 
 
 if __name__ == "__main__":

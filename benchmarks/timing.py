@@ -36,3 +36,10 @@ def run_deburr(folder, config, source, *options):
     shutil.rmtree(folder / ".deburr", ignore_errors=True)
     (folder / "deburr.yaml").write_text(json.dumps(config | {"sources": {"lease": str(source)}}))
     return measure("-m", "deburr", "run", *options, cwd=folder)
+
+
+def cpu_seconds(work):
+    """Of all threads of this process."""
+    started = time.process_time()
+    work()
+    return time.process_time() - started

@@ -223,6 +223,7 @@ CELLS = [
     "null",
 ]
 FAULTY_CELLS = [
+    '"}, {"',
     '":null"',
     '"\\ud83d"',
     '"\\x"',
@@ -237,7 +238,7 @@ FAULTY_CELLS = [
 ]
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n", ",\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", ",\n", ",\r\n", ", "])
 @given(
     st.lists(
         st.tuples(st.sampled_from(CELLS), st.sampled_from(["19.90", "-1e3", "true"])),
@@ -255,7 +256,7 @@ def test_regular_lines_are_read_as_any_others(monkeypatch, end, rows, fault, col
     expected = read(data)
     monkeypatch.setattr(json_flat, "_MIN_BYTES", 0)
     assert read(data) == expected
-    assert fault or json_flat.flat_batch(data)
+    assert fault or json_flat.flat_batch(data.rstrip(b" "))
 
 
 def test_a_key_is_never_taken_for_a_pattern(write, command, published):

@@ -1,6 +1,5 @@
 """Finds a field's values in the raw records: by name or alias, or as the source's `map` says."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -13,8 +12,6 @@ from deburr.config.paths import Key, Position, Step, Where, fold_key, steps_of
 from deburr.config.sources import MapSpec
 from deburr.read.batch import Cells
 from deburr.values.text import fold
-
-_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*:?")
 
 
 class Found(NamedTuple):
@@ -34,9 +31,9 @@ def by_name(
 ) -> Iterator[Found]:
     """`Weight (kg)` is a weight, but `Price (old)` is not the price."""
     with_unit: dict[str, list[str]] = {}
-    for key in record:
-        if (parts := _BRACKETED.fullmatch(key)) and is_unit(parts[2]):
-            with_unit.setdefault(fold_key(parts[1]), []).append(key)
+    for key, name, bracketed in record.with_brackets:
+        if is_unit(bracketed):
+            with_unit.setdefault(fold_key(name), []).append(key)
     keys = (key for name in names for key in record.like(name) + with_unit.get(fold_key(name), []))
     for key in dict.fromkeys(keys):
         yield Found(key, record[key], (key,), key)

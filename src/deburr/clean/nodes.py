@@ -1,5 +1,6 @@
 """The values at one place in a batch of raw records, with nested places opened on demand."""
 
+import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from deburr.read.batch import Cells
 from deburr.read.json_columns import elements_of, members_of
 
 _PLACE_BASE = 1_000_003
+_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*:?")
 
 
 class Texts(NamedTuple):
@@ -143,6 +145,11 @@ class Members(dict[str, Node]):
         for key in sorted(self):
             keys.setdefault(fold_key(key), []).append(key)
         return keys
+
+    @cached_property
+    def with_brackets(self) -> list[tuple[str, str, str]]:
+        """Each key such as `Weight (kg)`, with its two parts."""
+        return [(key, parts[1], parts[2]) for key in self if (parts := _BRACKETED.fullmatch(key))]
 
     def like(self, name: str) -> list[str]:
         """The keys that equal `name` but for case, spacing and punctuation; itself first."""

@@ -87,8 +87,7 @@ class Sheet:
             return
         mask = pl.Series([False]).new_from_index(0, self.height).scatter(rows, True)
         for part, column in field.columns.items():
-            if part != "raw":
-                values = self.columns[column.name]
+            if part != "raw" and (values := self.columns[column.name]).count():
                 self.columns[column.name] = values.clear(self.height).zip_with(mask, values)
 
     def unexplained_nulls(self, name: str) -> pl.Series | None:

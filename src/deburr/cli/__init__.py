@@ -1,15 +1,12 @@
 """The deburr command."""
 
-import gc
-import os
 import sys
+
+from deburr.cli.tuning import tune_process
 
 
 def main() -> None:
-    # NumPy's threads would only spin, and Polars loads it where it is installed.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The work makes millions of short-lived objects and almost no cycles.
-    gc.set_threshold(200_000, 20, 20)
+    tune_process()
     from deburr.cli.app import app
     from deburr.errors import ConfigError, DeburrError
 

@@ -1,4 +1,4 @@
-"""The commonest JSON, a line of plain values for each record, cut at its quotes by Polars.
+"""The commonest JSON, records of plain values, cut at its quotes by Polars.
 
 Where all lines have one layout, the pieces between the values are the same in each. Checking that
 proves the lines valid. It is three times as fast as decoding, and leaves the interpreter free.
@@ -12,7 +12,8 @@ import polars as pl
 
 from deburr.read.batch import Cells, RawBatch, filled, places_between
 
-_LINE = re.compile(rb'\{(?:"[^"]*": ?(?:"[^"]*"|[-+.\w]+)(?:, ?|(?=\})))+\},?\r?')
+_MEMBER = rb'"[^"]*": ?(?:"[^"]*"|[-+.\w]+)(?:, ?|(?=\}))'
+_FIRST = re.compile(rb"\s*\{(?:%s)++\}(?:(?P<between>,\s*)|\r?\n)\{" % _MEMBER)
 _SCALAR = r"(?:-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false)"
 _SURROGATE_PAIR = r"d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
 _CODE_POINT = f"[0-9a-ce-f][0-9a-f]{{3}}|d[0-7][0-9a-f]{{2}}|{_SURROGATE_PAIR}"
@@ -20,6 +21,7 @@ _ESCAPE = rf"\\(?:[\\/bfnrt]|u(?i-u:{_CODE_POINT}))"
 _NULL = "\x01"  # no valid JSON holds this
 _PRINTABLE = bytes(range(32, 256))
 _MIN_BYTES = 1_000_000
+_MAX_FIRST = 100_000
 
 
 class _Irregular(Exception):
@@ -36,12 +38,13 @@ def flat_batch(data: bytes) -> RawBatch | None:
     """None unless each line has the first one's keys in its order, and no nested value."""
     if len(data) < _MIN_BYTES:
         return None
-    start = data.find(b"{", 0, 10)
-    first = data[start : data.find(b"\n", start)]
-    if start < 0 or not _LINE.fullmatch(_quotes_escaped(first)):
+    first = _FIRST.match(_quotes_escaped(data[:_MAX_FIRST]))
+    if first is None:
         return None
-    if first.endswith((b",", b",\r")):  # an array as Scrapy writes it
-        data = data.strip(b"\r\n,]") + first[first.rindex(b",") :]
+    if between := first["between"]:  # an array; a break inside a string spoils its line
+        data = data.strip(b"\r\n ,]") + b","
+        if b"\n" not in between:
+            data = data.replace(b'}%s{"' % between, b'},\n{"')
     try:
         whole = pl.read_lines(data).to_series()
         lines = _cut(data, whole)
@@ -62,9 +65,7 @@ def _quotes_escaped(data: bytes) -> bytes:
 def _cut(data: bytes, whole: pl.Series) -> _Lines:
     controls = data.translate(None, _PRINTABLE)
     returns = controls.count(b"\r")
-    if controls.strip(b"\r\n") or (
-        returns and data.count(b"\r\n") + data.endswith(b"\r") < returns
-    ):
+    if controls.strip(b"\r\n") or (returns and data.count(b"\r\n") < returns):
         raise _Irregular
     # Polars searches several times as fast as Python.
     has_nulls, has_escapes = whole.str.contains("null", literal=True).any(), b"\\" in data

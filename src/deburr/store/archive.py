@@ -35,11 +35,15 @@ class Archive:
         with tempfile.TemporaryDirectory(prefix=".incoming-", dir=nearby) as folder:
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
-                packer = zstandard.ZstdCompressor(_LEVEL, threads=1).compressobj()
-                while block := stream.read(_BLOCK):
+                block = stream.read(_BLOCK)
+                packer = zstandard.ZstdCompressor(
+                    _LEVEL, threads=len(block) // _BLOCK
+                ).compressobj()
+                while block:
                     digest.update(block)
                     size += len(block)
                     file.write(packer.compress(block))
+                    block = stream.read(_BLOCK)
                 file.write(packer.flush())
                 target = self.path(digest.hexdigest())
                 if target.exists():

@@ -1,0 +1,178 @@
+"""Whole runs on each format and on hard inputs, beside the peer stack, start-up aside.
+
+python benchmarks/inputs.py [--records 100000] [NAME ...]
+
+The ratio without dates shows more, since the peers' date parser hides all their other costs.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import tempfile
+from pathlib import Path
+
+import offers
+import orjson
+import peer
+import polars as pl
+import xlsxwriter
+from timing import cpu_seconds
+
+from deburr import Pipeline
+
+WORDS = [
+    "ruime",
+    "zuinige",
+    "auto",
+    "met",
+    "trekhaak,",
+    "navigatie",
+    "en",
+    "stoelverwarming",
+    "voor",
+    "elke",
+    "dag",
+]
+
+
+def each(change):
+    return lambda chance, count: (offer | change(chance, offer) for offer in plain(chance, count))
+
+
+def plain(chance, count, **options):
+    return offers.offers(count, seed=chance.random(), **options)
+
+
+def distinct(chance, offer):
+    serial = chance.randrange(10**9)
+    return {
+        "make": f"Merk {serial}",
+        "model": f"Model {serial}",
+        "price": f"€ {offers.dutch(serial)},{serial % 100:02} p/m",
+        "duration": f"{serial} maanden",
+        "mileage": f"{offers.dutch(serial)} km/jr",
+    }
+
+
+def many_shapes(chance, offer):
+    label = " ".join(chance.choices(["Onze", "prijs", "deal", "lease", "actie"], k=4))
+    return {"price": f"{label} {offer['price']}"}
+
+
+def wide(chance, count):
+    for offer in plain(chance, count // 20):
+        yield offer | {
+            f"note {n}": f"{chance.choice(WORDS)} {chance.randrange(50)}" for n in range(388)
+        }
+
+
+def described(chance, count):
+    for offer in plain(chance, count // 5):
+        yield offer | {"note": " ".join(chance.choices(WORDS, k=300)) + "\n"}
+
+
+RECORDS = {
+    "plain": plain,
+    "nested and with gaps": each(
+        lambda chance, offer: (
+            {"seller": {"id": chance.randrange(99)}} if chance.random() < 0.5 else {}
+        )
+    ),
+    "every value distinct": each(distinct),
+    "thousands of shapes": each(many_shapes),
+    "half rejected": lambda chance, count: plain(chance, count, bad=0.5),
+    "400 columns": wide,
+    "long descriptions": described,
+    "accents in every row": each(lambda chance, offer: {"title": f"{offer['title']} coupé"}),
+    "mojibake in every row": lambda chance, count: plain(chance, count, mojibake=1),
+}
+
+
+def broken_line(path, records):
+    lines = [json.dumps(record, ensure_ascii=False) for record in records]
+    lines.insert(len(lines) // 2, "Traceback (most recent call last):")
+    path.write_text("\n".join(lines), "utf-8")
+
+
+def small_files(path, records):
+    path.mkdir()
+    for number in range(1000):
+        offers.write_lines(path / f"{number}.jsonl", records[number::1000])
+
+
+def workbook(path, records):
+    with xlsxwriter.Workbook(path, {"constant_memory": True, "strings_to_urls": False}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([records[0], *(record.values() for record in records)]):
+            sheet.write_row(number, 0, row)
+
+
+READERS = {
+    "read a JSON array": lambda path, records: path.write_bytes(orjson.dumps(records)),
+    "read indented JSON": lambda path, records: path.write_text(json.dumps(records, indent=2)),
+    "read CSV": lambda path, records: pl.DataFrame(records).write_csv(path),
+    "read Parquet": lambda path, records: pl.DataFrame(records).write_parquet(path),
+    "read XLSX": workbook,
+    "read gzip": lambda path, records: path.write_bytes(
+        gzip.compress(b"\n".join(map(orjson.dumps, records)), 1)
+    ),
+    "read one broken line": broken_line,
+    "read 1,000 small files": small_files,
+}
+WRITERS = {f"write {name}": {"formats": name} for name in ("json", "csv", "parquet", "xlsx")}
+WRITERS["write SQLite"] = {"formats": "jsonl", "database": "sqlite:///{folder}/offers.db"}
+
+
+def peer_run(source, target):
+    with source.open("rb") as lines, target.open("wb") as file:
+        for offer in peer.clean(map(orjson.loads, lines)):
+            file.write(orjson.dumps(offer, default=str) + b"\n")
+
+
+def costs(name, count, seed, *, dates):
+    """CPU-seconds a record: deburr's, and the peers' on the same records as JSON Lines."""
+    records = list(RECORDS.get(name, plain)(random.Random(seed), count))
+    for record in () if dates else records:
+        del record["posted"]
+    config = offers.config(dates=dates)
+    config["fields"] |= {key: "text" for key in records[0] if key.startswith("note")}
+    with tempfile.TemporaryDirectory() as path:
+        folder, sample = Path(path), records[: 2000 if dates else 20_000]
+        READERS.get(name, offers.write_lines)(folder / "offers", records)
+        offers.write_lines(folder / "sample", sample)
+        output = {
+            k: v.format(folder=folder) for k, v in WRITERS.get(name, {"formats": "jsonl"}).items()
+        }
+        pipeline = Pipeline(
+            config,
+            sources={"lease": f"{folder}/offers"},
+            store=f"{folder}/store",
+            output=output | {"dir": f"{folder}/out"},
+        )
+        ours = cpu_seconds(pipeline.run)
+        assert pipeline.latest().status == "published"
+        theirs = cpu_seconds(lambda: peer_run(folder / "sample", folder / "peer"))
+    return ours / len(records), theirs / len(sample)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("names", nargs="*", help="only the cases that hold one of these words")
+    arguments = parser.parse_args()
+    costs("plain", 2000, 0, dates=True)  # loads all that either needs
+    print(f"{'':24}{'µs a record':>12}{'peer':>8}{'ratio':>7}{'without dates':>15}")
+    for seed, name in enumerate([*RECORDS, *READERS, *WRITERS], 1):
+        if not arguments.names or any(word in name for word in arguments.names):
+            ours, theirs = costs(name, arguments.records, seed, dates=True)
+            own, other = costs(name, arguments.records, -seed - 100, dates=False)
+            print(
+                f"{name:24}{ours * 1e6:12.1f}{theirs * 1e6:8.0f}{theirs / ours:7.1f}"
+                f"{other / own:15.1f}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
