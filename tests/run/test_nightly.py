@@ -267,6 +267,17 @@ def test_init_takes_no_sale_price_for_a_monthly_one(write, command, suffix, is_l
     assert ("preset: car-lease" in command("init", "cars.jsonl", "-c", "-")[1]) == is_lease
 
 
+def test_init_lines_up_the_example(command, lease_example):
+    assert "preset: car-lease" in command("init", lease_example, "--locale", "nl_NL", "-c", "-")[1]
+
+
+def test_init_lines_up_a_bare_number_with_its_quantity(write, command):
+    write("a.jsonl", [{"looptijd": f"{n} maanden"} for n in (24, 36, 48)])
+    write("b.jsonl", [{"term": n} for n in (24, 36, 48)])
+    text = command("init", "a.jsonl", "b.jsonl", "-c", "-")[1]
+    assert "looptijd: term" in text and "assume_unit: month" in text
+
+
 def test_the_report_in_a_browser(job, write, command, page):
     write("north.jsonl", offers(30) + offers(30, fuel="<img src=x onerror=alert(1)>" + "x" * 300))
     assert command("run")[0] == 3

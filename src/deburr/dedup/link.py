@@ -3,7 +3,6 @@
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -79,13 +78,12 @@ class _Groups:
         self._within, self._threshold = within, threshold or THRESHOLD
         self._calibrates = threshold is None
         self._thresholds: dict[tuple[int, int], float] = {}
-        self._texts = nodes["text"].to_list()
         self._sources = nodes["source"].rank("dense").to_numpy().astype(np.uint32)
         self._source = self._sources.tolist()
         self._same = [column.to_list() for column in nodes.drop("text", "source", "len")]
-        self._name = lru_cache(maxsize=200_000)(lambda node: name_of(self._texts[node]))
+        self._names = list(map(name_of, nodes["text"]))
         self._counts: Counter[str] = Counter()
-        for name in map(self._name, range(nodes.height)):
+        for name in self._names:
             self._counts.update({*name.words, *name.codes})
         self._judge = Judge(self._counts, nodes.height, len(set(self._source)))
         self.leader = list(range(nodes.height))
@@ -190,17 +188,17 @@ class _Groups:
 
     def _keys(self) -> pl.DataFrame:
         names, keys = array("I"), array("I")
-        for node in range(len(self._texts)):
-            own = keys_of(self._name(node), self._counts)
+        for node, name in enumerate(self._names):
+            own = keys_of(name, self._counts)
             names.extend([node] * len(own))
             keys.extend(own)
         return pl.DataFrame({"name": np.array(names, np.uint32), "key": np.array(keys, np.uint32)})
 
     def _compare(self, node: int, other: int) -> Verdict:
-        if any(_disagree(column[node], column[other]) for column in self._same):
+        if self._same and any(_disagree(column[node], column[other]) for column in self._same):
             return Verdict(0, "")
         strictly = self._source[node] == self._source[other]
-        return self._judge.compare(self._name(node), self._name(other), strictly=strictly)
+        return self._judge.compare(self._names[node], self._names[other], strictly=strictly)
 
     def _merge(self, node: int, other: int) -> bool:
         """Only if all members are alike, so that a chain of near matches makes no group."""

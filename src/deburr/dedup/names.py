@@ -1,12 +1,12 @@
 """Whether two names describe one item: by their words, model codes, numbers and sizes."""
 
-import itertools
 import re
 from collections import Counter
-from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from math import log
+from sys import intern
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -21,6 +21,7 @@ _SIZE = re.compile(r"(?<![^\sx(/-])(\d+(?:[.,]\d+)?)[ -]?([^\W\d]+|%|'')(?![\w-]
 _BREAKS = re.compile(r"[-/*:]+|(?<!\d)[.,]|[.,](?!\d)")
 _CAPITALS = re.compile(r"(?<!\S)[A-Z]+(?:[-/][A-Z]+)*(?!\S)")
 _DIGIT = re.compile(r"\d")
+_NO_NUMBERS = frozenset[str]()  # shared, since an empty set takes 216 bytes
 _SAME_SIZE = 0.02
 MAX_LENGTH = 300  # of a name; the rest is not compared
 
@@ -34,12 +35,24 @@ class _Folding(dict[int, str]):
 _FOLDED = _Folding()
 
 
+Sizes = tuple[tuple[str, float], ...]  # dimension and amount
+
+
 class Name(NamedTuple):
     words: tuple[str, ...]
     codes: tuple[str, ...]  # such as ax3200, with their dashes taken out
     numbers: frozenset[str]  # and short codes, such as s21
-    sizes: tuple[tuple[str, float], ...]  # dimension and amount
+    sizes: Sizes
     squashed: str
+
+
+@lru_cache(maxsize=16384)
+def _size(number: str, word: str) -> tuple[str, float] | None:
+    unit = _unit(word)
+    if unit is None or (word == "g" and number in ("3", "4", "5")):
+        return None
+    number = re.sub(r"(?<=[1-9])[.,](?=000$)", "", number).replace(",", ".")
+    return unit.dimension, float(Fraction(number) * unit.factor)
 
 
 @lru_cache(maxsize=4096)
@@ -55,16 +68,17 @@ def name_of(text: str) -> Name:
     sizes = []
 
     def take_size(match: re.Match[str]) -> str:
-        unit = _unit(match[2])
-        if unit is None or (match[2] == "g" and match[1] in ("3", "4", "5")):
+        if (size := _size(match[1], match[2])) is None:
             return match[0]
-        number = re.sub(r"(?<=[1-9])[.,](?=000$)", "", match[1]).replace(",", ".")
-        sizes.append((unit.dimension, float(Fraction(number) * unit.factor)))
+        sizes.append(size)
         return " "
 
     folded = _SIZE.sub(take_size, text[:MAX_LENGTH].translate(_FOLDED))
     words, codes, numbers = [], [], set[str]()
     for chunk in _CHUNK.findall(folded):
+        if chunk.isalpha():
+            words.append(intern(chunk))
+            continue
         parts = [part for part in _BREAKS.split(chunk.replace(",", ".")) if part.strip("+#&")]
         words += parts
         whole = "".join(parts).replace(".", "")
@@ -87,7 +101,7 @@ def name_of(text: str) -> Name:
     return Name(
         tuple(words),
         tuple(codes),
-        frozenset(numbers),
+        frozenset(numbers) or _NO_NUMBERS,
         tuple(sizes),
         "".join(words).replace(".", ""),
     )
@@ -104,17 +118,15 @@ class Judge:
 
     def __init__(self, counts: Counter[str], total: int, sources: int) -> None:
         self._counts, self._rare = counts, 3 * max(sources, 2)
-        self._weight: Callable[[str], float] = lambda word: log(
-            1 + max(total, 1000) / (counts[word] or 1)
-        )
+        self._weights = {word: log(1 + max(total, 1000) / count) for word, count in counts.items()}
 
     def compare(self, one: Name, other: Name, *, strictly: bool) -> Verdict:
         """`strictly` within one source, where a word more means another item."""
+        if one.sizes != other.sizes and (conflict := _size_conflict(one.sizes, other.sizes)):
+            return Verdict(0, conflict)
         code, strength = max(
             self._shared_code(one, other), self._shared_code(other, one), key=lambda c: c[1]
         )
-        if conflict := _size_conflict(one, other):
-            return Verdict(0, conflict)
         if one.squashed == other.squashed and one.numbers == other.numbers:
             return (
                 Verdict(1, "the same name") if one.squashed or one.sizes else Verdict(0, "no name")
@@ -147,7 +159,7 @@ class Judge:
         found = total = 0.0
         rest = []
         for word in name.words:
-            weight = self._weight(word)
+            weight = self._weights[word]
             total += weight
             if (
                 word in other.words
@@ -182,7 +194,7 @@ class Judge:
 def _is_respelled(word: str, name: Name, other: Name) -> bool:
     """Written together or apart, or with one slip."""
     for words, joined in ((other.words, name.words), (name.words, other.words)):
-        for first, second in itertools.pairwise(words):
+        for first, second in pairwise(words):
             if word in (first + second, first, second) and first + second in joined:
                 return True
     if len(word) < 5 or _DIGIT.search(word):
@@ -218,9 +230,10 @@ def _has_own_number(name: Name, other: Name) -> bool:
     )
 
 
-def _size_conflict(one: Name, other: Name) -> str | None:
-    for dimension in {d for d, _ in one.sizes} & {d for d, _ in other.sizes}:
-        mine, theirs = ([size for d, size in name.sizes if d == dimension] for name in (one, other))
+@lru_cache(maxsize=65536)
+def _size_conflict(one: Sizes, other: Sizes) -> str | None:
+    for dimension in sorted({d for d, _ in one} & {d for d, _ in other}):
+        mine, theirs = ([size for d, size in sizes if d == dimension] for sizes in (one, other))
         if _lacks(mine, theirs) and _lacks(theirs, mine):
             return f"a different {dimension}"
     return None

@@ -195,7 +195,10 @@ def _concepts(key: str) -> frozenset[str]:
 def _same_name(field: DraftField, member: Member) -> bool:
     first = next(iter(field.members.values()))
     kinds = first.guess.spec["type"], member.guess.spec["type"]
-    if not _compatible(*kinds) or first.guess.spec.get("list") != member.guess.spec.get("list"):
+    is_bare = bool(_NUMERIC & {*kinds} and {"money", "quantity"} & {*kinds})  # in one of them
+    if not (is_bare or _compatible(*kinds)) or first.guess.spec.get(
+        "list"
+    ) != member.guess.spec.get("list"):
         return False
     if kinds[0] == "quantity" and "unit" in first.guess.spec and "unit" in member.guess.spec:
         if first.guess.dimension != member.guess.dimension:

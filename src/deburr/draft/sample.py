@@ -21,6 +21,7 @@ from deburr.read.inputs import Input, find_inputs
 from deburr.values.text import clean_text, fold_words
 
 MAX_RECORDS = 3000  # of each source
+_MIN_HEAD = 5  # letters, of a word that ends a compound such as maandprijs
 _FILES, _CHUNKS, _DEPTH = 20, 3, 2
 
 
@@ -49,7 +50,9 @@ class Column:
         return texts[:: len(texts) // 300 + 1]
 
     def is_named(self, kind: str) -> bool:
-        return bool(hint_words(kind).intersection(words_of(self.key)))
+        hints = hint_words(kind)
+        heads = tuple(hint for hint in hints if len(hint) >= _MIN_HEAD and kind == "money")
+        return any(word in hints or word.endswith(heads) for word in words_of(self.key))
 
 
 @dataclass

@@ -255,7 +255,7 @@ def _is_near(pieces: Pieces, left: int, right: int) -> bool:
     return right - left < 6 and not any(piece.key in _CLAUSE_MARKS for piece in between)
 
 
-def bound_of(pieces: Pieces, mention: Mention) -> str | None:
+def bound_of(pieces: Pieces, mention: Mention, reach: int = 4) -> str | None:
     """`from`, `up_to` or `about`, from a word before the number or a sign after it."""
     after = pieces.at(mention.last + 1)
     is_sum = {"number", "currency", "tax", "extra"} & {*pieces.at(mention.last + 2).meanings}
@@ -266,7 +266,7 @@ def bound_of(pieces: Pieces, mention: Mention) -> str | None:
         if role in after:
             after.reading = "bound"
             return bound
-    for at in range(mention.first - 1, mention.first - 5, -1):
+    for at in range(mention.first - 1, mention.first - 1 - reach, -1):
         piece = pieces.at(at)
         if "number" in piece:
             break

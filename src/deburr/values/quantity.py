@@ -70,7 +70,7 @@ class QuantityReader(AmountReader[Quantity]):
             target.public_dimension,
             None if exact_max is None else to_decimal(exact_max),
             next((one.measure.count for one in sizes if one.measure.count), None),
-            bound_of(pieces, measure.span),
+            bound_of(pieces, measure.span, reach=2 if self.settings.find else 4),
         )
         is_plain = len(measure.parts) == 1 and not measure.count and not self.settings.find
         plain = plain_numeral(measure.parts[0], size.numerals[0]) if is_plain else None
