@@ -19,6 +19,8 @@ from deburr.dataset import DTYPES, Column
 if TYPE_CHECKING:
     from deburr.clean.expressions import Expression
 
+_OPTIONAL = "to keep such records, set required: false"
+
 
 class Rules:
     def __init__(
@@ -112,7 +114,7 @@ class Rules:
                             name, rows.filter(is_absent), "required", "it is absent", effect, hint
                         )
                         rows = rows.filter(~is_absent)
-                    sheet.report(name, rows, "required", "it holds no value", effect)
+                    sheet.report(name, rows, "required", "it holds no value", effect, _OPTIONAL)
         across = [
             (name, Check(fails, "check", message, "reject"), expression)
             for name, expression in self._across.items()

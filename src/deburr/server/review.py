@@ -64,7 +64,7 @@ def _groups(pipeline: Pipeline, run: str) -> list[Group]:
         identity = repr((one.source, one.field, one.code, one.effect, one.message, one.examples[0]))
         one.fixes = [fix for fix in one.fixes if not fix.is_example]
         groups.append(Group(id=sha256(identity.encode()).hexdigest()[:16], **dict(one)))
-    return groups
+    return sorted(groups, key=lambda group: not group.fixes)  # first what a click can mend
 
 
 def review_routes(pipeline: Pipeline) -> APIRouter:

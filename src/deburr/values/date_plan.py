@@ -363,6 +363,9 @@ class _Planner:
             raise self._refusal("unknown_word", f"{word!r} may change the date's meaning")
 
     def _refusal(self, code: str, message: str) -> ParseError:
+        if code == "no_date" and re.fullmatch(r"\d{5}(?:[.,]\d+)?", self._shape):
+            hint = "if it is a spreadsheet's day number, format that column as dates"
+            return ParseError(code, self._shape, "it is a plain number", hint)
         hint = "set the locale" if code == "ambiguous_word" else EXTRACT
         return ParseError(code, self._shape, message, hint)
 
