@@ -63,6 +63,13 @@ def format_words(locale: Locale) -> Iterator[str]:
 
 def relative_patterns(locale: Locale) -> Iterator[tuple[str, str, int, str]]:
     """Each pattern such as `{0} days ago`, with its unit, its direction and its plural form."""
+    patterns = list(_relative_patterns(locale))
+    directions = {(pattern, direction) for pattern, _, direction, _ in patterns}
+    # A few locales word the past as they do the future.
+    return (one for one in patterns if (one[0], -one[2]) not in directions)
+
+
+def _relative_patterns(locale: Locale) -> Iterator[tuple[str, str, int, str]]:
     fields = locale._data["date_fields"]  # Babel can only format with these
     for width in ("", "-short", "-narrow"):
         for unit in TIME_UNITS:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
+from unicodedata import category
 
 from babel import Locale
 
@@ -18,9 +19,9 @@ DISPUTED = "disputed"  # the role of a word on which languages disagree
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af"  # each character is an atom
-_LETTER = (
-    f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_UNSPACED}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963])"
-)
+# Vowel signs and accents, from Latin to Tibetan, which Python's \w leaves out.
+_SIGNS = "".join(c for c in map(chr, range(0x300, 0x1000)) if category(c)[0] == "M")
+_LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_UNSPACED}]|(?![{_UNSPACED}])[{_SIGNS}])"
 _ATOM = re.compile(f"( ?)({_LETTER}+|[0-9]+|[{SUPERSCRIPTS}]+|[^ ])")
 _GLUE = re.compile(
     r"(?<=[a-zà-ÿ]{2})(?=[A-ZÀ-Þ])|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
