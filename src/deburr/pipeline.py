@@ -144,6 +144,8 @@ class Pipeline:
                 if f.source != source and (f.source in listed or not listed)
             ]
             files = [*others, *archived([(source, file)], job.store.archive, job.workers)]
+            job.expect(last)
+            (job.failures or {}).pop(source, None)
             return job.run(sorted(files, key=lambda one: one.source))
 
     def latest(self, *, published: bool = False) -> RunRecord:
@@ -162,6 +164,7 @@ class Pipeline:
         """Clean an earlier run's archived input with today's config, and publish that."""
         earlier = self.store.find(run)
         with self._job(workers, cluster) as job:
+            job.expect(earlier)
             return job.run(earlier.inputs, earlier)
 
     def preview(self, run: str | None = None) -> Result:
@@ -169,6 +172,7 @@ class Pipeline:
         earlier, shelf = self.store.find(run), MemoryShelf()
         with workers_at(None, None) as workers:
             job = Job(self.cleaner, self.store, workers, self.progress)
+            job.expect(earlier)
             record, report = job.clean(earlier.inputs, shelf, earlier.id, earlier)
         report.status = "preview"
         return Result(Stored(shelf, record.manifest), lambda: report)

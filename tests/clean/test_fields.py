@@ -369,3 +369,61 @@ def test_a_config_mistake_names_its_place(write, text, message):
     with pytest.raises(ConfigError, match=message) as mistake:
         Pipeline.from_file(write("deburr.yaml", text))
     assert "secret" not in str(mistake.value)
+
+
+@pytest.mark.parametrize(
+    ("record", "path", "expected"),
+    [
+        ({"offers": {"price": "10", "priceCurrency": "GBP"}}, "offers.price", (10, "GBP")),
+        (
+            {"price": {"amount": 10, "currency": "GBP"}, "currency": "USD"},
+            "price.amount",
+            (10, "GBP"),
+        ),
+        ({"price": "10", "waluta": "PLN"}, "price", (10, "PLN")),
+        ({"price": "10", "currency": "n/a"}, "price", (10, "EUR")),
+        ({"price": "10", "currency": "kr"}, "price", None),
+        ({"Price (k€)": 19}, "Price (k€)", (19000, "EUR")),
+        ({"price_cents": "1950"}, "price_cents", (Decimal("19.5"), "EUR")),
+    ],
+)
+def test_what_stands_beside_a_price_counts(record, path, expected):
+    config = {
+        "locale": "nl_NL",
+        "fields": {"price": "money"},
+        "sources": {"a": {"map": {"price": path}}},
+    }
+    clean = Pipeline(config, dedup=False).clean([record] * 60).clean
+    assert set(clean.select("price", "price_currency").rows()) == ({expected} - {None})
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("prijs", "Deposit £2,000"),
+        ("prijs", "€ 250 eenmalig"),
+        ("prijs", "£3,600 for 12 months"),
+        ("km", "30.000 km in 3 jaar"),
+        ("km", "40.000 km totaal"),
+    ],
+)
+def test_a_total_is_no_rate(key, text):
+    offer = {"merk": "Kia", "model": "EV6", "prijs": "€ 5", key: text}
+    result = Pipeline.from_preset("car-lease", locale="nl_NL").clean([offer])
+    assert result.rejected["problems"][0][0]["code"] == "wrong_period"
+
+
+def test_a_charger_is_no_engine():
+    offers = [
+        {"merk": "Kia", "model": "EV6", "prijs": "€ 5", "motor": text}
+        for text in ("11 kW lader", "150 kW, snelladen 240 kW")
+    ]
+    assert Pipeline.from_preset("car-lease").clean(offers).clean["power_kw"].to_list() == [
+        None,
+        150,
+    ]
+
+
+def test_a_decimal_comma_splits_no_list():
+    field = {"type": "number", "list": True, "separator": ","}
+    assert values_of(field, ["38, 38,5, 39", "1,2"]) == [[38, Decimal("38.5"), 39], [1, 2]]

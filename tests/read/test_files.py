@@ -264,3 +264,9 @@ def test_a_key_is_never_taken_for_a_pattern(write, command, published):
     write("deburr.yaml", "{fields: {n: {type: integer, aliases: ['^a$']}}, extra: keep}")
     assert command("run", "a.csv")[0] == 0
     assert (published()[7]["n"], published()[7]["_extra"]) == (7, {"*": "x"})
+
+
+def test_an_inch_mark_closes_no_quote_of_an_earlier_row():
+    records, broken = read('name,price\n"Tea,10\nMilk,1\nTV 65",20\n"A\nB 1",3\n', "site.csv")
+    assert [record["name"] for record in records] == ["Milk", 'TV 65"', "A\nB 1"]
+    assert [part.content for part in broken] == [b'"Tea,10']

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deburr import Pipeline
+from deburr.dedup.link import find_links
 
 FIELDS = {
     "name": "text",
@@ -187,3 +188,19 @@ def test_a_chain_makes_no_group(write):
         "c": ["Acme Phone Max blue 256 GB"],
     }
     assert list(map(len, groups_of(sources, write)[0])) == [2]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Sony WH-1000XM5 Black", "Case for Sony WH-1000XM5 Black"),
+        ("Grand Theft Auto IV PS3", "Grand Theft Auto V PS3"),
+        ("Apple iPhone 15 Pro 128GB Black", "Apple iPhone 15 Pro Max 128GB Black"),
+        ("Samsung Galaxy S24 256GB", "Samsung Galaxy S24+ 256GB"),
+    ],
+)
+def test_an_edition_or_an_accessory_is_another_item(one, other):
+    records = pl.DataFrame({"name": [one, other, one.lower()], "_source": ["a", "b", "c"]})
+    groups = find_links(records, ["name"], [], within=False)["group"]
+    assert groups[0] != groups[1]
+    assert groups[0] == groups[2]

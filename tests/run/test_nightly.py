@@ -292,3 +292,37 @@ def test_the_report_in_a_browser(job, write, command, page):
     assert page.locator("svg polyline").count() == 4
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 26)"
+
+
+@pytest.mark.parametrize("page", [None, "<html><title>502</title></html>"])
+def test_a_replay_keeps_the_last_good_records(write, command, page):
+    write(
+        "deburr.yaml",
+        "{sources: {a: a.json, b: b.json}, fields: {name: text}, health: {on_failure: keep_last}}",
+    )
+    for name in "ab":
+        write(f"{name}.json", [{"name": name}])
+    assert command("run")[0] == 0
+    Path("b.json").unlink()
+    if page:
+        write("b.json", page)
+    assert command("run")[0] == 0
+    before = Path("out/clean.json").read_bytes()
+    assert b'"_stale":true' in before
+    assert "0 gone" in command("diff", "latest")[1]
+    assert command("replay")[0] == 0
+    assert Path("out/clean.json").read_bytes() == before
+
+
+def test_a_source_that_fills_no_field_is_held_back(write, command):
+    write("deburr.yaml", "fields: {name: text}")
+    code, output = command("run", write("a.jsonl", [{"page": 1, "items": [{"name": "Tea"}]}]))
+    assert code == 3 and "its keys: page, items" in output
+
+
+def test_init_takes_no_grade_for_an_amount(write, command):
+    rows = [("34B", "4G", "18K", "02/15", "Sep 20"), ("36B", "5G", "14K", "03/19", "Oct 2")]
+    write("a.csv", "cup,network,carat,built,closing_date\n" + "\n".join(map(",".join, rows)))
+    text = command("init", "a.csv", "-c", "-")[1]
+    assert all(f"{name}: text" in text for name in ("cup", "network", "carat", "built"))
+    assert "tense: future" in text

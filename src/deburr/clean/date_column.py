@@ -121,7 +121,11 @@ class DateColumn:
             instant = pl.col("instant")
         if "is_unix" in used:
             unix = pl.col("count") * _SECOND + pl.col("micro") * pl.col("scale").fill_null(0)
-            instant = pl.when("is_unix").then(unix).otherwise(instant)
+            instant = (
+                pl.when("is_unix", ~pl.col("text").str.starts_with("0"))
+                .then(unix)
+                .otherwise(instant)
+            )
         return rows.select(self._value(instant).alias("value"), "vote").collect(engine="in-memory")
 
     def _written_days(self, rows: pl.LazyFrame, may_swap: pl.Expr) -> pl.LazyFrame:

@@ -98,7 +98,7 @@ def _labelled(objects: Node, labels: Node, wanted: str) -> Node:
 
 def _joined(record: Members, entry: MapSpec, height: int, markers: str) -> Found:
     parts = [found for path in entry.join for found in at_path(record, path)]
-    texts = [_per_record(part.node.leaves, height, entry.joiner, markers) for part in parts]
+    texts = [per_record(part.node.leaves, height, entry.joiner, markers) for part in parts]
     node = constant(None, height)
     if texts:
         joined = pl.concat_str(map(pl.lit, texts), separator=entry.joiner, ignore_nulls=True)
@@ -108,7 +108,7 @@ def _joined(record: Members, entry: MapSpec, height: int, markers: str) -> Found
     return Found(" + ".join(entry.join), node, keys, parts[0].label if parts else "", misfits)
 
 
-def _per_record(node: Node, height: int, joiner: str, markers: str) -> pl.Series:
+def per_record(node: Node, height: int, joiner: str, markers: str) -> pl.Series:
     texts = node.texts(verbatim=False)
     text = texts.raw.spread(nulled(texts.cleaned, texts.cleaned.str.contains(markers)))
     if node.rows is None:

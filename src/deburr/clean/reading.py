@@ -165,7 +165,11 @@ def _split(node: Node, separator: str) -> Node:
     rows = numbered(len(node.text)) if node.rows is None else node.rows
     is_json = pl.lit(False) if node.is_json is None else pl.lit(node.is_json)
     text = pl.col("text")
-    parts = pl.when(is_json).then(pl.concat_list(text)).otherwise(text.str.split(separator))
+    split = text.str.split(separator)
+    if separator == ",":  # in `38, 38,5, 39` one comma is a decimal mark
+        marked = text.str.replace_all(r"(\D),|,(\D)", "${1}\x1f${2}").str.split("\x1f")
+        split = pl.when(text.str.contains(", ")).then(marked).otherwise(split)
+    parts = pl.when(is_json).then(pl.concat_list(text)).otherwise(split)
     frame = pl.DataFrame({"row": rows, "text": node.text}).with_columns(text=parts, is_json=is_json)
     frame = frame.explode("text")
     return Node(Cells(frame["text"], frame["is_json"]), frame["row"])

@@ -12,7 +12,7 @@ from deburr.clean.field import Field
 from deburr.clean.fields.base import Now
 from deburr.clean.fields.money import currency_named
 from deburr.clean.hooks import node_for, run_hooks
-from deburr.clean.locate import Found, by_map, by_name, constant
+from deburr.clean.locate import Found, at_path, by_map, by_name, constant, per_record
 from deburr.clean.nodes import Members, Node
 from deburr.clean.problems import problems_at, worded
 from deburr.clean.reading import How, Read, marker_pattern, read_place, supplied_nodes
@@ -24,7 +24,18 @@ from deburr.values.settings import Settings
 from deburr.values.text import missing_markers
 from deburr.values.units import units_for
 
-_CURRENCY_KEYS = ("currency", "currency code", "price currency", "valuta", "währung", "devise")
+_CURRENCY_KEYS = (
+    "currency",
+    "currency code",
+    "price currency",
+    "valuta",
+    "währung",
+    "devise",
+    "moneda",
+    "moeda",
+    "waluta",
+    "měna",
+)
 
 
 class Context(NamedTuple):
@@ -48,6 +59,7 @@ class SourceField:
         self.entry = source.map.get(field.name)
         self.parsing = layered(source, field.spec, *filter(None, [self.entry]))
         self.settings = field.settings(self.parsing)
+        self._markers = marker_pattern(missing_markers(self.settings.locale), self.parsing.missing)
         self._is_unit = lru_cache(maxsize=1024)(self._names_unit)
         self._currency_named = lru_cache(maxsize=1024)(currency_named)
         field.reader(self.settings, "")  # so that a mistake shows before any file is read
@@ -57,8 +69,7 @@ class SourceField:
     def places(self, record: Members, height: int) -> list[Found]:
         entry = self.entry
         if entry and (entry.paths or entry.join or entry.value is not None):
-            markers = marker_pattern(missing_markers(self.settings.locale), self.parsing.missing)
-            return list(by_map(record, entry, height, markers))
+            return list(by_map(record, entry, height, self._markers))
         return list(by_name(record, (self.field.name, *self.field.spec.aliases), self._is_unit))
 
     def _names_unit(self, text: str) -> bool:
@@ -79,7 +90,7 @@ class SourceField:
         if self.field.spec.default is not None:
             frame = self._with_default(frame, problems, context)
         if "currency" in frame:
-            frame = self._with_currency(frame, record, places, tally, context.settled)
+            frame = self._with_currency(frame, record, places, problems, tally, context.settled)
         cleaned = Cleaned(frame, path, problems, read.supplied, tally)
         return self._after_hooks(cleaned, context) if self.field.after else cleaned
 
@@ -155,6 +166,7 @@ class SourceField:
         frame: pl.DataFrame,
         record: Members,
         places: list[Found],
+        problems: list[pl.DataFrame],
         tally: Tally,
         settled: Settled,
     ) -> pl.DataFrame:
@@ -164,8 +176,18 @@ class SourceField:
         if (
             not is_list
             and not self.settings.currency
-            and (stated := self._stated(record, places)) is not None
+            and (named := self._stated(record, places, frame.height)) is not None
         ):
+            written, stated = named
+            is_unclear = frame["value"].is_not_null() & currency.is_null() & stated.is_null()
+            if len(rows := (is_unclear & written.is_not_null()).arg_true()):
+                problems.append(
+                    problems_at(
+                        rows, field=self.field.name, value=written[rows], effect=self.field.effect,
+                        code="ambiguous_currency", message="the record's currency is not clear",
+                        hint="set currency or locale",
+                    )
+                )  # fmt: skip
             is_open = (currency.is_null() | frame["assumed"]) & stated.is_not_null()
             currency = stated.zip_with(is_open.fill_null(False), currency).alias("currency")
             frame = frame.with_columns(nulled(frame["assumed"], is_open.fill_null(False)))
@@ -181,14 +203,24 @@ class SourceField:
             )
         return frame.with_columns(nulled(currency, ~has_value))
 
-    def _stated(self, record: Members, places: list[Found]) -> pl.Series | None:
-        names = (*(f"{found.path} currency" for found in places), *_CURRENCY_KEYS)
-        key = next((key for name in names for key in record.like(name)), None)
-        if key is None or record[key].leaves.rows is not None:
+    def _stated(
+        self, record: Members, places: list[Found], height: int
+    ) -> tuple[pl.Series, pl.Series] | None:
+        """What each record writes under a currency key, nearest the price first, and its code."""
+        parents = (found.path.rpartition(".")[0] for found in places)
+        paths = (
+            *(f"{found.path} currency" for found in places),
+            *(f"{parent}.{key}" for parent in filter(None, parents) for key in _CURRENCY_KEYS),
+            *_CURRENCY_KEYS,
+        )
+        nodes = (found.node.leaves for path in paths for found in at_path(record, path))
+        texts = [per_record(node, height, " ", self._markers) for node in nodes]
+        if not texts:
             return None
-        found = distinct(record[key].leaves.text)
+        written = pl.select(pl.coalesce(texts)).to_series()
+        found = distinct(written)
         codes = [self._currency_named(text[:40].upper(), self.settings) for text in found.values]
-        return found.spread(pl.Series(codes, dtype=pl.String))
+        return written, found.spread(pl.Series(codes, dtype=pl.String))
 
     def _after_hooks(self, cleaned: Cleaned, context: Context) -> Cleaned:
         field, frame = self.field, cleaned.frame

@@ -109,7 +109,7 @@ def _on_preset(data: dict[str, Any], origin: Origin) -> dict[str, Any]:
         else:
             fields[field] = _extended(fields.get(field, {}), spelled_out(own or {}))
     preset["id"] = [name for name in preset["id"] if name in fields or name == "_source"]
-    return {**preset, **data, "fields": fields}
+    return merged(preset, {key: one for key, one in data.items() if key != "fields"})
 
 
 def _extended(preset: dict[str, Any], own: Any) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import log
 from sys import intern
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values.settings import Settings
 from deburr.values.text import fold_character
 from deburr.values.units import Unit, units_for
@@ -22,6 +23,9 @@ _BREAKS = re.compile(r"[-/*:]+|(?<!\d)[.,]|[.,](?!\d)")
 _CAPITALS = re.compile(r"(?<!\S)[A-Z]+(?:[-/][A-Z]+)*(?!\S)")
 _DIGIT = re.compile(r"\d")
 _NO_NUMBERS = frozenset[str]()  # shared, since an empty set takes 216 bytes
+_ROMAN = frozenset(("ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"))
+_PLUS = re.compile(r"(?<=[a-z]\d)\+(?!\S)|(?<=[a-z]\d\d)\+(?!\S)")
+_SURE_CODE = 0.85
 _SAME_SIZE = 0.02
 MAX_LENGTH = 300  # of a name; the rest is not compared
 
@@ -75,7 +79,7 @@ def name_of(text: str) -> Name:
 
     folded = _SIZE.sub(take_size, text[:MAX_LENGTH].translate(_FOLDED))
     words, codes, numbers = [], [], set[str]()
-    for chunk in _CHUNK.findall(folded):
+    for chunk in _CHUNK.findall(_PLUS.sub(" plus", folded) if "+" in folded else folded):
         if chunk.isalpha():
             words.append(intern(chunk))
             continue
@@ -140,6 +144,12 @@ class Judge:
         )
         if strictly and (my_rest or their_rest or len(one.sizes) != len(other.sizes)):
             return Verdict(0, differences)
+        if _is_made_for(one, other) != _is_made_for(other, one):
+            return Verdict(0, "one is made for the other")
+        is_sequel = _ROMAN.intersection(my_rest) and _ROMAN.intersection(their_rest)
+        is_edition = _words("edition").intersection(my_rest + their_rest)
+        if strength < _SURE_CODE and (is_sequel or is_edition):
+            return Verdict(0, f"another edition; {differences}")
         if strength:
             return Verdict(
                 strength + (0.99 - strength) * alike, f"the code {code}; {differences}", alike
@@ -177,7 +187,7 @@ class Judge:
             if self._counts[code] > (self._rare if _DIGIT.search(code) else self._rare // 3):
                 continue
             if code in other.codes:
-                strength = 0.85 if len(code) > 4 else 0.7
+                strength = _SURE_CODE if len(code) > 4 else 0.7
             elif re.search(
                 rf"{re.escape(code)}(?!\d)" if code[-1].isdecimal() else re.escape(code),
                 other.squashed,
@@ -189,6 +199,21 @@ class Judge:
                 continue
             best = max(best, (code, strength), key=lambda pair: pair[1])
         return best
+
+
+@cache
+def _words(role: str) -> frozenset[str]:
+    tables = (site_words(language).get("names", {}) for language in bundled_languages())
+    return frozenset(word.translate(_FOLDED) for table in tables for word in table.get(role, ()))
+
+
+def _is_made_for(name: Name, other: Name) -> bool:
+    """`Case for Sony XM5` and `Sony XM5`: the other's name starts only after the `for`."""
+    links = _words("made_for")
+    if links.isdisjoint(name.words) or not other.words:
+        return False
+    at = next(at for at, word in enumerate(name.words) if word in links)
+    return at > 0 and other.words[0] in name.words[at:] and other.words[0] not in name.words[:at]
 
 
 def _is_respelled(word: str, name: Name, other: Name) -> bool:

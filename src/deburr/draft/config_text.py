@@ -23,6 +23,7 @@ _ASKED = {
     "no_timezone",
     "relative_url",
     "no_unit",
+    "wrong_tense",
 }
 _TOLERATED = 0.05
 _ALWAYS_READ = ("text", "identifier")
@@ -148,6 +149,7 @@ def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[st
                 field.members.keys() == samples.keys()
                 and field.spec["type"] == kind
                 and not field.spec.get("list")
+                and not any(m.column.is_named("shared") for m in field.members.values())
             ):
                 counts = (
                     (len(m.column.values), len(samples[name].records))

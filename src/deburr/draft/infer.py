@@ -42,6 +42,8 @@ class Guess:
 def guess_of(column: Column, locale: str | None) -> Guess:
     # A lenient reader tells the type. What is ambiguous stays so in the config.
     settings = Settings(locale, decimal=".", date_order=None)
+    if _is_graded(column):
+        return Guess({"type": "text"})
     tests = (
         _url,
         _gtin,
@@ -60,6 +62,12 @@ def guess_of(column: Column, locale: str | None) -> Guess:
         guess = Guess({"type": "text", "strip_html": True} if has_tags else {"type": "text"})
     guess.spec |= {"list": True} if column.is_list else {}
     return guess
+
+
+def _is_graded(column: Column) -> bool:
+    """34B, 18K and 5G are grades and sizes as often as they are amounts."""
+    is_measured = column.is_named("count") or column.is_named("money") or column.is_named("measure")
+    return not is_measured and _share(column, re.compile(r"\d{1,3}[A-Z]$").match) > _MOST
 
 
 def _share(column: Column, test: Callable[[str], object]) -> float:
@@ -117,8 +125,11 @@ def _date(column: Column, settings: Settings) -> Guess | None:
         return None
     if _share(column, lambda text: len(text) > 70) > 0.2:
         return None
+    if _share(column, re.compile(r"\D*(?:0[1-9]|1[0-2])/\d\d$").match) == 1 and not settings.locale:
+        return None  # a month and its year, or its day
     for precision in ("day", "month"):
-        reader = DateReader(settings._replace(precision=precision))
+        tense: Any = "future" if column.is_named("ahead") else "past"
+        reader = DateReader(settings._replace(precision=precision, tense=tense))
         found = _readings(column, partial(_explained_date, reader), "ambiguous")
         if found is None:
             continue
@@ -126,6 +137,7 @@ def _date(column: Column, settings: Settings) -> Guess | None:
         if readings <= {"weekday", "label"} and found:
             return None
         spec: dict[str, Any] = {"type": "datetime" if readings & {"time", "Unix time"} else "date"}
+        spec |= {"tense": tense} if tense == "future" else {}
         spec |= {"precision": precision} if precision != "day" else {}
         return Guess(spec | _parts(bound=any(moment.bound for moment, _ in found)))
     return None

@@ -28,6 +28,18 @@ def date_order_of(locale: str) -> str | None:
 
 
 @cache
+def date_separators(locale: str) -> frozenset[str]:
+    return frozenset(re.findall("[-/.]", place_of(locale).cldr.date_formats["short"].pattern))
+
+
+@cache
+def yearless_order(locale: str | None) -> str:
+    """Where the year comes first: Sweden writes 3/8 for the day that Japan writes as 8/3."""
+    pattern = place_of(locale or "en").cldr.datetime_skeletons["Md"].pattern
+    return "DMY" if pattern.find("d") < pattern.find("M") else "MDY"
+
+
+@cache
 def main_zone(region: str | None) -> str | None:
     zones = get_global("territory_zones").get(region or "", ())
     return data_file("zones")["main"].get(region) or (zones[0] if len(zones) == 1 else None)

@@ -18,6 +18,8 @@ from deburr.read.table import SAMPLE_ROWS, column_names, header_at, looks_like_v
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(rb'"?sep=(.)"?[^\n]{0,200}\n', re.IGNORECASE)
 _QUOTED = rb'"(?:[^"]++|"")*+"'
+# After a line break, a quote behind a digit may be the inch mark of a later row.
+_SURELY_QUOTED = rb'"(?:[^"\n]++|"")*+(?:"|(?:[^"]++|"")*+(?<![0-9])")'
 _SAMPLE_BYTES = 500_000
 _QUOTE_HINT = "a quote inside a cell has to be doubled, and a cell with a separator needs quotes"
 
@@ -79,7 +81,7 @@ class _Table:
         self._names = column_names(rows, file)
         self._separator = separator
         mark = re.escape(separator.encode("latin-1"))
-        cell = rb'(?:%s|(?![ ]++")[^"%s\r\n]*+)' % (_QUOTED, mark)
+        cell = rb'(?:%s|(?![ ]++")[^"%s\r\n]*+)' % (_SURELY_QUOTED, mark)
         row = rb"%s(?:%s%s){%d}\r?\n" % (cell, mark, cell, len(self._names) - 1)
         self._regular = re.compile(rb"(?:(?![%s\s\"]*\n)%s)*+" % (mark, row))
         loose = rb'(?:[ ]*+%s[ ]*+|(?![ ]*+")[^%s\n]*+)' % (_QUOTED, mark)
@@ -124,7 +126,9 @@ class _Table:
 
         row = self._loose.match(data, start, stop)
         cells = self._cells(row[0]) if row else []
-        if row is None or (row.end() > line_end and len(cells) != width):
+        if row is None or (
+            row.end() > line_end and (len(cells) != width or self._are_rows(row[0]))
+        ):
             return refused(line_end, "a quote is never closed")
         is_rest, self._rest_follows = self._rest_follows, False
         if not any(cell.strip(" \t\x1a\x00") for cell in cells) or self._is_header(cells):
@@ -142,6 +146,12 @@ class _Table:
         writer = csv.writer(line, delimiter=self._separator, quoting=csv.QUOTE_ALL)
         writer.writerow(cells + [""] * (width - len(cells)))
         return line.getvalue().encode(), row.end()
+
+    def _are_rows(self, lines: bytes) -> bool:
+        """Whether the lines of one quoted cell are each a whole row."""
+        unquoted = (re.sub(_QUOTED, b"", line) for line in lines.splitlines() if line.strip())
+        widths = [line.count(self._separator.encode("latin-1")) + 1 for line in unquoted]
+        return set(widths) == {len(self._names)} and widths[0] > 1 and len(widths) + widths[0] > 4
 
     def _cells(self, row: bytes) -> list[str]:
         text = row.decode(errors="replace").rstrip("\r\n").replace("\r\n", "\n").replace("\r", " ")

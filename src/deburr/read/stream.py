@@ -94,13 +94,15 @@ def _detect(block: bytes, locale: str | None) -> str:
     import chardet
 
     language = place_of(locale).language if locale else "en"
-    pages = (page for page, names in data_file("code_pages").items() if language in names.split())
+    pages = [page for page, names in data_file("code_pages").items() if language in names.split()]
     # ASCII reads the same in all of them, so the sample starts where they begin to differ.
     first = block.find(block.lstrip(bytes(range(1, 128)))[:1])
     sample = block[max(first - 200, 0) :][:_SAMPLE]
-    page = next(pages, "cp1252")
-    found = chardet.detect(sample, include_encodings=(*_UNICODE, page), no_match_encoding=page)
-    return found["encoding"] or page
+    usual, *others = pages or ["cp1252"]
+    found = chardet.detect(
+        sample, include_encodings=(*_UNICODE, usual, *others), no_match_encoding=usual
+    )
+    return found["encoding"] or usual
 
 
 class Window:

@@ -135,6 +135,8 @@ def _add_fixes(advice: Advice, cleaner: Cleaner) -> None:
         offer(f"Keep it in {name}_{part}", [*own, "parts"], [*field.spec.parts, part])
     elif advice.code == "no_day":
         offer("Take the first day", [*own, "precision"], (advice.hint or "").rpartition(" ")[2])
+    elif advice.code == "wrong_tense":
+        offer("Such dates lie ahead", [*local, "tense"], "future")
     elif advice.code == "no_fetch_time":
         offer("The file's time is the fetch time", [*source, "fetched_at"], "mtime")
     elif advice.code in _TO_FILL_IN:

@@ -28,9 +28,13 @@ def night_of(report: Report, source: str) -> Night:
 
 def alarms(name: str, tonight: Night, earlier: Sequence[Night]) -> list[Alarm]:
     """`earlier` has the latest first."""
-    if not earlier:
-        return []
     now, past = tonight.source, [night.source for night in earlier]
+    if not earlier:
+        if not now.clean or not now.unmapped_keys or any(one.filled for one in now.fields.values()):
+            return []
+        keys = ", ".join(list(now.unmapped_keys)[:5])
+        message = f"no field has a value; check records and map against its keys: {keys}"
+        return [Alarm(source=name, check="fill", message=message)]
     found: list[tuple[str | None, str, str]] = [
         (None, *alarm) for alarm in (*_count(now, past), *_reject_rate(now, past))
     ]

@@ -63,6 +63,14 @@ class Job:
         self.output = output_key(self.cleaner)
         self.history = reporting.history_of(self.store, self.output)
 
+    def expect(self, earlier: RunRecord | None) -> None:
+        """Under keep_last, the sources that an earlier run had no input of are still missing."""
+        config = self.cleaner.config
+        if config.health.on_failure == "keep_last":
+            had = {file.source for file in earlier.inputs} if earlier else set()
+            failures = earlier.failures.items() if earlier else ()
+            self.failures = {s: why for s, why in failures if s in config.sources and s not in had}
+
     def clean(
         self, files: list[InputFile], shelf: Shelf, run: str, replayed: RunRecord | None
     ) -> tuple[RunRecord, Report]:
@@ -107,6 +115,7 @@ class Job:
             output=self.output,
             inputs=files,
             sources=list(report.sources),
+            failures=self.failures or {},
             config=recorded_config(config),
             conventions={name: dict(cleaning.sources[name].conventions) for name in healthy},
             manifest=stored.manifest,
@@ -153,6 +162,7 @@ class Job:
         if record.status == "published":  # but with last good records, so it is cleaned again
             self.store.save(record)
             self.__post_init__()
+            self.expect(record)
             return self.run(record.inputs, record)
         record.status = report.status = "published"
         return self._finish(record, report)

@@ -50,6 +50,7 @@ class RunRecord(msgspec.Struct, kw_only=True):
     output: str  # runs with the same output are one job, and share their history
     inputs: list[InputFile]
     sources: list[str]
+    failures: dict[str, str]  # why the input of a source could not be read
     config: dict[str, Any]
     conventions: dict[str, dict[str, tuple[str | None, str | None]]]
     manifest: Manifest

@@ -87,7 +87,16 @@ class AmountReader(ABC, Generic[Value]):
         if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
             raise ParseError("too_long", text, f"longer than {MAX_LENGTH} characters", EXTRACT)
         repaired = with_ascii_digits(repair_text(text))
-        return self.units.cut(repaired, widely=not self.settings.find)
+        pieces = self.units.cut(self.respelled(repaired), widely=not self.settings.find)
+        for piece in () if self.settings.find else pieces:
+            if "spoil" in piece:
+                message = f"{piece.text!r} changes what the number means"
+                raise ParseError("unknown_word", text, message, EXTRACT)
+        return pieces
+
+    def respelled(self, text: str) -> str:
+        """With what only this kind of value writes put plainly. The digits keep their order."""
+        return text
 
     def _learn(self, shape: bytes) -> tuple[Decimal, bool, type[Value], tuple[Any, ...]] | None:
         if len(shape) > MAX_LENGTH or b"?" in shape:  # "?" may stand for a lone surrogate

@@ -29,6 +29,8 @@ _COMPACT = re.compile(r"(9999)(99)(99)(?:T?(99)(99)(99)?(Z)?)?")
 _LETTERS = {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
 _LETTERS |= {"spoil": "!", "unit": "u", "ago": "<", "one": "1", "at": "@", "in": ">", "half": "a"}
 _LETTERS |= {"last": "L", "filler": "f", "label": "l", "lead": "l", "opens_shift": "l"}
+_LETTERS |= {"ahead": "l"}
+_LEADS = {"ago", "lead", "opens_shift"}
 _AFTER_NUMBER = {"ordinal": "o", "year_mark": "y", "month_mark": "m", "day_mark": "d"}
 _SIGNS = {sign: sign for sign in "/-.,+'"} | {"@": "@", "‘": "'", ">": "b"}
 _GAP = "[-/.,f_]*"
@@ -38,7 +40,8 @@ _TIMES = [
     for pattern in (
         r"@?(?P<half>a)?(?P<clock>t)h?(?P<late>a)?",
         r"@?(?P<half>a)?(?P<hour>n)h(?P<minute>n)[ru]?(?:(?P<second>n)[ru])?(?![-/.]n|M)",
-        r"(?<![-/.])(?:@|(?=n(?:\.n)?[ha]))(?P<hour>n)(?:\.(?P<minute>n))?(?![-/.]n|[o.]?f?M)h?(?P<late>a)?",
+        r"(?:(?P<half>a)|(?<![-/.]))(?:@|(?=n(?:\.n)?[ha]))(?P<hour>n)"
+        r"(?:\.(?P<minute>n))?(?![-/.]n|[o.]?f?M)h?(?P<late>a)?",
         r"(?:(?<=[-/.M]Y)|(?<=Y[-/.]n[-/.]n))[,-]?(?P<hour>n)\.(?P<minute>n)(?![-/.]n)",
     )
 ]
@@ -76,7 +79,8 @@ class DatePlan:
     offset: tuple[int, slice, slice | None] | None = None  # sign, hours, minutes
     unix: slice | None = None
     bound: str | None = None
-    is_dashed: bool = False
+    separator: str = ""  # between the parts of a numeric date
+    may_be_month: bool = False  # 03/19
     pieces: list[tuple[slice, str]] = field(default_factory=list)  # each with its reading
 
 
@@ -187,7 +191,11 @@ class _Planner:
         pieces, at = self._pieces, start
         lead, direction = pieces.at(start - 1), 0
         if "bound" in lead or lead.key == "~" or ("label" in lead and "lead" not in lead):
-            lead = pieces.at(start - 2) if start > 1 and "lead" in pieces[start - 2] else lead
+            lead = (
+                pieces.at(start - 2)
+                if start > 1 and _LEADS & {*pieces[start - 2].meanings}
+                else lead
+            )
         counts: list[tuple[Slot, str]] = []
         while not direction and self._is_count(at):
             count = 1 if "one" in pieces[at] else self._slice(at)
@@ -207,9 +215,9 @@ class _Planner:
             return start
         self._plan.shifts = [(count, direction, unit) for count, unit in counts]
         at += bool({"ago", "hence"} & {*pieces.at(at).meanings}) or pieces.at(at).key == "+"
-        first = start - bool(
-            {"ago", "in", "lead", "opens_shift"} & {*pieces.at(start - 1).meanings}
-        )
+        first = start - bool({"in", *_LEADS} & {*pieces.at(start - 1).meanings})
+        if "bound" in pieces.at(start - 1) and _LEADS & {*pieces.at(start - 2).meanings}:
+            first = start - 2
         self._take(first, at, f"{'before' if direction < 0 else 'after'} the fetch time")
         return at
 
@@ -221,14 +229,17 @@ class _Planner:
 
     def _direction(self, lead: Piece, start: int, stop: int, counts: list[Any]) -> int:
         after = self._pieces.at(stop)
-        if "ago" in after or "ago" in lead:
+        if "ago" in after or "ago" in lead or "since" in lead:
             return -1
         if "hence" in after or "in" in lead:
             return 1
         unit = self._pieces.at(start + 1)
         is_terse = unit.glued and unit.key in ("d", "w", "mo", "y") and len(counts) == 1
         if is_terse and not re.search("[ntYM]", self._letters[:start] + self._letters[stop:]):
-            return -1 if self._settings.tense == "past" else 1  # a job board's "3d"
+            is_ahead = any("ahead" in piece for piece in self._pieces)
+            return (
+                -1 if self._settings.tense == "past" and not is_ahead else 1
+            )  # a job board's "3d"
         return 0
 
     def _read_bound(self, start: int, stop: int) -> None:
@@ -295,7 +306,7 @@ class _Planner:
                 self._plan.readings = {"DMY": (year, second, first), "MDY": (year, first, second)}
                 if is_short:
                     self._plan.readings["YMD"] = first, second, year
-                self._plan.is_dashed = match[2] == "-"
+                self._plan.separator = match[2] or ""
                 return self._take(*match.span(), "date")
         is_month = precision != "day" and re.fullmatch("[^nYM]*M[-/']'?n[^nYM]*", letters)
         if not is_month and (
@@ -317,6 +328,11 @@ class _Planner:
         if precision == "day" and (match := _YEARLESS.search(letters)):
             first, second = self._slot(match.start(), "date"), self._slot(match.start() + 2, "date")
             self._plan.readings = {"DMY": (None, second, first), "MDY": (None, first, second)}
+            self._plan.separator = match[0][1]
+            is_padded = len(self._pieces[match.start() + 2].text) == 2
+            self._plan.may_be_month = (
+                is_padded and match[0][1] != "." and not self._plan.clock and "W" not in letters
+            )
             return self._take(*match.span(), "date")
         return self._read_period(letters)
 
@@ -352,6 +368,9 @@ class _Planner:
         plan, letters = self._plan, self._letters
         if not (plan.readings or plan.shifts or plan.weekday is not None):
             raise self._refusal("no_date", "it holds no date")
+        if plan.clock and not plan.half and "a" in letters:
+            raise self._refusal("unknown_word", "it is unclear which half of the day is meant")
+        self._check_tense()
         # A number with its own noun, such as "75+ applications", is no part of the date.
         rest = re.sub(r"(?<![-/._])[nN](?:[.,]N)?\+?w", lambda noun: " " * len(noun[0]), letters)
         rest = re.sub(r"L(?=[lw])", " ", rest)  # "last updated"
@@ -361,6 +380,14 @@ class _Planner:
         if stray := re.search("[!bLu<]|(?<=_)w(?=_)", rest):
             word = self._pieces[stray.start()].text
             raise self._refusal("unknown_word", f"{word!r} may change the date's meaning")
+
+    def _check_tense(self) -> None:
+        plan = self._plan
+        is_dated = plan.shifts or any(parts[0] is not None for parts in plan.readings.values())
+        ahead = next((piece for piece in self._pieces if "ahead" in piece), None)
+        if ahead and not is_dated and self._settings.tense == "past":
+            message = f"{ahead.text!r} speaks of a day to come"
+            raise ParseError("wrong_tense", self._shape, message, "set tense: future")
 
     def _refusal(self, code: str, message: str) -> ParseError:
         if code == "no_date" and re.fullmatch(r"\d{5}(?:[.,]\d+)?", self._shape):

@@ -25,7 +25,7 @@ _LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_UNSPACED}]|(?![{_UNSPACED}])[
 _ATOM = re.compile(f"( ?)({_LETTER}+|[0-9]+|[{SUPERSCRIPTS}]+|[^ ])")
 _GLUE = re.compile(
     r"(?<=[a-zà-ÿ]{2})(?=[A-ZÀ-Þ])|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
-    r"|(?<![A-Za-z][Mk])(?<=[Mk])(?=(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)"
+    r"|(?<![A-Za-z][MkT])(?<=[MkT])(?=(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)"
 )
 _SAME_SIGN = {"’": "'", "ʼ": "'", "–": "-", "—": "-", "−": "-", "‒": "-", "―": "-", "⁄": "/"}
 

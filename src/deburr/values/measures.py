@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from deburr.errors import ParseError
 from deburr.values.lexicon import Pieces
-from deburr.values.mentions import EXTRACT, Mention, join_ranges, mentions_in, rule_out
+from deburr.values.mentions import EXTRACT, Mention, join_ranges, mentions_in, rule_out, several
 from deburr.values.numeral import Numeral
 from deburr.values.units import Unit, Units
 
@@ -36,6 +36,9 @@ def measures_in(text: str, pieces: Pieces, units: Units, sought: Unit | None) ->
         mentions = _in_title(text, pieces, mentions, sought)
     elif not mentions:
         mentions = _one_of(pieces, units)
+    elif len(pieces) == 2 and mentions[0].first == 1 and len(pieces[0].key) > 1:  # gr 500
+        unit = units.unit_at(pieces, 0)[0]
+        mentions[0].unit = unit if unit and unit.dimension in _PACKED else None
     mentions = join_ranges(pieces, mentions)
     rule_out(pieces, mentions)
     measures: list[Measure] = []
@@ -48,12 +51,24 @@ def measures_in(text: str, pieces: Pieces, units: Units, sought: Unit | None) ->
     return measures
 
 
+def is_multipack(pieces: Pieces) -> bool:
+    """`6 pack`, `6-pack` or `pack of 6`."""
+    for at in (at for at, piece in enumerate(pieces) if "pack" in piece):
+        before = pieces.at(at - 1 - (pieces.at(at - 1).key == "-"))
+        is_of = "of" in pieces.at(at + 1) and "unit" not in pieces.at(at + 3)
+        counts = before.key, pieces.at(at + 2).key * is_of
+        if any(count.isdecimal() and count != "1" for count in counts):
+            return True
+    return False
+
+
 def _one_of(pieces: Pieces, units: Units) -> list[Mention]:
     """`per stuk` and `per kilo` are one of each."""
     for at, piece in enumerate(pieces):
         is_each = "each" in piece or (len(pieces) == 1 and piece.meanings.get("unit") == "piece")
         unit, _, last = (units["piece"], 1, at) if is_each else units.per_at(pieces, at)
-        if unit and "period" not in piece:
+        is_part = piece.key in ("a", "an") and pieces.at(at - 1).is_word  # half a pound
+        if unit and "period" not in piece and not is_part:
             pieces.mark(at, last, f"one {unit.name}")
             return [Mention(Numeral("1", Fraction(1)), at, last, unit=unit)]
     return []
@@ -124,6 +139,9 @@ def _is_code(pieces: Pieces, mention: Mention) -> bool:
     if unit.text.rstrip(".") == "G":
         number = mention.numeral.number if mention.numeral else 0
         return number < 10 or number in _MEMORY_SIZES
+    before = pieces.at(mention.first - 1)
+    if pieces[mention.first].glued and before.text.isupper() and len(before.text) == 1:
+        return "times" not in before  # Audi A8 L
     is_continued = after.glued and ("number" in after or after.key in ("&", "'"))
     is_hyphenated = after.glued and after.key == "-" and pieces.at(mention.last + 2).is_word
     return (
@@ -147,5 +165,14 @@ def _check_start(text: str, pieces: Pieces, mention: Mention, before: Mention | 
         and mention.unit.dimension in _PACKED
     )
     is_spaced = " " in written and "/" not in written and not written.endswith("000")
+    is_second = (  # 130+20 pk, 250/500 ml
+        before is not None
+        and before.is_bare
+        and before.last == mention.first - 2
+        and link.key in ("+", "/")
+        and link.glued == pieces[mention.first].glued
+    )
+    if is_second:
+        raise several(text, "number")
     if is_split or is_spaced:
         raise ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)

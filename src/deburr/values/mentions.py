@@ -16,6 +16,7 @@ Wanted = Literal["number", "money", "quantity"]
 EXTRACT = "use extract to take the value out of the text"
 OPENERS, CLOSERS = ("(", "[", "<"), (")", "]", ">")
 _LETTER_APART = re.compile(r"[A-QS-Za-z]\.? \$")
+_TWO_NUMBERS = re.compile(r"[0-9]+ [1-9][0-9]{2}")
 _CLAUSE_MARKS = frozenset("()[],;|•·!。、")
 
 
@@ -33,6 +34,7 @@ class Mention:
     high: "Mention | None" = None  # the other end of a range
     ruled_out: Piece | None = None
     is_aside: bool = False  # an old price or a surcharge: it counts only where it stands alone
+    is_extra: bool = False  # a surcharge or a one-off sum
 
     @property
     def is_money(self) -> bool:
@@ -71,8 +73,21 @@ def mentions_in(text: str, pieces: Pieces, units: Units, wanted: Wanted) -> list
         _look_left(text, pieces, mention, free, wanted)
         _take_magnitude(text, pieces, mention, wanted)
         _look_right(pieces, mention, units, wanted)
+        _check_spaces(text, pieces, mention, at)
         mentions.append(mention)
     return mentions
+
+
+def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int) -> None:
+    """No space groups thousands in `iPhone 15 999 €`, `$15 250 reviews` or `pack of 6 330ml`."""
+    if not _TWO_NUMBERS.match(pieces[at].text):
+        return
+    before, after = pieces.at(at - 1), pieces.at(at + 1)
+    is_named = mention.is_money and mention.first == at and before.is_unknown
+    is_counting = mention.first < at == mention.last and (after.is_unknown or "unit" in after)
+    is_packed = "pack" in before or ("of" in before and "pack" in pieces.at(at - 2))
+    if is_named or is_packed or (is_counting and mention.is_money):
+        raise ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
 
 
 def _look_left(text: str, pieces: Pieces, mention: Mention, free: int, wanted: Wanted) -> None:
@@ -86,6 +101,8 @@ def _look_left(text: str, pieces: Pieces, mention: Mention, free: int, wanted: W
             piece.reading = "currency"
         elif piece.key == "-" and mention.sign > 0 and not (free and at == free):
             is_attached = pieces[at + 1].glued
+            if wanted == "money" and pieces[at + 1].text[0] in ".,":
+                raise ParseError("ambiguous_sign", text, "the dash may be a minus or a 0", EXTRACT)
             if piece.glued and before.is_word and "currency" not in before:
                 if wanted == "quantity":
                     return
@@ -107,6 +124,8 @@ def _take_magnitude(text: str, pieces: Pieces, mention: Mention, wanted: Wanted)
         mention.last += 1
         mention.magnitude *= factor
         pieces[mention.last].reading = f"times {factor:,}"
+        if len(pieces[mention.last].key) > 2 and "currency" in pieces[mention.last]:  # tkr
+            mention.currencies.append(pieces[mention.last].meanings["currency"])
     place = mention.magnitude
     while place >= 1000 and pieces[mention.last].text > "\u3040":  # 1億2000万
         digits, size = pieces.at(mention.last + 1), pieces.at(mention.last + 2)
@@ -131,7 +150,9 @@ def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -
         raise ParseError("ambiguous_word", text, message, "set the locale")
     if factor is None or (wanted == "quantity" and "unit" in piece and "unit" not in after):
         return None
-    if wanted == "money" and "currency" in piece and not mention.currencies:
+    if _is_doubtful(piece, after, mention, factor, wanted):
+        raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
+    if wanted == "money" and "currency" in piece and not mention.currencies and len(piece.key) < 3:
         return factor if "currency" in after else None
     is_lone_letter = len(piece.key) == 1 and piece.key.isascii() and not piece.glued
     if is_lone_letter and after.glued and after.is_word and piece.text.endswith("."):
@@ -141,6 +162,17 @@ def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -
             return None
         raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
     return factor
+
+
+def _is_doubtful(piece: Piece, after: Piece, mention: Mention, factor: int, wanted: Wanted) -> bool:
+    """221B is a house, 45 T€ are thousands in German, and $12 CR is a credit."""
+    if piece.key == "cr":
+        return any("INR" not in sign.codes for sign in mention.currencies)
+    if factor < 10**9 or len(piece.key) > 1 or not piece.key.isascii() or mention.currencies:
+        return False
+    if "currency" in after:
+        return factor > 10**9
+    return wanted == "number" and mention.whole is not None and not after.is_word
 
 
 def _look_right(pieces: Pieces, mention: Mention, units: Units, wanted: Wanted) -> None:
@@ -207,8 +239,8 @@ def join_ranges(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
         if low.magnitude == 1 and low.numeral and high.numeral:  # $60-72K
             is_shared = low.numeral.number <= high.numeral.number or high.numeral.places
             low.magnitude = high.magnitude if is_shared and low.numeral.number < 1000 else 1
-        low.currencies += high.currencies
         low.is_cents |= high.is_cents and not low.currencies
+        low.currencies += high.currencies
         low.unit = low.unit or high.unit
         high.unit = high.unit or low.unit
         low.high, low.last = high, high.last
@@ -242,10 +274,13 @@ def rule_out(pieces: Pieces, mentions: list[Mention]) -> None:
         if roles & {"out_next", "old"} or pieces.at(at + 1).key == ":":
             targets = [near_right or near_left or right]
         elif "out_previous" in roles:
-            targets = [near_left]
+            is_base = near_left and near_left.is_money and near_right and near_right.is_money
+            is_new = any("now" in one for one in pieces[at : at + 6])
+            targets = [near_left, near_right if is_base and not is_new else None]  # $5 off $25
         for target in filter(None, targets):
             if roles <= {"old", "extra"}:
                 target.is_aside, piece.reading = True, "marks another amount"
+                target.is_extra |= "extra" in roles
             else:
                 target.ruled_out, piece.reading = piece, "rules a number out"
 
@@ -270,6 +305,8 @@ def bound_of(pieces: Pieces, mention: Mention, reach: int = 4) -> str | None:
         piece = pieces.at(at)
         if "number" in piece:
             break
+        if {"of", "each_of"} & {*piece.meanings} and pieces.at(at - 1).is_word:
+            continue  # lot de 3
         for bound in ("up_to", "from", "about"):
             if bound in piece and not piece.reading:
                 piece.reading = "bound"

@@ -1,5 +1,6 @@
 """Prices: the amount, its currency, and what the text says beside them."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -12,11 +13,16 @@ from deburr.locales.currencies import Sign, minor_digits, region_currency, units
 from deburr.locales.place import place_of
 from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
 from deburr.values.lexicon import Piece, Pieces
-from deburr.values.mentions import Mention, bound_of, check_order
+from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order
 from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
 from deburr.values.price_choice import only_price
 from deburr.values.price_terms import EACH, Per, per_of, tax_of
 from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
+
+# These become the Arabic decimal mark, which can be nothing else.
+_ODD_MARK = re.compile(r"(?<=[0-9])(?:['’](?=[0-9]{1,2}(?![0-9\"”]))|:(?=[0-9]{2} ?(?:kr|SEK)))")
+_TENTH_OF_A_CENT = re.compile(r"(?<=[0-9])[.,]([0-9]{2})⁹")
+_PENCE_PER, _POUNDS = re.compile("(?<=[0-9])p(?=/)"), re.compile("[£$€]|GBP")
 
 
 class Money(NamedTuple):
@@ -48,7 +54,13 @@ class MoneyReader(AmountReader[Money]):
         self._unsigned = settings.currency or (None if settings.in_file else self._regional)
         self.expected = Per.named(settings.per, self.units) if settings.per else None
 
+    def respelled(self, text: str) -> str:
+        text = _TENTH_OF_A_CENT.sub(r"٫\g<1>9", _ODD_MARK.sub("٫", text))
+        may_be_pence = self._regional in (None, "GBP") and not _POUNDS.search(text)
+        return _PENCE_PER.sub(" pence", text) if may_be_pence else text
+
     def read_number(self, number: Decimal) -> Reading[Money]:
+        number = EXACT.scaleb(number, self.settings.scale)
         return Reading(Money(number, self._unsigned, tax=self.settings.tax), Fraction(number))
 
     def interpret(self, text: str, pieces: Pieces) -> Reading[Money]:
@@ -59,7 +71,17 @@ class MoneyReader(AmountReader[Money]):
         mention = price.mention
         currency, assumed = self._currency(text, mention, pieces[price.start : price.stop])
         per = per_of(text, pieces, price, self.units, self.expected)
+        if self.expected and self.expected.is_day_or_longer and mention.is_extra and not per:
+            message = f"it is a one-off sum, not one per {self.expected.name}"
+            raise ParseError("wrong_period", text, message, EXTRACT)
         low, exact = self._amount(text, mention, currency, per)
+        after = pieces.at(mention.last + 1)
+        if (
+            after.is_unknown
+            and exact < 1000 <= units_per_euro(currency)
+            and "number" in pieces[mention.last]
+        ):
+            raise ParseError("ambiguous_word", text, f"{after.text} may be a magnitude", EXTRACT)
         high, exact_max = None, None
         if mention.high:
             high, exact_max = self._amount(text, mention.high, currency, per)
@@ -113,6 +135,8 @@ class MoneyReader(AmountReader[Money]):
         elif numeral.open_mark:
             own = per if per and per.name != EACH else self.expected
             numeral = self._three_digits(text, numeral, currency or self._regional, own)
+        if not mention.is_money and mention.magnitude == 1:
+            return numeral, mention.total(numeral) * Fraction(10) ** self.settings.scale
         return numeral, mention.total(numeral) / (100 if mention.is_cents else 1)
 
     def _three_digits(

@@ -84,6 +84,8 @@ def _cased(word: str) -> str:
         return word.upper()
     if word.isupper() and (len(letters) <= _LONGEST_ACRONYM or "." in word or "&" in word):
         return word
+    if len(word) > 4 and word[1] in "'’":
+        return word[:2].upper() + _cased(word[2:])  # O'Neill
     return word[0].upper() + word[1:].replace("İ", "i").lower()
 
 

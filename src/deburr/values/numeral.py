@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Context, Decimal
 from fractions import Fraction
+from math import gcd
 from typing import NamedTuple
 
 from deburr.errors import ParseError
@@ -65,7 +66,7 @@ def numeral_of(match: re.Match[str]) -> Numeral | None:
         return Numeral(match[0], int(match["units"] or 0) + part)
     if match["over"]:
         over, under = int(match["over"]), int(match["under"])
-        if not 0 < over < under or under not in (2, 3, 4, 8, 16, 32, 64):
+        if not 0 < over < under or under not in (2, 3, 4, 8, 16, 32, 64) or gcd(over, under) > 1:
             return None
         return Numeral(match[0], int(match["whole"] or 0) + Fraction(over, under))
     numeral = _marked(match["digits"]) if len(match["digits"]) <= MAX_DIGITS else None

@@ -18,6 +18,8 @@ from deburr.values.mentions import (
 from deburr.values.number import check_unmarked
 from deburr.values.units import Units
 
+_AFTER_PRICE = {"per", "period", "each", "tax", "tax_included", "tax_excluded", "including"}
+_AFTER_PRICE |= {"excluding", "currency", "label"}
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 
 
@@ -99,6 +101,8 @@ def _cents_of(pieces: Pieces, whole: Mention, cents: Mention) -> int | None:
         return None
     if "number" not in pieces[cents.first] or after.is_unknown or "to" in after or "for" in after:
         return None
+    if after.is_word and not pieces[cents.first].glued and not _AFTER_PRICE & {*after.meanings}:
+        return None  # 25 € 10 en stock
     if whole.is_money != cents.is_money and not (cents.is_money and not between):
         return int(written)
     return None
@@ -167,7 +171,7 @@ def _check_surroundings(
         raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
     elif after.glued and after.is_unknown and len(after.text) < 3 and after.text.isascii():
         raise ParseError("unknown_word", text, f"{after.text!r} is not understood", EXTRACT)
-    elif "times" in pieces.at(price.first - 1) and "number" in pieces.at(price.first - 2):
+    elif _is_instalment(pieces, price):
         raise several(text, "number")
     elif not (
         price.is_money or has_count or _has_dash(pieces, price) or any(o.is_money for o in others)
@@ -175,6 +179,14 @@ def _check_surroundings(
         is_per = "per" in after and after is not pieces[-1]
         upto = Pieces(pieces[: price.last + 1]) if is_per else pieces
         check_unmarked(text, upto, price, allow_noun=False)
+
+
+def _is_instalment(pieces: Pieces, price: Mention) -> bool:
+    """`3 x $5`, and `4 payments of $12.50`."""
+    link, noun, count = (pieces.at(price.first - step) for step in (1, 2, 3))
+    is_counted = noun.is_unknown and "number" in count and count.key.isdecimal()
+    is_of = bool({"times", "of", "each_of"} & {*link.meanings})
+    return ("times" in link and "number" in noun) or (is_counted and is_of)
 
 
 def _has_dash(pieces: Pieces, price: Mention) -> bool:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from deburr.errors import ParseError
-from deburr.values.lexicon import Pieces
+from deburr.values.lexicon import Piece, Pieces
 from deburr.values.mentions import EXTRACT
 from deburr.values.price_choice import Price
 from deburr.values.units import Unit, Units
@@ -48,7 +48,7 @@ def per_of(
     mention = price.mention
     for at in range(price.start, price.stop):
         piece = pieces[at]
-        if piece.reading:
+        if piece.reading and not (at == mention.last and "period" in piece):  # 5 LPA
             continue
         is_next = at == mention.last + 1
         unit, count, last = units.per_at(pieces, at)
@@ -56,19 +56,23 @@ def per_of(
             per, last = Per(EACH), at
         elif unit and (is_next or count == 1):
             per = _month_or_metre(text, pieces[last].key, expected) or Per.of(unit, count)
-        elif is_next and "unit" in piece and "number" not in pieces.at(at + 1):
+        elif (
+            is_next and (own := units.unit_at(pieces, at)[0]) and "number" not in pieces.at(at + 1)
+        ):
             if piece.key == "in" or {"label", "including"} & {*piece.meanings}:
                 continue
             if len(piece.key) == 1 and piece.key.isascii():
                 raise ParseError(
                     "ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT
                 )
-            per, last = Per.of(units[piece.meanings["unit"]]), at
+            per, last = Per.of(own), at
         elif (is_next and "per" in piece and len(piece.key) != 1) or (is_next and piece.key == "/"):
             noun = pieces.at(at + 1)
             if "number" in noun and (size := units.unit_at(pieces, at + 2))[0]:
                 per, last = Per(f"{noun.text} {size[0].name}", size[0]), size[1]
-            elif noun.is_unknown and "for" not in piece and "label" not in piece:
+            elif noun.is_unknown and "unit" in pieces.at(at + 2):  # every two weeks
+                raise ParseError("unknown_word", text, f"{noun.text!r} is not understood", EXTRACT)
+            elif _is_sold_by(piece, noun, is_last=noun is pieces[-1]):
                 per, last = Per(noun.text.lower()), at + 1
             else:
                 continue
@@ -76,11 +80,31 @@ def per_of(
             continue
         pieces.mark(at, last, f"per {per.name}")
         found[per.name] = per
+    if not found:
+        return _stated_amount(pieces, price, units)
     if len(found) > 1:
         found.pop(EACH, None)
     if len(found) > 1:
         return Per("/".join(found), next(iter(found.values())).unit)  # per m² per month
     return next(iter(found.values()), None)
+
+
+def _is_sold_by(per: Piece, noun: Piece, *, is_last: bool) -> bool:
+    if per.key == "/":
+        return noun.is_unknown or bool({"unit", "money_magnitude"} & {*noun.meanings})
+    return noun.is_unknown and "for" not in per and (is_last or "label" not in per)
+
+
+def _stated_amount(pieces: Pieces, price: Price, units: Units) -> Per | None:
+    """`1 kg = € 3,98`, and `£3,600 for 12 months`."""
+    first, last = price.mention.first, price.mention.last
+    is_equated = pieces.at(first - 1).key == "="
+    at = first - 3 if is_equated else last + 2
+    count, unit = pieces.at(at).key, units.unit_at(pieces, at + 1)[0]
+    if unit is None or not count.isdecimal() or len(count) > 6:
+        return None
+    is_term = "for" in pieces.at(last + 1) and unit.dimension in ("calendar", "duration")
+    return Per.of(unit, int(count)) if is_equated or is_term else None
 
 
 def _month_or_metre(text: str, word: str, expected: Per | None) -> Per | None:

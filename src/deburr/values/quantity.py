@@ -1,5 +1,6 @@
 """Sizes, weights, durations and rates, converted by exact factors."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -8,13 +9,15 @@ from typing import NamedTuple
 from deburr.errors import ParseError
 from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
 from deburr.values.lexicon import Pieces
-from deburr.values.measures import Measure, measures_in
+from deburr.values.measures import Measure, is_multipack, measures_in
 from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order, no_candidate, several
 from deburr.values.number import check_unmarked
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
 from deburr.values.settings import DecimalMark, Settings, checked
 from deburr.values.units import Unit
 
+_RAISED_MARK = re.compile(r"(?i)(?<=[0-9])['’](?=[0-9]{1,2} ?(?:l|kg|g|litros?|kilos?|m)\b)")
+_AFTER_BARE = {"per", "period", "label", "or_more", "or_less", "about", "up_to", "total", "each"}
 _SAME_SIZE = Fraction(4, 100)  # how far the same size may differ once rounded in another unit
 
 
@@ -95,6 +98,7 @@ class QuantityReader(AmountReader[Quantity]):
                     raise several(text, "length")
             if not find and any(not pieces.at(one.span.last + 1).is_unknown for one in bare):
                 raise several(text, "number")
+            self._check_whole_size(text, pieces, fitting, marked)
             return fitting
         if find and not is_lone:
             raise ParseError("no_quantity", text, "it holds no quantity of this dimension")
@@ -105,7 +109,8 @@ class QuantityReader(AmountReader[Quantity]):
             raise several(text, "number")
         if not bare:
             raise no_candidate(text, [one.span for one in everything], "no_quantity", "quantity")
-        if (word := pieces.at(bare[0].span.last + 1)).is_word and word.is_unknown:
+        word = pieces.at(bare[0].span.last + 1)
+        if word.is_word and not _AFTER_BARE & {*word.meanings}:
             hint = f"define it under units, like {word.text}: 1 {self.settings.unit or 'piece'}"
             raise ParseError("unknown_unit", text, f"{word.text!r} is no known unit", hint)
         check_unmarked(text, pieces, bare[0].span, allow_noun=False)
@@ -115,8 +120,31 @@ class QuantityReader(AmountReader[Quantity]):
             unit = self.units[unit.name.partition("/")[0]].per(period, count)
             if not self._fits(unit):
                 raise ParseError("wrong_dimension", text, f"it is per {period.name}", EXTRACT)
+        elif self._period and any("total" in piece for piece in pieces):
+            raise self._unclear_period(text)
         bare[0].parts[0].unit = unit
         return bare
+
+    def _check_whole_size(
+        self, text: str, pieces: Pieces, fitting: list[Measure], marked: list[Measure]
+    ) -> None:
+        """Refuse `6 pack 330ml`, and `30.000 km in 3 jaar` where a year is assumed."""
+        unit = fitting[0].unit
+        if unit and self._completed(unit) is not unit:
+            has_term = any(one.dimension == "calendar" for one in marked)
+            if has_term or any("total" in piece for piece in pieces):
+                raise self._unclear_period(text)
+        is_counted = any(one.count for one in fitting) or len(fitting) > 1
+        if fitting[0].dimension in ("mass", "volume") and not is_counted and is_multipack(pieces):
+            message = "it may be the size of one item or of the pack"
+            raise ParseError("several_values", text, message, EXTRACT)
+
+    def _unclear_period(self, text: str) -> ParseError:
+        message = f"it may be a total, not per {self.settings.assume_per}"
+        return ParseError("wrong_period", text, message, EXTRACT)
+
+    def respelled(self, text: str) -> str:
+        return _RAISED_MARK.sub("٫", text)
 
     def _fits(self, unit: Unit) -> bool:
         return self.target is None or unit.dimension == self.target.dimension

@@ -95,6 +95,9 @@ class RatingReader:
         if stated and spelled.count("n") == stated[0].count("n"):
             at = {name.partition("_")[0]: stated.start(name) for name in _matched(stated)}
             if "percent" not in at:
+                is_tally = stated[0] == "non" and spelled[stated.end() :].startswith("w")
+                if is_tally and not re.search(r"\d[.,]\d", text):  # 3 of 4 people
+                    raise _refusal(text, "it counts something")
                 return at["value"], at["scale"], None
             if "w" not in spelled:
                 return at["percent"], None, Decimal(100)

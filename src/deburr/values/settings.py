@@ -34,6 +34,7 @@ class Settings(NamedTuple):
     assume_unit: str | None = None
     assume_per: str | None = None  # the period of a rate, where a value gives only the top unit
     per: str | None = None  # the period or unit that the field expects of a price
+    scale: int = 0  # the power of ten that a key gives a bare price, as `price (k€)` does
     whole: bool = False  # the field has `round: 0`
     find: bool = False
     precision: Literal["day", "month", "year"] = "day"

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from deburr.errors import ParseError
-from deburr.locales.cldr_dates import date_order_of, main_zone
+from deburr.locales.cldr_dates import date_order_of, date_separators, main_zone, yearless_order
 from deburr.locales.place import place_of
 from deburr.values.date_plan import DatePlan, Parts, Slot, plan_date
 from deburr.values.date_words import date_entries, own_entries
@@ -26,6 +26,10 @@ YEAR_WITHOUT_FETCH_TIME = 2029  # which gives 1950 to 2049
 SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 DAYS = {"day": 1, "week": 7}
 MONTHS = {"month": 1, "year": 12}
+_BUDDHIST_ERA = 543
+_MONTH_AND_YEAR = ParseError(
+    "ambiguous_date", "", "it may be a month and a year", "set precision: month, or date_order"
+)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -52,7 +56,8 @@ class TimeReader:
         self._lexicon = Lexicon(date_entries, settings.locale, own_entries(settings.words))
         self.plan = lru_cache(MAX_PLANS)(self._plan)
         order = settings.date_order or settings.surveyed_date_order
-        order = order or (date_order_of(settings.locale) if settings.locale else None)
+        self._usual_order = date_order_of(settings.locale) if settings.locale else None
+        order = order or self._usual_order
         self.order = None if order in (CONFLICT, UNSETTLED) else order
 
     def explain(self, text: str) -> list[Token]:
@@ -67,15 +72,28 @@ class TimeReader:
             return ["YMD"]
         if explicit := self.settings.date_order:
             is_yearless = plan.readings["DMY"][0] is None
-            return ["MDY"] if explicit == "YMD" and is_yearless else [explicit]
-        may_start_with_year = "YMD" in plan.readings and plan.is_dashed and not self.settings.locale
+            return (
+                [yearless_order(self.settings.locale)]
+                if explicit == "YMD" and is_yearless
+                else [explicit]
+            )
+        may_start_with_year = (
+            "YMD" in plan.readings and plan.separator == "-" and not self.settings.locale
+        )
         return ["DMY", "MDY", "YMD"] if may_start_with_year else ["DMY", "MDY"]
 
     def _plan(self, shape: bytes) -> DatePlan | ParseError:
         try:
-            return plan_date(shape.decode(), self._lexicon, self.settings)
+            plan = plan_date(shape.decode(), self._lexicon, self.settings)
         except ParseError as error:
             return error.with_traceback(None)
+        locale = self.settings.locale
+        if self.settings.date_order or not locale or plan.separator in date_separators(locale):
+            return plan
+        if self.order == "YMD" and "YMD" in plan.readings:
+            return ParseError("ambiguous", "", "the year may be first or last", "set date_order")
+        is_dotted = date_separators(locale) == {"."}
+        return _MONTH_AND_YEAR if plan.may_be_month and is_dotted else plan
 
     def _planned(self, raw: str) -> tuple[str, DatePlan]:
         if len(raw) > MAX_LENGTH and len(raw.strip()) > MAX_LENGTH:
@@ -89,6 +107,8 @@ class TimeReader:
     def _local(self, text: str, plan: DatePlan, now: datetime | None) -> _Local:
         try:
             zone, clock = self._zone_in(text, plan), _clock_in(text, plan)
+            if plan.unix and text.startswith("0"):
+                raise ParseError("no_date", text, "a Unix time has no leading zero", EXTRACT)
             if plan.unix:
                 since = timedelta(0, int(text[plan.unix]), _micros(text, plan))
                 instant = (_EPOCH + since).astimezone(zone or UTC)
@@ -147,9 +167,18 @@ class TimeReader:
                 raise ParseError("wrong_weekday", text, "the date falls on another weekday")
         if len(set(days.values())) == 1:
             order, day = days.popitem()
+            stated = self.settings.date_order or self._usual_order
+            if plan.may_be_month and order == "MDY" and not days and stated in (None, "DMY"):
+                raise ParseError(
+                    _MONTH_AND_YEAR.code, text, _MONTH_AND_YEAR.message, _MONTH_AND_YEAR.hint
+                )
             return day, order if order in ("DMY", "MDY") and not days else None
         is_yearless = plan.readings["DMY"][0] is None
-        usual = "MDY" if self.order == "YMD" and is_yearless else self.order
+        usual = (
+            yearless_order(self.settings.locale)
+            if self.order == "YMD" and is_yearless
+            else self.order
+        )
         if usual in days:
             return days[usual], OPEN
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
@@ -168,13 +197,15 @@ class TimeReader:
             return next((one for one in days if one and step * (one - today).days >= 0), None)
         number = _number(text, year)
         if isinstance(year, slice) and (digits := year.stop - year.start) < 4:
-            if digits < 2:
+            if digits < 2 or self._region == "TH":
                 return None
             is_known = now is not None or not self.settings.in_file
             last = (
                 self._now(text, now).year if is_known else YEAR_WITHOUT_FETCH_TIME
             ) + YEARS_AHEAD
             number = last - (last - number) % 100
+        if self._region == "TH" and number > 2400:
+            number -= _BUDDHIST_ERA
         return _date(number, month, day) if number >= 1000 else None
 
     def _shifted(self, text: str, plan: DatePlan, now: datetime) -> _Local:

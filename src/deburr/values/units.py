@@ -49,6 +49,7 @@ class Units:
         is_imperial = bool(locale) and place_of(locale).region in _IMPERIAL_REGIONS
         self._by_name = dict(_bundled(is_imperial))
         own = [*own_entries(words), *(Entry(name, "unit", name) for name, _ in units)]
+        own += [Entry("st", "unit", "stone")] * is_imperial  # elsewhere, pieces
         self._lexicon = Lexicon(amount_entries, locale, own)
         for name, definition in units:
             self._by_name[name] = self._defined(name, definition)

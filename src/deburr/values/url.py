@@ -27,6 +27,7 @@ _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+-]*):")
 _HOST_FIRST = re.compile(r"(?:[\w-]+\.)+([a-zA-Z]{2,})(?::[0-9]+)?(?=[/?#]|$)")
 _PAGE_ENDINGS = re.compile("s?html?|php|aspx?|jsp|cfm|cgi|do|jpe?g|png|gif|webp|avif|svg|pdf|xml")
 _SECOND_ORIGIN = re.compile(r"^/+https?:/|[\s,;|]https?://", re.IGNORECASE)
+_NO_LINK = re.compile(r"^[^/:?@]+@[^/]+\.[a-z]{2,}(?<!png|jpg)$|^url\(|\s[0-9.]{1,6}[wx](?:,|$)")
 _SPACE = re.compile(r"\s")
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _EDGES = " \t\r\n\xa0\u200b\u200e\u200f\ufeff"
@@ -63,6 +64,8 @@ class UrlReader:
         link = text.strip(_EDGES)
         if _CONTROL.search(link):
             raise _invalid(text, "it holds a line break or a control character")
+        if _NO_LINK.search(link):
+            raise _invalid(text, "this is an e-mail address, CSS or a set of images")
         if link.startswith(("https:\\/\\/", "http:\\/\\/", "\\/")):  # cut out of a script's JSON
             link = link.replace("\\/", "/")
         if scheme := _SCHEME.match(link):

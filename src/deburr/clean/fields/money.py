@@ -13,18 +13,37 @@ from deburr.config.fields import FieldSpec
 from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.values.amount import Reading
+from deburr.values.lexicon import Pieces
 from deburr.values.money import Money, MoneyReader
 from deburr.values.price_terms import EACH
 from deburr.values.settings import Settings
+from deburr.values.units import units_for
+
+
+def _words(key: str, settings: Settings) -> Pieces:
+    words = re.sub(r"[_\s]+|(?<=[a-z])(?=[A-Z])", " ", key).strip()
+    return units_for(settings).cut(words, widely=False)
+
+
+def _scale_named(key: str, settings: Settings) -> int:
+    """`Price (k€)` holds thousands, and `price_cents` hundredths."""
+    pieces = _words(key, settings)
+    for at, piece in enumerate(pieces):
+        is_by_sign = "currency" in pieces.at(at - 1) or "currency" in pieces.at(at + 1)
+        is_spelled = len(piece.key) > 3 and pieces.at(at - 1).key != "per"
+        if "cent" in piece and is_spelled:
+            return -2
+        if (factor := piece.meanings.get("magnitude")) and (is_by_sign or is_spelled):
+            return len(str(factor)) - 1
+    return 0
 
 
 def currency_named(text: str, settings: Settings) -> str | None:
     """The one currency that a key or a cell names, as `Price (₹)` and `price_eur` do."""
     reader = MoneyReader(settings._replace(currency=None))
-    words = re.sub(r"[_\s]+|(?<=[a-z])(?=[A-Z])", " ", text).strip()
     signs = [
         piece.meanings["currency"]
-        for piece in reader.units.cut(words, widely=False)
+        for piece in _words(text, settings)
         if "currency" in piece and "unit" not in piece and (len(piece.key) > 1 or not piece.is_word)
     ]
     return reader.currency_of(signs)[0] if signs else None
@@ -39,9 +58,10 @@ class MoneyType(AmountType):
 
     @classmethod
     def for_key(cls, key: str | None, spec: FieldSpec, settings: Settings) -> Settings:
-        if settings.currency or not key:
+        if not key:
             return settings
-        return settings._replace(currency=currency_named(key, settings))
+        currency = settings.currency or currency_named(key, settings)
+        return settings._replace(currency=currency, scale=_scale_named(key, settings))
 
     @cached_property
     def schema(self) -> dict[str, pl.DataType]:

@@ -1,5 +1,9 @@
 # Car lease offers. An alias that stands earlier wins where a record has several.
 id: [_source, make, model, variant, lease_duration, mileage_per_year, fuel_type, url]
+# The kilowatts beside these words are not the engine's.
+words: {lader: rule_out, laden: rule_out, snelladen: rule_out, boordlader: rule_out,
+        laadvermogen: rule_out, charger: rule_out, charging: rule_out, ladeleistung: rule_out,
+        recharge: rule_out, ricarica: rule_out}
 fields:
   make:
     type: text

@@ -19,7 +19,7 @@ Hybrid:
   en: [full hybrid, self-charging hybrid, petrol hybrid, hybrid petrol, diesel hybrid, hybrid diesel,
        petrol/electric, diesel/electric, electric/gasoline, electric/diesel, hybrid electric]
   nl: [hybride, hybride benzine, hybrid benzine, benzine hybride, hybride diesel, elektro/benzine,
-       benzine/elektrisch, elektrisch/benzine, volledig hybride, full hybride]
+       benzine/elektrisch, elektrisch/benzine, diesel hybride, volledig hybride, full hybride]
   de: [vollhybrid, hybrid benzin, hybrid (benzin/elektro), hybrid (diesel/elektro), elektro/benzin, elektro/diesel]
   fr: [hybride, hybride essence, électrique/essence, électrique/diesel]
   it: [ibrida, ibrido, elettrica/benzina, elettrica/diesel]
@@ -32,7 +32,8 @@ Mild Hybrid:
 Plug-in Hybrid:
   any: [PHEV, plug-in]
   en: [petrol plug-in hybrid, diesel plug-in hybrid, plug-in hybrid petrol, plug-in hybrid diesel, PHEV petrol, PHEV diesel]
-  nl: [plug-in hybride, PHEV benzine, plug-in hybride benzine, plug-in hybrid benzine, stekkerhybride]
+  nl: [plug-in hybride, PHEV benzine, plug-in hybride benzine, plug-in hybrid benzine, stekkerhybride,
+       hybride (plug-in), hybrid (plug-in)]
   fr: [hybride rechargeable]
   it: [ibrida plug-in, ibrido plug-in]
 LPG:

@@ -52,6 +52,7 @@ Maxus:
 Mazda:
 McLaren:
 Mercedes-Benz: [Mercedes]
+Mercedes-AMG:
 MG: [MG Motor, MG Motor UK]
 MINI:
 Mitsubishi:
