@@ -8,11 +8,14 @@ import json
 import tempfile
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import offers
 from timing import HERE, measure, run_deburr
+
+ROUNDS = 3  # of which the median counts
 
 
 def values(path, fields, count):
@@ -45,14 +48,21 @@ def compare(folder, records, peer_records, *, dates):
     )
     offers.write_lines(source, offers.offers(records, dates=dates))
     offers.write_lines(sample, offers.offers(peer_records, dates=dates))
+    script = partial(measure, cwd=folder)
+    commands = {
+        "peer stack": partial(script, HERE / "peer.py", sample, "peer.jsonl"),
+        "deburr": partial(run_deburr, folder, config, source, "--format", "jsonl"),
+        "hand-written SQL": partial(script, HERE / "sql.py", "clean", source, "sql.jsonl"),
+        "the floor": partial(script, HERE / "sql.py", "copy", source, "copy.jsonl"),
+    }
+    # In turns, so that a slow spell of the machine hits them alike.
+    rounds = [{name: command() for name, command in commands.items()} for _ in range(ROUNDS)]
     costs = {
-        "peer stack": (peer_records, measure(HERE / "peer.py", sample, "peer.jsonl", cwd=folder)),
-        "deburr": (records, run_deburr(folder, config, source, "--format", "jsonl")),
-        "hand-written SQL": (
-            records,
-            measure(HERE / "sql.py", "clean", source, "sql.jsonl", cwd=folder),
-        ),
-        "the floor": (records, measure(HERE / "sql.py", "copy", source, "copy.jsonl", cwd=folder)),
+        name: (
+            peer_records if name == "peer stack" else records,
+            sorted(one[name] for one in rounds)[ROUNDS // 2],
+        )
+        for name in commands
     }
     agreed = check_agreement(folder, list(config["fields"]), peer_records)
     print(
