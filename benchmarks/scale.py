@@ -95,7 +95,6 @@ def main():
             )
             show(f"{records:,} on {count} of the cores", records, min(costs))
         for name, as_array in (("as JSON Lines", False), ("as one array", True)):
-            shutil.rmtree(folder / "out")
             tenfold(source, large, as_array=as_array)
             cost = run_deburr(folder, offers.config(), large, "--format", "jsonl")
             show(f"{10 * records:,} {name}", 10 * records, cost)

@@ -19,6 +19,7 @@ class Cost(NamedTuple):
 
 
 def measure(*arguments, cwd):
+    os.sync()  # or this one pays for what the last one wrote
     started = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, *map(str, arguments)], cwd=cwd, stdout=subprocess.DEVNULL
@@ -33,7 +34,8 @@ def measure(*arguments, cwd):
 
 def run_deburr(folder, config, source, *options):
     """A first run, so that the input is archived too."""
-    shutil.rmtree(folder / ".deburr", ignore_errors=True)
+    for name in (".deburr", "out"):
+        shutil.rmtree(folder / name, ignore_errors=True)
     (folder / "deburr.yaml").write_text(json.dumps(config | {"sources": {"lease": str(source)}}))
     return measure("-m", "deburr", "run", *options, cwd=folder)
 

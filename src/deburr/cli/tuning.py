@@ -1,5 +1,6 @@
 """Settings for the whole process, which a command may choose and a library may not."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -13,7 +14,8 @@ def tune_process() -> None:
     # NumPy's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The work makes millions of short-lived objects and almost no cycles.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
+    atexit.register(gc.freeze)  # or the exit would walk through them all
     # Each batch needs the memory that the last one freed. To hand it back to the system in
     # between, as Polars' allocator and Python's both would, costs a sixth of a run.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000,oversize_threshold:0,narenas:1")
