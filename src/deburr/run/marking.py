@@ -21,6 +21,7 @@ from deburr.store.shelf import MemoryShelf, Shelf
 from deburr.store.stored import Stored
 
 GROUP_ROWS = 500_000
+MAX_GROUPS = 256  # the files between the steps grow with its square
 
 
 @dataclass
@@ -131,9 +132,9 @@ _NO_KEYS: dict[str, Any] = {
 
 def _groups(parts: list[Part]) -> list[list[Part]]:
     groups: list[list[Part]] = [[]]
-    rows = 0
+    rows, most = 0, max(GROUP_ROWS, sum(part.valid for part in parts) // MAX_GROUPS)
     for part in parts:
-        if rows and rows + part.valid > GROUP_ROWS:
+        if rows and rows + part.valid > most:
             groups.append([])
             rows = 0
         groups[-1].append(part)

@@ -15,7 +15,7 @@ from deburr.config.output import STANDARD_OUTPUT
 from deburr.dataset import Dataset
 from deburr.report.model import Report
 from deburr.run.workers import Workers
-from deburr.store.record import Part, RunRecord
+from deburr.store.record import Manifest, Part, RunRecord
 from deburr.store.shelf import is_local, path_of, write_whole
 from deburr.store.stored import Stored
 from deburr.write.files import FORMATS, write_dataset
@@ -57,7 +57,9 @@ def publish(
         for name, dataset in _datasets(config, run, stored):
             if name == "clean.parquet" and workers.is_remote:
                 parts = list(_parquet_parts(stored, folder, run.id))
-                tasks += (partial(_write_part, stored, part, path) for part, path in parts)
+                # Each task would carry the list of all parts.
+                light = Stored(stored.shelf, Manifest(stored.manifest.columns, []))
+                tasks += (partial(_write_part, light, part, path) for part, path in parts)
                 name, listing = (
                     "clean.parts.json",
                     [str(path.relative_to(folder)) for _, path in parts],
