@@ -17,9 +17,10 @@ from deburr.read.table import SAMPLE_ROWS, column_names, header_at, looks_like_v
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(rb'"?sep=(.)"?[^\n]{0,200}\n', re.IGNORECASE)
-_QUOTED = rb'"(?:[^"]++|"")*+"'
+# A possessive group has to be atomic too, or Python before 3.11.5 matches it wrongly.
+_QUOTED = rb'"(?>[^"]++|"")*+"'
 # After a line break, a quote behind a digit may be the inch mark of a later row.
-_SURELY_QUOTED = rb'"(?:[^"\n]++|"")*+(?:"|(?:[^"]++|"")*+(?<![0-9])")'
+_SURELY_QUOTED = rb'"(?>[^"\n]++|"")*+(?:"|(?>[^"]++|"")*+(?<![0-9])")'
 _SAMPLE_BYTES = 500_000
 _QUOTE_HINT = "a quote inside a cell has to be doubled, and a cell with a separator needs quotes"
 
@@ -83,10 +84,10 @@ class _Table:
         mark = re.escape(separator.encode("latin-1"))
         cell = rb'(?:%s|(?![ ]++")[^"%s\r\n]*+)' % (_SURELY_QUOTED, mark)
         row = rb"%s(?:%s%s){%d}\r?\n" % (cell, mark, cell, len(self._names) - 1)
-        self._regular = re.compile(rb"(?:(?![%s\s\"]*\n)%s)*+" % (mark, row))
+        self._regular = re.compile(rb"(?>(?![%s\s\"]*\n)%s)*+" % (mark, row))
         loose = rb'(?:[ ]*+%s[ ]*+|(?![ ]*+")[^%s\n]*+)' % (_QUOTED, mark)
-        self._loose = re.compile(rb"%s(?:%s%s)*+\r*(?:\n|\Z)" % (loose, mark, loose))
-        self._open_quote = re.compile(rb'(?:%s%s)*+[ ]*"(?:[^"]++|"")*+\Z' % (loose, mark))
+        self._loose = re.compile(rb"%s(?>%s%s)*+\r*(?:\n|\Z)" % (loose, mark, loose))
+        self._open_quote = re.compile(rb'(?>%s%s)*+[ ]*"(?>[^"]++|"")*+\Z' % (loose, mark))
         self._rest_follows = False
 
     def next_chunk(self, window: Window, size: int) -> Chunk | None:

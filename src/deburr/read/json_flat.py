@@ -13,7 +13,7 @@ import polars as pl
 from deburr.read.batch import Cells, RawBatch, filled, places_between
 
 _MEMBER = rb'"[^"]*": ?(?:"[^"]*"|[-+.\w]+)(?:, ?|(?=\}))'
-_FIRST = re.compile(rb"\s*\{(?:%s)++\}(?:(?P<between>,\s*)|\r?\n)\{" % _MEMBER)
+_FIRST = re.compile(rb"\s*\{(?>%s)++\}(?:(?P<between>,\s*)|\r?\n)\{" % _MEMBER)
 _SCALAR = r"(?:-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false)"
 _SURROGATE_PAIR = r"d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
 _CODE_POINT = f"[0-9a-ce-f][0-9a-f]{{3}}|d[0-7][0-9a-f]{{2}}|{_SURROGATE_PAIR}"

@@ -10,10 +10,11 @@ import msgspec
 
 from deburr.read.limits import MAX_DEPTH
 
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|' + _STRING + rb")*+", re.DOTALL)
+# A possessive group has to be atomic too, or Python before 3.11.5 matches it wrongly.
+_STRING = rb'"(?>[^"\\]++|\\.)*+"'
+_TO_BRACKET = re.compile(rb'(?>[^"\[\]{}]++|' + _STRING + rb")*+", re.DOTALL)
 _SCALAR = re.compile(_STRING + rb"|[-+.\w]+", re.DOTALL)
-_BETWEEN = re.compile(rb"(?:[\s,\]\x00\x1a\x1e]++|\xef\xbb\xbf|\[(?=[\s\[]*+(?:[{\],]|\Z)))*+")
+_BETWEEN = re.compile(rb"(?>[\s,\]\x00\x1a\x1e]++|\xef\xbb\xbf|\[(?=[\s\[]*+(?:[{\],]|\Z)))*+")
 _OPENER = re.compile(rb'\{\s*"')
 _KEY = re.compile(rb"(" + _STRING + rb")\s*:")
 _AFTER_VALUE = re.compile(rb"\s*(?:[,\]{]|\Z)")

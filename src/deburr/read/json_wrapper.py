@@ -15,7 +15,7 @@ from deburr.read.json_records import json_chunks
 from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
 from deburr.read.stream import Window
 
-_MEMBER = re.compile(rb'[\s,]*("(?:[^"\\]|\\.)*+")\s*:\s*')
+_MEMBER = re.compile(rb'[\s,]*("(?>[^"\\]|\\.)*+")\s*:\s*')
 _RECORDS = re.compile(rb"\[\s*\{")
 _BETWEEN = re.compile(rb"[\s,\[\]]*")
 _as_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
