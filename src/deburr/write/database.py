@@ -84,7 +84,9 @@ def _load_sqlite(dataset: Dataset, path: Path, table: str) -> None:
         f"INSERT INTO {_quoted(table)} ({names}) VALUES ({', '.join('?' * len(dataset.columns))})"
     )
     try:
-        with closing(sqlite3.connect(path, _LOCK_SECONDS, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=_LOCK_SECONDS, isolation_level=None)
+        ) as connection:
             connection.execute("BEGIN IMMEDIATE")
             existing = dict(
                 connection.execute("SELECT name, type FROM pragma_table_info(?)", [table])
