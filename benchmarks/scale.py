@@ -20,7 +20,7 @@ from deburr import Pipeline
 
 # What each stage calls. None of these calls another.
 STAGES = {
-    "archive": ["deburr.pipeline:archived"],
+    "archive": ["deburr.run.job:archived"],
     "read": ["deburr.run.task:_decoded", "deburr.read.stream:Window.extend"],
     "clean": ["deburr.clean.cleaner:SourceCleaner.clean"],
     "store": ["deburr.store.shelf:FolderShelf.put", "deburr.store.shelf:FolderShelf.packed"],

@@ -18,7 +18,7 @@ from deburr.read.inputs import Input
 from deburr.report.diff import Diff, diff
 from deburr.result import Result
 from deburr.run.cleaning import Progress
-from deburr.run.inputs import Failures, archived, found_inputs
+from deburr.run.inputs import Failures, found_inputs
 from deburr.run.job import Job, output_key
 from deburr.run.live import LiveCleaner
 from deburr.run.memory import clean_in_memory
@@ -124,29 +124,23 @@ class Pipeline:
         workers: int | None = None,
         cluster: str | None = None,
     ) -> Result:
-        """Archive, clean and publish the config's sources, or these files."""
+        """Archive, clean and publish the config's sources, or these files.
+
+        A source of the config that gets no new input keeps what it had last time.
+        """
         patterns = [str(files)] if isinstance(files, str | Path) else list(map(str, files))
         config = self.config
         failures: Failures | None = {} if config.health.on_failure == "keep_last" else None
         found = found_inputs(config, patterns, source and self.source_name(source), failures)
         with self._job(workers, cluster) as job:
-            job.failures, job.protected = failures, [file.location for _, file in found]
-            self.progress("Archiving", 0)
-            return job.run(archived(found, job.store.archive, job.workers))
+            return job.run_new(found, failures or {}, kept=config.sources)
 
     def run_source(self, source: str, file: Input) -> Result:
-        """Publish new input for one source, beside the input that the others had last time."""
+        """As `run`, for a crawl. Where the config lists no sources, all other spiders' are kept."""
         with self._job(None, None) as job:
-            last, listed = job.store.published(job.output), self.config.sources
-            others = [
-                f
-                for f in (last.inputs if last else ())
-                if f.source != source and (f.source in listed or not listed)
-            ]
-            files = [*others, *archived([(source, file)], job.store.archive, job.workers)]
-            job.expect(last)
-            (job.failures or {}).pop(source, None)
-            return job.run(sorted(files, key=lambda one: one.source))
+            last = job.store.published(job.output)
+            kept = self.config.sources or sorted({source, *(last.sources if last else ())})
+            return job.run_new([(source, file)], {}, kept)
 
     def latest(self, *, published: bool = False) -> RunRecord:
         """The last run to this output. Raises NotFound."""

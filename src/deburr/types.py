@@ -8,6 +8,7 @@ class Offer(BaseModel):
 from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
+from types import NoneType
 from typing import Annotated, Any, get_args
 
 from pydantic import GetCoreSchemaHandler
@@ -43,14 +44,16 @@ class Parse:
     """Reads text as this field type; a value of another type goes to pydantic as it is.
 
     `options` are those of the type's `parse_` function. Money and Quantity keep all that a value
-    says. A plain number takes only the number, and so refuses a range or a multi-buy price.
+    says. A plain number takes only the number, and so refuses a range, a multi-buy price,
+    and any period but that of the option `per`.
     """
 
     def __init__(self, type: str, **options: Any) -> None:
         self.type, self.options = type, options
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
-        read, locale = _reader(self.type, self.options), self.options.get("locale")
+        options = {name: value for name, value in self.options.items() if name != "per"}
+        read, locale = _reader(self.type, options), self.options.get("locale")
         keeps_all = bool({source, *get_args(source)} & {deburr.Money, deburr.Quantity})
 
         def validate(value: Any) -> Any:
@@ -66,9 +69,21 @@ class Parse:
                 raise deburr.ParseError(
                     "range", value, "it is not one number", "annotate it as Money or Quantity"
                 )
+            if says.get("per") not in (None, "each", self.options.get("per")):
+                hint = f"expect that with per={says['per']!r}, or annotate it as Money"
+                raise deburr.ParseError(
+                    "unexpected_period", value, f"it is per {says['per']}", hint
+                )
             return parsed[0]
 
-        return core_schema.no_info_before_validator_function(validate, handler(source))
+        def checked(value: Any) -> Any:
+            parsed = validate(value)
+            if parsed is None and value is not None and NoneType not in get_args(source):
+                hint = "to allow that, put | None inside Annotated"
+                raise deburr.ParseError("required", value, "it holds no value", hint)
+            return parsed
+
+        return core_schema.no_info_before_validator_function(checked, handler(source))
 
 
 Text = Annotated[str, Parse("text")]

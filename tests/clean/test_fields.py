@@ -427,3 +427,17 @@ def test_a_charger_is_no_engine():
 def test_a_decimal_comma_splits_no_list():
     field = {"type": "number", "list": True, "separator": ","}
     assert values_of(field, ["38, 38,5, 39", "1,2"]) == [[38, Decimal("38.5"), 39], [1, 2]]
+
+
+def test_joined_cents_stay_cents():
+    records = [{"euros": 12, "cents": 5}, {"cents": "99"}, {"euros": "3"}, {"other": 1}]
+    entry = {"join": ["euros", "cents"], "with": ","}
+    expected = [Decimal("12.05"), Decimal("0.99"), 3, None]
+    assert values_of("money", records, key=None, entry=entry) == expected
+    assert values_of("money", records[1:2], key=None, entry=entry) == expected[1:2]
+
+
+def test_a_computed_field_follows_a_hook():
+    fields = {"p": "number", "q": {"type": "number", "compute": "p * 2"}}
+    pipeline = Pipeline({"fields": fields, "after": [lambda record: {"p": 2}]})
+    assert pipeline.clean([{"p": 5}]).clean.select("p", "q").row(0) == (2, 4)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import pandas as pd
 import polars as pl
 import pytest
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, TypeAdapter, field_validator
 
 from deburr import ParseError, Pipeline, parse_column
 from deburr.types import Parse, Price
@@ -131,3 +131,18 @@ def test_an_edit_is_picked_up_and_a_broken_one_is_not(write, caplog):
         write("colours.yaml", text)
         assert pipeline.clean([{"c": "rouge"}]).clean["c"].to_list() == expected
     assert caplog.text.count("last good config stays") == 1
+
+
+def test_pandas_keeps_its_index_and_its_short_floats():
+    frame = pd.DataFrame({"sku": ["a"], "price": pd.Series([19.99], dtype="float32")})
+    result = Pipeline({"fields": {"sku": "text", "price": "number"}}).clean(frame.set_index("sku"))
+    assert result.clean.select("sku", "price").row(0) == ("a", Decimal("19.99"))
+
+
+def test_a_plain_number_drops_no_period():
+    once, monthly = (
+        TypeAdapter(Annotated[Decimal, Parse("money", **o)]) for o in ({}, {"per": "month"})
+    )
+    assert monthly.validate_python("€ 5 per month") == 5
+    with pytest.raises(ValueError, match="per month"):
+        once.validate_python("€ 5 per month")

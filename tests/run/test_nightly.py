@@ -326,3 +326,34 @@ def test_init_takes_no_grade_for_an_amount(write, command):
     text = command("init", "a.csv", "-c", "-")[1]
     assert all(f"{name}: text" in text for name in ("cup", "network", "carat", "built"))
     assert "tense: future" in text
+
+
+def test_a_source_without_new_input_keeps_its_records(write, command, published):
+    write("deburr.yaml", "{sources: {a: a.json, fed: {}}, fields: {name: text}}")
+    write("a.json", [{"name": "Tea"}])
+    assert command("run", write("crawl.json", [{"name": "Jam"}]), "--source", "fed")[0] == 0
+    for arguments in ([], ["a.json"]):
+        assert command("run", *arguments)[0] == 0
+        assert [record["name"] for record in published()] == ["Tea", "Jam"]
+
+
+def test_an_empty_field_more_changes_no_record(write, command, published):
+    write("a.json", [{"name": "Tea"}])
+    for fields in ("name: text", "colour: text, name: text"):
+        write("deburr.yaml", f"{{sources: {{a: a.json}}, fields: {{{fields}}}}}")
+        assert command("run")[0] == 0
+    assert published("out/changes.json") == []
+
+
+@pytest.mark.parametrize(
+    ("config", "code", "expected"),
+    [
+        ("fields: {p: {type: money, per: monht}}", 2, "did you mean 'month'"),
+        ("fields: {p: {vocabulary: gone.yaml}}", 2, "deburr.yaml, line 1: fields.p.vocabulary"),
+        ("{fetched_at: scrapd_at, fields: {p: text}}", 0, "no key 'scrapd_at'"),
+    ],
+)
+def test_a_slip_in_the_config_is_named(write, command, config, code, expected):
+    write("deburr.yaml", config)
+    outcome = command("run", write("a.json", [{"p": "5"}]))
+    assert outcome[0] == code and expected in outcome[1]

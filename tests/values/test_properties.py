@@ -140,6 +140,8 @@ def test_unit_factors_agree_with_pint():
     registry = pint.UnitRegistry()
     names = {
         "m2": "m**2",
+        "tkm": "1000 km",
+        "tsubo": "400 / 121 * m**2",
         "dkg": "10 g",
         "smi": "10 km",
         "cm3": "cm**3",

@@ -159,7 +159,8 @@ class SourceCleaner:
             sheet.columns["_extra"] = extra_json(
                 extra if self.spec.extra == "keep" else {}, batch.height
             )
-        problems = sheet.problems
+        # After hooks, a computed field may have the same problem twice.
+        problems = sheet.problems.unique(maintain_order=True) if cleaner.after else sheet.problems
         sheet.columns["_warnings"] = _warnings(problems, batch.height)
         fingerprint = None
         if cleaner.config.dedup.enabled and not cleaner.keys.key:
@@ -179,6 +180,10 @@ class SourceCleaner:
         return frozenset(path for path, count in readers.items() if count > 1)
 
     def _fetch_times(self, record: Members, sheet: Sheet) -> tuple[Now, set[str]]:
+        def warn(rows: pl.Series, **cells: Any) -> None:
+            place = {"field": "_fetched_at", "path": self.fetch_time.key, "effect": "warn"}
+            sheet.add("", [problems_at(rows, **place, **cells)])
+
         times, keys = sheet.columns["_fetched_at"], set()
         if (found := self.fetch_time.place(record)) and (read := self.fetch_time.of_records(found)):
             own, failed, error = read
@@ -186,20 +191,13 @@ class SourceCleaner:
             keys = set(found.keys) if found.path in record else set()
             if error and self.fetch_time.key:
                 cells = {"code": error.code, "message": error.message, "hint": error.hint}
-                value = found.node.leaves.text[failed]
-                sheet.add(
-                    "",
-                    [
-                        problems_at(
-                            failed,
-                            field="_fetched_at",
-                            path=found.path,
-                            value=value,
-                            effect="warn",
-                            **cells,
-                        )
-                    ],
-                )
+                warn(failed, value=found.node.leaves.text[failed], **cells)
+        if self.fetch_time.key and times.null_count():
+            is_absent = times.is_null()
+            if found and found.node.leaves.rows is None:
+                is_absent &= found.node.leaves.text.is_null()
+            message = f"the record has no key {self.fetch_time.key!r}"
+            warn(is_absent.arg_true(), code="required", message=message, hint="check fetched_at")
         physical = times.to_physical()
         if times.null_count() == len(times):
             return None, keys
@@ -245,6 +243,8 @@ class SourceCleaner:
                 current, rows, read.frame.select("value")[rows]
             )["value"]
             cleaner.rules.finish(sheet, [name], only=rows)
+        if changes:
+            cleaner.rules.compute(sheet)
 
 
 def _warnings(problems: pl.DataFrame, height: int) -> pl.Series:

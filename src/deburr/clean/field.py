@@ -41,8 +41,11 @@ class Field:
         self.type = type_of(self.spec)
         self.location = ("fields", name)
         self._check_options()
-        refs = self.spec.vocabulary
-        self.vocabulary = load_vocabulary(refs, config.base) if refs else None
+        refs, where = (
+            self.spec.vocabulary,
+            config.origin.describe((*self.location, "vocabulary"), ""),
+        )
+        self.vocabulary = load_vocabulary(refs, config.base, where) if refs else None
         self.before = plugins.hooks(self.spec.before, (*self.location, "before"))
         self.after = plugins.hooks(self.spec.after, (*self.location, "after"))
         self.reader = lru_cache(maxsize=256)(self._reader)

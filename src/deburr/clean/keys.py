@@ -1,6 +1,7 @@
 """What dedup and the history need to know of a record: who it is, what it says, how good it is."""
 
 from collections.abc import Iterator, Mapping
+from zlib import crc32
 
 import numpy as np
 import polars as pl
@@ -15,18 +16,23 @@ from deburr.config.model import Config
 
 _IDENTIFYING = ("identifier", "gtin", "url", "text", "category", "quantity")
 _SEED, _MIX = 0x243F6A8885A308D3, 0x9E3779B97F4A7C15
-_NULL = 0x5851F42D4C957F2D
 _ORDERS = ("complete", "newest", "cheapest")
 
 
 def stable_hash(columns: list[pl.Series]) -> pl.Series:
-    """The same in every version of Polars, unlike its own hash. Stored ids depend on it."""
+    """The same in every version of Polars, unlike its own hash. Stored ids depend on it.
+
+    A sum over the named values that are not null, so that an empty field more changes nothing.
+    """
     frame = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(columns)])
-    total = np.full(frame.height, _SEED, np.uint64)
-    for bits in frame.select_seq(_bits(pl.col(column.name), column.dtype) for column in frame):
-        total ^= bits.to_numpy()
-        total *= _MIX
-        total ^= total >> 32
+    total = np.zeros(frame.height, np.uint64)
+    all_bits = frame.select_seq(_bits(pl.col(column.name), column.dtype) for column in frame)
+    for column, bits in zip(columns, all_bits, strict=True):
+        mixed = bits.to_numpy() + (_SEED ^ crc32(column.name.encode()) << 32)
+        for _ in range(2):
+            mixed *= _MIX
+            mixed ^= mixed >> 32
+        total += mixed * column.is_not_null().to_numpy() if column.null_count() else mixed
     return pl.Series(total)
 
 
@@ -35,7 +41,7 @@ def _bits(values: pl.Expr, dtype: pl.DataType) -> pl.Expr:
         values = values.nchash.xxh3_64()  # type: ignore[attr-defined]
     elif dtype == pl.List:
         values = polars_hash.hash_rows([values]).nchash.xxh3_64().alias(values.meta.output_name())
-    return values.to_physical().cast(pl.UInt64, wrap_numerical=True).fill_null(_NULL)
+    return values.to_physical().cast(pl.UInt64, wrap_numerical=True).fill_null(0)
 
 
 class Keys:
@@ -76,7 +82,7 @@ class Keys:
         columns = {
             "id": identity,
             "key": identity.clear(sheet.height) if key is None else key,
-            "content": stable_hash([sheet.columns[name] for name in self._stated]),
+            "content": stable_hash([sheet.columns[name].alias(name) for name in self._stated]),
             "_fetched_at": sheet.columns["_fetched_at"],
         }
         orders = zip(self.ranks, self._config.dedup.prefer, strict=True)
@@ -94,14 +100,14 @@ class Keys:
             value = value.str.zfill(14)
         yield value
         yield from (
-            sheet.columns[c.name].alias(name)
+            sheet.columns[c.name].alias(c.name)
             for p, c in field.columns.items()
             if p not in ("value", "raw")
         )
         if self.key and field.effect == "blank" and name in sheet.raw:
             blanked, rows = sheet.raw[name].clear(sheet.height), sheet.failed(name)
             yield (blanked if rows is None else blanked.scatter(rows, sheet.raw[name][rows])).alias(
-                name
+                f"{name}_raw"
             )
 
     def _rank(self, sheet: Sheet, order: str) -> pl.Series:

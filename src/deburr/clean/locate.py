@@ -39,11 +39,13 @@ def by_name(
         yield Found(key, record[key], (key,), key)
 
 
-def by_map(record: Members, entry: MapSpec, height: int, markers: str) -> Iterator[Found]:
+def by_map(
+    record: Members, entry: MapSpec, height: int, markers: str, *, is_price: bool
+) -> Iterator[Found]:
     if entry.value is not None:
         yield Found("", constant(entry.value, height), label=None)
     elif entry.join:
-        yield _joined(record, entry, height, markers)
+        yield _joined(record, entry, height, markers, is_price)
     for path in entry.paths:
         yield from at_path(record, path)
 
@@ -96,16 +98,32 @@ def _labelled(objects: Node, labels: Node, wanted: str) -> Node:
     return objects.filter(texts.raw.spread(matches).fill_null(False))
 
 
-def _joined(record: Members, entry: MapSpec, height: int, markers: str) -> Found:
+def _joined(record: Members, entry: MapSpec, height: int, markers: str, is_price: bool) -> Found:
     parts = [found for path in entry.join for found in at_path(record, path)]
     texts = [per_record(part.node.leaves, height, entry.joiner, markers) for part in parts]
+    if is_price and entry.joiner in (",", ".") and len(entry.join) == 2:
+        texts = _as_units_and_cents(parts, texts, entry.join[1], record)
     node = constant(None, height)
     if texts:
         joined = pl.concat_str(map(pl.lit, texts), separator=entry.joiner, ignore_nulls=True)
         node = Node(Cells(pl.select(joined).to_series().replace("", None)))
     keys = tuple(key for part in parts for key in part.keys)
     misfits = tuple(misfit for part in parts for misfit in part.misfits)
-    return Found(" + ".join(entry.join), node, keys, parts[0].label if parts else "", misfits)
+    return Found(" + ".join(entry.join), node, keys, entry.join[0].replace(".", " "), misfits)
+
+
+def _as_units_and_cents(
+    parts: list[Found], texts: list[pl.Series], cents_path: str, record: Members
+) -> list[pl.Series]:
+    """Cents alone are no euros, and the number 5 has lost the zero of 05."""
+    if not any(at_path(record, cents_path)):
+        return texts
+    *units, cents = texts
+    leaves = parts[-1].node.leaves
+    if leaves.is_json is not None and leaves.rows is None:
+        cents = cents.str.zfill(2).zip_with(leaves.is_json, cents)
+    zero = pl.when(pl.lit(cents).is_not_null()).then(pl.lit("0"))
+    return [pl.select(pl.coalesce(*units, zero)).to_series(), cents]
 
 
 def per_record(node: Node, height: int, joiner: str, markers: str) -> pl.Series:

@@ -69,7 +69,8 @@ class SourceField:
     def places(self, record: Members, height: int) -> list[Found]:
         entry = self.entry
         if entry and (entry.paths or entry.join or entry.value is not None):
-            return list(by_map(record, entry, height, self._markers))
+            is_price = self.field.spec.type == "money"
+            return list(by_map(record, entry, height, self._markers, is_price=is_price))
         return list(by_name(record, (self.field.name, *self.field.spec.aliases), self._is_unit))
 
     def _names_unit(self, text: str) -> bool:

@@ -98,11 +98,11 @@ def bundled_vocabularies() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))
 
 
-def load_vocabulary(refs: Sequence[Ref], base: Path) -> Vocabulary:
+def load_vocabulary(refs: Sequence[Ref], base: Path, origin: str = "") -> Vocabulary:
     """Each ref is a bundled name, a path from `base`, or a mapping. Later ones override."""
     vocabulary = Vocabulary()
     for ref in refs:
-        _add(vocabulary, ref, base, parents=(), origin="")
+        _add(vocabulary, ref, base, parents=(), origin=origin)
     return vocabulary
 
 

@@ -146,9 +146,14 @@ class Judge:
             return Verdict(0, differences)
         if _is_made_for(one, other) != _is_made_for(other, one):
             return Verdict(0, "one is made for the other")
+        if _is_reordered(one, other, strictly=strictly):
+            return Verdict(0, "another order")
+        if any(_is_longer(a, b) or _is_longer(b, a) for a in one.codes for b in other.codes):
+            return Verdict(0, "different codes")
+        is_recoloured = all(_words("colour").intersection(rest) for rest in (my_rest, their_rest))
         is_sequel = _ROMAN.intersection(my_rest) and _ROMAN.intersection(their_rest)
         is_edition = _words("edition").intersection(my_rest + their_rest)
-        if strength < _SURE_CODE and (is_sequel or is_edition):
+        if strength < _SURE_CODE and (is_sequel or is_edition or is_recoloured):
             return Verdict(0, f"another edition; {differences}")
         if strength:
             return Verdict(
@@ -205,6 +210,22 @@ class Judge:
 def _words(role: str) -> frozenset[str]:
     tables = (site_words(language).get("names", {}) for language in bundled_languages())
     return frozenset(word.translate(_FOLDED) for table in tables for word in table.get(role, ()))
+
+
+def _is_longer(code: str, other: str) -> bool:
+    """PG-545XL is no PG-545, nor 13600KF a 13600K. Other endings are mostly a colour or market."""
+    ending = code.removeprefix(other)
+    return ending != code and (ending in _words("edition") or ending in _words("code_ending"))
+
+
+def _is_reordered(one: Name, other: Name, *, strictly: bool) -> bool:
+    """`HDMI to VGA` is no `VGA to HDMI`, nor within one source `12-1` a `1-12`."""
+    for word in _words("towards").intersection(one.words, other.words):
+        mine, theirs = (name.words[: name.words.index(word)][-1:] for name in (one, other))
+        if mine != theirs and sorted(one.words) == sorted(other.words):
+            return True
+    mine, theirs = (tuple(filter(str.isdecimal, name.words)) for name in (one, other))
+    return strictly and mine != theirs and sorted(mine) == sorted(theirs)
 
 
 def _is_made_for(name: Name, other: Name) -> bool:

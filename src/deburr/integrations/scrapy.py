@@ -5,6 +5,7 @@ ITEM_PIPELINES = {"deburr.integrations.scrapy.DeburrPipeline": 800}
 
 import logging
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -15,6 +16,8 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 from twisted.internet.threads import deferToThread
 
+from deburr.clean.fetch_time import FETCH_KEYS
+from deburr.config.paths import fold_key
 from deburr.errors import DeburrError
 from deburr.pipeline import Pipeline
 from deburr.read.inputs import Input
@@ -52,6 +55,7 @@ class DeburrPipeline:
         self._source = self._pipeline.source_name(
             self._crawler.settings.get("DEBURR_SOURCE", default)
         )
+        self._stamps = not self._pipeline.config.source(self._source).fetched_at
         # In the store, so that what a killed crawl had scraped is still there.
         store = self._pipeline.store
         store.prepare()
@@ -63,6 +67,8 @@ class DeburrPipeline:
 
     async def process_item(self, item: Any, *_: Any) -> dict[str, Any]:
         record = ItemAdapter(item).asdict()
+        if self._stamps and not any(fold_key(str(key)) in FETCH_KEYS for key in record):
+            record["fetched_at"] = datetime.now(UTC).isoformat(timespec="seconds")
         self._raw.write(record_as_json(record) + b"\n")
         answer: Deferred[dict[str, Any]] = Deferred()
         self._waiting.append((record, answer))

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -21,7 +21,7 @@ from deburr.report.problems import log_problems
 from deburr.result import Result
 from deburr.run import reporting
 from deburr.run.cleaning import Cleaning, Progress
-from deburr.run.inputs import Failures, pieces_of, spooled_pieces
+from deburr.run.inputs import Failures, Found, archived, pieces_of, spooled_pieces
 from deburr.run.outputs import publish
 from deburr.run.settling import carry_over, settled
 from deburr.run.workers import Workers
@@ -129,6 +129,22 @@ class Job:
         folder = self.store.run_folder(run) / "shuffle" / "spool"
         pieces = spooled_pieces(config, archive, files, folder, self.workers)
         return lambda sources: (p for p in pieces if sources is None or p.file.source in sources)
+
+    def run_new(self, found: Found, failures: Failures, kept: Collection[str]) -> Result:
+        """Archive and run new files, beside the last input of the `kept` sources that have none."""
+        last, given = self.store.published(self.output), {*failures, *(s for s, _ in found)}
+        self.expect(last)
+        if self.failures is not None:
+            self.failures = {
+                s: why for s, why in self.failures.items() if s not in given
+            } | failures
+        self.protected = [file.location for _, file in found]
+        self.progress("Archiving", 0)
+        files = archived(found, self.store.archive, self.workers)
+        if old := [f for f in last.inputs if f.source in {*kept} - given] if last else []:
+            order = list(kept)
+            files = sorted([*files, *old], key=lambda file: order.index(file.source))
+        return self.run(files)
 
     def run(self, files: list[InputFile], replayed: RunRecord | None = None) -> Result:
         run = self.store.new_id()

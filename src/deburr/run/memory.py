@@ -75,9 +75,15 @@ def _chunks(records: Any) -> Iterator[Chunk]:
 
 
 def _pandas_records(frame: Any) -> Iterator[dict[str, Any]]:
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
     columns = []
     for _, column in frame.items():
         values = column.tolist()
+        if column.dtype.kind == "f" and column.dtype.itemsize < 8:  # 19.99, not 19.989999771
+            values = list(
+                map(float, column.to_numpy(na_value=float("nan"), dtype="float32").astype(str))
+            )
         if column.dtype.kind == "f":  # pandas makes floats of integers with gaps
             values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
         columns.append(values)

@@ -16,8 +16,8 @@ from deburr.values.number import parse_number
 from deburr.values.temporal import parse_date, parse_datetime
 
 _TESTS: dict[str, Callable[[pl.Expr, Any], pl.Expr]] = {
-    name: getattr(operator, name) for name in ("eq", "ne", "gt", "ge", "lt", "le")
-}
+    name: getattr(operator, name) for name in ("eq", "gt", "ge", "lt", "le")
+} | {"ne": pl.Expr.ne_missing}
 _FILTER = re.compile(r"(.+?)(?:__(eq|ne|gt|ge|lt|le|contains|null))?", re.DOTALL)
 
 

@@ -24,6 +24,7 @@ _STATES = {"in_stock": "true", "out_of_stock": "false", "undecided": "undecided"
 _SIGNS = dict.fromkeys(("1", "1.0", "1,0", *"✓✔✅☑👍○◯"), "true")
 _SIGNS |= dict.fromkeys(("0", "0.0", "0,0", *"✗✘✕✖×❌❎☐👎"), "false")
 _PREFIX = re.compile(r"(?:(?:https?://)?(?:www\.)?schema\.org/|schema:)", re.IGNORECASE)
+_PLURAL = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
 _CLAUSE_END = re.compile(r"[;|()\[\]!。、•·]|[.,](?![0-9])| [-–—/] ")
 _THOUSANDS = re.compile(r"(?<=[0-9])[., ](?=[0-9]{3}\b)")
 _YEAR = re.compile("20[2-9][0-9]")
@@ -114,7 +115,7 @@ def _read(text: str, lexicon: _Lexicon) -> _Reading | None:
         return _Reading(answer, [Token(text, answer)])
     if "?" in text:
         return None
-    sentence = _THOUSANDS.sub("", _PREFIX.sub("", text))
+    sentence = _THOUSANDS.sub("", _PREFIX.sub("", _PLURAL.sub("", text)))
     clauses = [clause.strip() for clause in _CLAUSE_END.split(sentence) if pieces_of(clause)]
     states = [_clause_state(clause, lexicon) for clause in clauses]
     stated = {state for state in states if state}

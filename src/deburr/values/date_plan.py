@@ -131,7 +131,7 @@ class _Planner:
         if number := piece.meanings.get("number"):
             return "t" if number["hour"] else {1: "n", 2: "n", 4: "Y"}.get(len(piece.text), "N")
         if DISPUTED in piece and {"month", "unit", "shift"} & {*piece.meanings}:
-            raise self._refusal("ambiguous_word", f"languages disagree on {piece.text!r}")
+            raise self._refusal("ambiguous_word", f"{piece.text!r} has several meanings")
         if piece.text == "T" and piece.glued and "number" in after:
             return "@"
         if "number" in before:
@@ -202,6 +202,7 @@ class _Planner:
             unit = pieces.at(at := at + 1 + (pieces.at(at + 1).key == "+"))
             found = unit.meanings.get(f"after {lead.meanings.get('lead', '')}")
             found = found or unit.meanings.get("after ") or lead.meanings.get("opens_shift")
+            found = found or _without_lead(unit)
             if not found and "unit" not in unit:
                 break
             direction, name = found or (0, unit.meanings["unit"])
@@ -234,8 +235,11 @@ class _Planner:
         if "hence" in after or "in" in lead:
             return 1
         unit = self._pieces.at(start + 1)
-        is_terse = unit.glued and unit.key in ("d", "w", "mo", "y") and len(counts) == 1
-        if is_terse and not re.search("[ntYM]", self._letters[:start] + self._letters[stop:]):
+        is_hours = unit.key == "h" and (self._settings.locale or "").startswith("en")  # or 14h00
+        is_terse = (
+            unit.glued and (is_hours or unit.key in ("d", "w", "mo", "y")) and len(counts) == 1
+        )
+        if is_terse and not re.search("[ntYMDW@]", self._letters[:start] + self._letters[stop:]):
             is_ahead = any("ahead" in piece for piece in self._pieces)
             return (
                 -1 if self._settings.tense == "past" and not is_ahead else 1
@@ -395,6 +399,12 @@ class _Planner:
             return ParseError(code, self._shape, "it is a plain number", hint)
         hint = "set the locale" if code == "ambiguous_word" else EXTRACT
         return ParseError(code, self._shape, message, hint)
+
+
+def _without_lead(unit: Piece) -> tuple[int, str] | None:
+    """Sites drop the first word of `för 3 dagar sedan`."""
+    shifts = (one for role, one in unit.meanings.items() if role.startswith("after "))
+    return next((one for one in shifts if one[0] < 0 and " " in unit.text), None)
 
 
 def _is_link(piece: Piece) -> bool:

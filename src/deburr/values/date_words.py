@@ -7,7 +7,7 @@ from babel import Locale
 
 from deburr.locales import cldr_amounts, cldr_dates
 from deburr.locales.site_words import data_file, site_words
-from deburr.values.lexicon import Entry
+from deburr.values.lexicon import DISPUTED, Entry
 
 WORD_MEANINGS: Final = frozenset({"label", "now", "today", "yesterday", "tomorrow", "ago"})
 _DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
@@ -47,7 +47,9 @@ def _relative_entries(locale: Locale) -> Iterator[Entry]:
     """The words after the number have a role that names the words before it."""
     for pattern, unit, direction, form in cldr_dates.relative_patterns(locale):
         before, number, after = (part.strip() for part in pattern.partition("{0}"))
-        if not number:
+        if unit == "month" and after.strip(".") == "m":  # sites write that for minutes
+            yield Entry(after, DISPUTED)
+        elif not number:
             if form in _IMPLIED_COUNTS:
                 yield Entry(before, "shift", (direction * _IMPLIED_COUNTS[form], unit))
         elif not after.strip("."):

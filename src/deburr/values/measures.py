@@ -38,7 +38,7 @@ def measures_in(text: str, pieces: Pieces, units: Units, sought: Unit | None) ->
         mentions = _one_of(pieces, units)
     elif len(pieces) == 2 and mentions[0].first == 1 and len(pieces[0].key) > 1:  # gr 500
         unit = units.unit_at(pieces, 0)[0]
-        mentions[0].unit = unit if unit and unit.dimension in _PACKED else None
+        mentions[0].unit = unit if unit and unit.dimension in (*_PACKED, "area") else None
     mentions = join_ranges(pieces, mentions)
     rule_out(pieces, mentions)
     measures: list[Measure] = []

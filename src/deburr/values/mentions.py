@@ -93,7 +93,7 @@ def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int) -> None:
 def _look_left(text: str, pieces: Pieces, mention: Mention, free: int, wanted: Wanted) -> None:
     while (at := mention.first - 1) >= free:
         piece, before = pieces[at], pieces.at(at - 1)
-        if "currency" in piece and (wanted == "money" or not piece.is_word):
+        if "currency" in piece and "from" not in piece and (wanted == "money" or not piece.is_word):
             is_apart = _LETTER_APART.fullmatch(piece.text) and (
                 before.is_unknown or "label" in before or before.key == "'" or piece.key[0] == "a"
             )  # "Size S $20" is not in Singapore dollars
@@ -157,7 +157,12 @@ def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -
     is_lone_letter = len(piece.key) == 1 and piece.key.isascii() and not piece.glued
     if is_lone_letter and after.glued and after.is_word and piece.text.endswith("."):
         return None  # the start of an abbreviation, such as k.k.
-    if is_lone_letter and (after.is_unknown or (after.key == "-" and after.glued)):
+    is_surely = piece.text == "k" and mention.whole is None  # 1,2 k avis
+    if (
+        is_lone_letter
+        and not is_surely
+        and (after.is_unknown or (after.key == "-" and after.glued))
+    ):
         if wanted == "quantity":
             return None
         raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
@@ -189,7 +194,9 @@ def _look_right(pieces: Pieces, mention: Mention, units: Units, wanted: Wanted) 
     while "currency" in piece and (
         wanted == "money" or not ("unit" in piece or (len(piece.key) == 1 and piece.is_word))
     ):
-        if _belongs_to_next(pieces, at, mention) or (mention.currencies and "unit" in piece):
+        if _belongs_to_next(pieces, at, mention) or (
+            mention.currencies and {"unit", "excluding"} & {*piece.meanings}
+        ):
             break
         mention.currencies.append(piece.meanings["currency"])
         mention.last, piece.reading = at, "currency"
@@ -250,7 +257,10 @@ def join_ranges(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
 def _is_range(pieces: Pieces, low: Mention, high: Mention) -> bool:
     link = pieces[high.first - 1]
     is_link = "to" in link or ("and" in link and "between" in pieces.at(low.first - 1))
-    if not is_link or high.first - low.last != 2:
+    between = [piece.key for piece in pieces[low.last + 1 : high.first - 1]]
+    is_repeated = between == [piece.key for piece in pieces[high.last + 1 :][: len(between)]]
+    is_period = len(between) < 3 and {"per", "period"} & {*pieces[low.last + 1].meanings}
+    if not is_link or (between and not (is_period and is_repeated)):  # $25/hr - $30/hr
         return False
     if low.unit and high.unit:
         return low.unit.dimension == high.unit.dimension.partition("/")[0]

@@ -111,7 +111,10 @@ class MoneyReader(AmountReader[Money]):
         signs = mention.currencies + [
             piece.meanings["currency"]
             for piece in near
-            if "currency" in piece and not piece.reading and _is_surely_currency(piece.text)
+            if "currency" in piece
+            and not piece.reading
+            and _is_surely_currency(piece.text)
+            and not {"from", "excluding"} & {*piece.meanings}
         ]
         if not signs:
             return self._unsigned, False

@@ -64,6 +64,10 @@ def _hyphenated(word: str, vocabulary: Spellings | None) -> str:
     if len(parts) == 1:
         return _cased(word)
     cased = [_spelling(part, vocabulary) or _cased(part) for part in parts]
+    if parts[0] == "E" and parts[1].isdecimal():
+        parts[0] = "e"
+    if parts[-1] == "e":
+        cased[-1] = "e"  # Corsa-e
     if parts[0] in ("e", "ë", "i") and not word.lower().endswith(("klasse", "class")):
         cased[0] = parts[0]
     return "-".join(cased)
@@ -76,6 +80,8 @@ def _cased(word: str) -> str:
         letters, rest = code.groups()
         if letters in ("e", "i") or _is_styled(letters):
             return word
+        if letters == "I":
+            return word.lower()  # i30, i4
         return (letters.upper() if len(letters) <= _LONGEST_ACRONYM else _cased(letters)) + rest
     if _is_styled(word):
         return word

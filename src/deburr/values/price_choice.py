@@ -143,10 +143,11 @@ def _set_aside(pieces: Pieces, numbers: list[Mention], units: Units) -> None:
         if any("now" in piece for piece in between) or is_pair:
             earlier.is_aside, later.is_aside = True, False
             lead.reading = lead.reading or ("marks another amount" if lead.text else "")
-        # The price per kilo in brackets after the price of the pack.
+        # In brackets: the price per kilo after that of the pack, or per week after per month.
         per = units.per_at(pieces, later.last + 1)[0]
         is_unit_price = per and per.dimension in ("mass", "volume", "count", "area", "length")
-        if is_unit_price and between and between[-1].key == "(":
+        is_restated = per and units.per_at(pieces, earlier.last + 1)[0] not in (None, per)
+        if (is_unit_price or is_restated) and between and between[-1].key == "(":
             later.is_aside = True
 
 

@@ -1,5 +1,6 @@
 """What a price is for, and whether it holds tax."""
 
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from deburr.errors import ParseError
@@ -27,7 +28,11 @@ class Per(NamedTuple):
         """As a config writes it. A word that is no unit, such as `night`, stands for itself."""
         pieces = units.cut(f"per {name}")
         unit, count, last = units.per_at(pieces, 0)
-        return cls.of(unit, count) if unit and last == len(pieces) - 1 else cls(name.lower())
+        if unit and last == len(pieces) - 1:
+            return cls.of(unit, count)
+        if nearest := get_close_matches(name.lower(), ("hour", "week", "month", "year"), 1, 0.75):
+            raise ValueError(f"per: {name!r} is no period; did you mean {nearest[0]!r}?")
+        return cls(name.lower())
 
     @property
     def is_day_or_longer(self) -> bool:
@@ -54,6 +59,8 @@ def per_of(
         unit, count, last = units.per_at(pieces, at)
         if "each" in piece:
             per, last = Per(EACH), at
+        elif "nightly" in piece:
+            per, last = Per("night"), at
         elif unit and (is_next or count == 1):
             per = _month_or_metre(text, pieces[last].key, expected) or Per.of(unit, count)
         elif (

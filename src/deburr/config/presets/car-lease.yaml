@@ -53,6 +53,7 @@ fields:
                        LC, MP, MS, PR, SH, TC, VC, VG, VI, WS]
     round: 0
     gt: 0
+    missing: [unlimited, onbeperkt, unbegrenzt, illimité, illimitato]
     aliases: [annual mileage, yearly mileage, mileage per annum, mileage allowance,
               km per year, kilometers per year, kilometres per year, km year, annual km,
               miles per year, miles per annum, annual miles, km per jaar, kilometers per jaar,

@@ -1,7 +1,7 @@
 ignore: ["{n}-door", "{n} doors", "{n}dr", "{n}drs", "{n}d", "{n}-deurs", "{n} deuren", "{n}-türer",
          "{n}-türig", "{n} portes", "{n}p", "{n} porte", compact, compacte, small, large, mid-size]
 SUV:
-  en: [crossover, crossover SUV, sport utility vehicle, off-road, 4x4, SUV coupe, coupe SUV]
+  en: [crossover, crossover SUV, sport utility vehicle, sport utility, off-road, 4x4, SUV coupe, coupe SUV]
   nl: [terreinwagen, terreinauto]
   de: [geländewagen]
   fr: [tout-terrain]
@@ -27,10 +27,11 @@ Station Wagon:
 MPV:
   en: [minivan, people carrier]
   nl: [ruimtewagen, monovolume]
-  de: [großraumlimousine, kleinbus]
+  de: [großraumlimousine, kleinbus, van/kleinbus]
   fr: [monospace, ludospace]
   it: [monovolume]
 Coupe:
+  de: [sportwagen/coupé]
 Convertible:
   en: [cabriolet, cabrio, roadster]
   fr: [décapotable]
@@ -42,4 +43,4 @@ Van:
   fr: [utilitaire, fourgon, fourgonnette]
   it: [furgone, furgoni/van, furgonato]
 Pickup:
-  en: [pickup truck]
+  en: [pickup truck, crew cab pickup, extended cab pickup, regular cab pickup]

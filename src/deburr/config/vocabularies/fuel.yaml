@@ -6,10 +6,10 @@ Electric:
   fr: [électrique, électricité, 100% électrique]
   it: [elettrica, elettrico, elettricità]
 Gasoline:
-  en: [petrol, unleaded, unleaded petrol]
+  en: [petrol, unleaded, unleaded petrol, premium unleaded, regular unleaded]
   nl: [benzine, euro 95, loodvrij]
-  de: [benzin, benziner, super, super 95, super plus 98, super e10 95]
-  fr: [essence, sans plomb]
+  de: [benzin, benziner, super, super 95, super plus 98, super e10 95, super e10]
+  fr: [essence, sans plomb, essence sans plomb]
   it: [benzina, benzina senza piombo]
 Diesel:
   fr: [gazole, gasoil]
@@ -17,11 +17,12 @@ Diesel:
 Hybrid:
   any: [HEV, FHEV]
   en: [full hybrid, self-charging hybrid, petrol hybrid, hybrid petrol, diesel hybrid, hybrid diesel,
-       petrol/electric, diesel/electric, electric/gasoline, electric/diesel, hybrid electric]
+       petrol/electric, diesel/electric, electric/gasoline, electric/diesel, hybrid electric,
+       petrol/electric hybrid, diesel/electric hybrid]
   nl: [hybride, hybride benzine, hybrid benzine, benzine hybride, hybride diesel, elektro/benzine,
        benzine/elektrisch, elektrisch/benzine, diesel hybride, volledig hybride, full hybride]
   de: [vollhybrid, hybrid benzin, hybrid (benzin/elektro), hybrid (diesel/elektro), elektro/benzin, elektro/diesel]
-  fr: [hybride, hybride essence, électrique/essence, électrique/diesel]
+  fr: [hybride, hybride essence, électrique/essence, électrique/diesel, hybride non rechargeable]
   it: [ibrida, ibrido, elettrica/benzina, elettrica/diesel]
 Mild Hybrid:
   any: [MHEV]
@@ -31,7 +32,8 @@ Mild Hybrid:
   it: [ibrida leggera]
 Plug-in Hybrid:
   any: [PHEV, plug-in]
-  en: [petrol plug-in hybrid, diesel plug-in hybrid, plug-in hybrid petrol, plug-in hybrid diesel, PHEV petrol, PHEV diesel]
+  en: [petrol plug-in hybrid, diesel plug-in hybrid, plug-in hybrid petrol, plug-in hybrid diesel, PHEV petrol, PHEV diesel,
+       petrol/plugin elec hybrid, diesel/plugin elec hybrid]
   nl: [plug-in hybride, PHEV benzine, plug-in hybride benzine, plug-in hybrid benzine, stekkerhybride,
        hybride (plug-in), hybrid (plug-in)]
   fr: [hybride rechargeable]
@@ -56,6 +58,6 @@ Hydrogen:
   fr: [hydrogène]
   it: [idrogeno]
 Ethanol:
-  any: [E85]
+  any: [E85, flex fuel]
   fr: [superéthanol]
   it: [etanolo]
