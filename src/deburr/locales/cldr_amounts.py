@@ -9,6 +9,10 @@ def decimal_mark(locale: Locale) -> str:
     return str(locale.number_symbols["latn"]["decimal"])
 
 
+def groups_by_space(locale: Locale) -> bool:
+    return bool(locale.number_symbols["latn"]["group"].isspace())
+
+
 def magnitude_words(locale: Locale) -> Iterator[tuple[str, int | None]]:
     """`Mio.` and its factor. None where the word stands before the number."""
     for by_plural in (

@@ -73,12 +73,12 @@ def mentions_in(text: str, pieces: Pieces, units: Units, wanted: Wanted) -> list
         _look_left(text, pieces, mention, free, wanted)
         _take_magnitude(text, pieces, mention, wanted)
         _look_right(pieces, mention, units, wanted)
-        _check_spaces(text, pieces, mention, at)
+        _check_spaces(text, pieces, mention, at, units)
         mentions.append(mention)
     return mentions
 
 
-def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int) -> None:
+def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int, units: Units) -> None:
     """No space groups thousands in `iPhone 15 999 €`, `$15 250 reviews` or `pack of 6 330ml`."""
     if not _TWO_NUMBERS.match(pieces[at].text):
         return
@@ -86,7 +86,8 @@ def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int) -> None:
     is_named = mention.is_money and mention.first == at and before.is_unknown
     is_counting = mention.first < at == mention.last and (after.is_unknown or "unit" in after)
     is_packed = "pack" in before or ("of" in before and "pack" in pieces.at(at - 2))
-    if is_named or is_packed or (is_counting and mention.is_money):
+    is_named = is_named and units.groups_by_space is False
+    if is_named or is_packed or (is_counting and mention.is_money and not units.groups_by_space):
         raise ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
 
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
+from deburr.locales.cldr_amounts import groups_by_space
 from deburr.locales.place import place_of
 from deburr.locales.site_words import data_file
 from deburr.values.amount_words import amount_entries, own_entries
@@ -47,6 +48,7 @@ class Units:
         units: tuple[tuple[str, str], ...],
     ) -> None:
         is_imperial = bool(locale) and place_of(locale).region in _IMPERIAL_REGIONS
+        self.groups_by_space = groups_by_space(place_of(locale).cldr) if locale else None
         self._by_name = dict(_bundled(is_imperial))
         own = [*own_entries(words), *(Entry(name, "unit", name) for name, _ in units)]
         own += [Entry("st", "unit", "stone")] * is_imperial  # elsewhere, pieces
