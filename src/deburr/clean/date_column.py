@@ -9,7 +9,7 @@ from deburr.clean.fields.base import VOTE, Now
 from deburr.clean.fields.plans import Plan, PlanTable, shapes_of
 from deburr.dataset import INSTANT
 from deburr.errors import ParseError
-from deburr.values.date_plan import DatePlan, Slot
+from deburr.values.date_shape import DatePlan, Slot
 from deburr.values.settings import OPEN
 from deburr.values.temporal import DAYS, MONTHS, SECONDS, DateReader, DatetimeReader
 

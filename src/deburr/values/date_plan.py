@@ -1,38 +1,17 @@
 """The shape of a date to a plan: where each part stands. No digit's value is known here."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
 from deburr.errors import ParseError
-from deburr.values.lexicon import DISPUTED, Lexicon, Piece, Pieces
-from deburr.values.mentions import EXTRACT
+from deburr.values.date_shape import DatePlan, Slot, SpelledShape
+from deburr.values.lexicon import Lexicon, Piece
 from deburr.values.settings import Settings
 
-Slot = slice | int  # where the digits stand, or the value that a word gave
-Parts = tuple[Slot | None, Slot, Slot]  # year, month, day
-
-_NUMBER = re.compile(
-    r"(?P<hour>99?)(?::|h(?=99))(?P<minute>99)(?!9)(?::(?P<second>99)(?:[.,](?P<fraction>9+))?)?"
-    r"|9+"
-)
-_ZONE_NAME = re.compile(r"[\[(]?\b[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}[\])]?")
 _UNIX = re.compile(r"(9{9,10})(?:\.(9{1,9}))?|(9{10})(999)")
 _COMPACT = re.compile(r"(9999)(99)(99)(?:T?(99)(99)(99)?(Z)?)?")
 
-# Each piece is spelled as one letter, so that patterns can say what goes together:
-#   n 1-2 digits   Y 4 digits   N other digits   t a time      M month    W weekday   o ordinal
-#   y m d markers  h o'clock    a am or pm       @ at          z zone     f filler    l label
-#   u time unit    r pattern    < ago            > in          1 one      D yesterday b bound
-#   w unknown      ! a word that changes the meaning            _ already read
-_LETTERS = {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
-_LETTERS |= {"spoil": "!", "unit": "u", "ago": "<", "one": "1", "at": "@", "in": ">", "half": "a"}
-_LETTERS |= {"last": "L", "filler": "f", "label": "l", "lead": "l", "opens_shift": "l"}
-_LETTERS |= {"ahead": "l"}
 _LEADS = {"ago", "lead", "opens_shift"}
-_AFTER_NUMBER = {"ordinal": "o", "year_mark": "y", "month_mark": "m", "day_mark": "d"}
-_SIGNS = {sign: sign for sign in "/-.,+'"} | {"@": "@", "‘": "'", ">": "b"}
 _GAP = "[-/.,f_]*"
 _DAY, _YEAR = r"(?P<day>n)[o.d]?", r"(?:'?(?P<year>[Yn])y?)"
 _TIMES = [
@@ -67,23 +46,6 @@ _MONTHS = re.compile(
 )
 
 
-@dataclass
-class DatePlan:
-    readings: dict[str, Parts] = field(default_factory=dict)  # by order; "" where there is one
-    weekday: int | None = None
-    skips_today: bool = False  # "last Monday"
-    shifts: list[tuple[Slot, int, str]] = field(default_factory=list)  # count, direction, unit
-    clock: dict[str, slice] = field(default_factory=dict)  # hour, minute, second, fraction
-    half: str | None = None
-    zone: Any = None  # hours from UTC, a zone's name, or a table of those by region
-    offset: tuple[int, slice, slice | None] | None = None  # sign, hours, minutes
-    unix: slice | None = None
-    bound: str | None = None
-    separator: str = ""  # between the parts of a numeric date
-    may_be_month: bool = False  # 03/19
-    pieces: list[tuple[slice, str]] = field(default_factory=list)  # each with its reading
-
-
 def plan_date(shape: str, lexicon: Lexicon, settings: Settings) -> DatePlan:
     """Raises ParseError, whose text is the shape."""
     if unix := _UNIX.fullmatch(shape):
@@ -99,16 +61,7 @@ def plan_date(shape: str, lexicon: Lexicon, settings: Settings) -> DatePlan:
     return _Planner(shape, lexicon, settings).plan()
 
 
-class _Planner:
-    def __init__(self, shape: str, lexicon: Lexicon, settings: Settings) -> None:
-        self._shape, self._settings, self._plan = shape, settings, DatePlan()
-        if named := _ZONE_NAME.search(shape):
-            self._plan.zone = named[0].strip("[]()")
-            shape = shape[: named.start()] + shape[named.end() :].rjust(len(shape) - named.start())
-        self._pieces = Pieces(lexicon.cut(" ".join(shape.split()), _NUMBER))
-        self._starts = self._find_starts(shape)
-        self._letters = "".join(self._letter(at) for at in range(len(self._pieces)))
-
+class _Planner(SpelledShape):
     def plan(self) -> DatePlan:
         self._read_shifts()
         self._read_time()
@@ -119,56 +72,6 @@ class _Planner:
         pairs = zip(range(len(self._pieces)), self._pieces, strict=True)
         self._plan.pieces = [(self._slice(at), piece.reading or "label") for at, piece in pairs]
         return self._plan
-
-    def _find_starts(self, shape: str) -> list[int]:
-        """By counting what is no space, since the lexicon may have split glued words."""
-        solid = [at for at, character in enumerate(shape) if character != " "]
-        sizes = (len(piece.text.replace(" ", "")) for piece in self._pieces)
-        return [solid[count] for count in list(accumulate(sizes, initial=0))[:-1]]
-
-    def _letter(self, at: int) -> str:
-        piece, before, after = (self._pieces.at(at + step) for step in (0, -1, 1))
-        if number := piece.meanings.get("number"):
-            return "t" if number["hour"] else {1: "n", 2: "n", 4: "Y"}.get(len(piece.text), "N")
-        if DISPUTED in piece and {"month", "unit", "shift"} & {*piece.meanings}:
-            raise self._refusal("ambiguous_word", f"{piece.text!r} has several meanings")
-        if piece.text == "T" and piece.glued and "number" in after:
-            return "@"
-        if "number" in before:
-            for role, letter in _AFTER_NUMBER.items():
-                if role in piece and (piece.glued or role != "ordinal"):
-                    return letter
-        is_late = "number" in before or "clock" in before
-        if "clock" in piece and "number" in before:
-            return "h"
-        if "half" in piece and (is_late or "label" not in piece) and "month" not in piece:
-            return "a"
-        others = (other for other in self._pieces[at + 1 : at + 6] if "month" in other)
-        if "weekday" in piece and "month" in piece and any(others):
-            return "W"  # Spanish "mar" is Tuesday and March
-        if "filler" in piece and not {"month", "weekday", "shift", "at"} & {*piece.meanings}:
-            return "f"
-        if "at" in piece and "number" in after:
-            return "@"
-        known = next((letter for role, letter in _LETTERS.items() if role in piece), None)
-        return known or ("w" if piece.is_word else _SIGNS.get(piece.key, " "))
-
-    def _slice(self, at: int, group: str | None = None) -> slice:
-        start, piece = self._starts[at], self._pieces[at]
-        if group is None:
-            return slice(start, start + len(piece.text))
-        number = piece.meanings["number"]
-        return slice(*(start + edge - number.start() for edge in number.span(group)))
-
-    def _take(self, start: int, stop: int, reading: str) -> None:
-        self._letters = self._letters[:start] + "_" * (stop - start) + self._letters[stop:]
-        for piece in self._pieces[start:stop]:
-            piece.reading = piece.reading or reading
-
-    def _slot(self, at: int, reading: str) -> Slot:
-        piece = self._pieces[at]
-        piece.reading = reading
-        return int(piece.meanings["month"]) if "month" in piece else self._slice(at)
 
     def _read_shifts(self) -> None:
         at = 0
@@ -392,13 +295,6 @@ class _Planner:
         if ahead and not is_dated and self._settings.tense == "past":
             message = f"{ahead.text!r} speaks of a day to come"
             raise ParseError("wrong_tense", self._shape, message, "set tense: future")
-
-    def _refusal(self, code: str, message: str) -> ParseError:
-        if code == "no_date" and re.fullmatch(r"\d{5}(?:[.,]\d+)?", self._shape):
-            hint = "if it is a spreadsheet's day number, format that column as dates"
-            return ParseError(code, self._shape, "it is a plain number", hint)
-        hint = "set the locale" if code == "ambiguous_word" else EXTRACT
-        return ParseError(code, self._shape, message, hint)
 
 
 def _without_lead(unit: Piece) -> tuple[int, str] | None:

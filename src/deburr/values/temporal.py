@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 from deburr.errors import ParseError
 from deburr.locales.cldr_dates import date_order_of, date_separators, main_zone, yearless_order
 from deburr.locales.place import place_of
-from deburr.values.date_plan import DatePlan, Parts, Slot, plan_date
+from deburr.values.date_plan import plan_date
+from deburr.values.date_shape import DatePlan, Parts, Slot
 from deburr.values.date_words import date_entries, own_entries
 from deburr.values.lexicon import Lexicon
 from deburr.values.mentions import EXTRACT
