@@ -429,6 +429,19 @@ def test_a_decimal_comma_splits_no_list():
     assert values_of(field, ["38, 38,5, 39", "1,2"]) == [[38, Decimal("38.5"), 39], [1, 2]]
 
 
+@pytest.mark.parametrize(
+    ("key", "unit", "expected"),
+    [
+        ("s", None, "no_unit"),
+        ("size_h", None, "no_unit"),
+        ("time_h", "minute", 120),
+        ("Time (h)", None, 7200),
+    ],
+)
+def test_a_letter_in_a_key_is_a_unit_only_where_that_is_clear(key, unit, expected):
+    assert values_of({"type": "quantity", "unit": unit}, ["2"], key=key) == [expected]
+
+
 def test_joined_cents_stay_cents():
     records = [{"euros": 12, "cents": 5}, {"cents": "99"}, {"euros": "3"}, {"other": 1}]
     entry = {"join": ["euros", "cents"], "with": ","}

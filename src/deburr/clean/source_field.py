@@ -76,7 +76,9 @@ class SourceField:
     def _names_unit(self, text: str) -> bool:
         if self.field.spec.type == "money":
             return currency_named(text, self.settings) is not None
-        return self.field.spec.type == "quantity" and bool(units_for(self.settings).in_key(text))
+        return self.field.spec.type == "quantity" and bool(
+            units_for(self.settings).in_key(f"({text})")
+        )
 
     def clean(
         self,

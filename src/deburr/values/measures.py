@@ -34,6 +34,8 @@ def measures_in(text: str, pieces: Pieces, units: Units, sought: Unit | None) ->
     mentions = mentions_in(text, pieces, units, "quantity")
     if sought:
         mentions = _in_title(text, pieces, mentions, sought)
+    elif len(pieces) > 2 and any(piece.is_unknown for piece in pieces) and mentions:
+        mentions = [one for one in mentions if not (one.unit and _is_generation(pieces, one))]
     elif not mentions:
         mentions = _one_of(pieces, units)
     elif len(pieces) == 2 and mentions[0].first == 1 and len(pieces[0].key) > 1:  # gr 500
@@ -133,12 +135,17 @@ def _in_title(text: str, pieces: Pieces, mentions: list[Mention], sought: Unit) 
     return kept
 
 
+def _is_generation(pieces: Pieces, mention: Mention) -> bool:
+    """Among other words, 5G and 128G are no weights."""
+    number = mention.numeral.number if mention.numeral else 0
+    return pieces[mention.last].text.rstrip(".") == "G" and (number < 10 or number in _MEMORY_SIZES)
+
+
 def _is_code(pieces: Pieces, mention: Mention) -> bool:
-    """5G and 128G are no weights, and 2 M&M's no length."""
+    """2 M&M's is no length."""
     unit, after = pieces[mention.last], pieces.at(mention.last + 1)
     if unit.text.rstrip(".") == "G":
-        number = mention.numeral.number if mention.numeral else 0
-        return number < 10 or number in _MEMORY_SIZES
+        return _is_generation(pieces, mention)
     before = pieces.at(mention.first - 1)
     if pieces[mention.first].glued and before.text.isupper() and len(before.text) == 1:
         return "times" not in before  # Audi A8 L

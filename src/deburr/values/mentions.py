@@ -305,7 +305,8 @@ def bound_of(pieces: Pieces, mention: Mention, reach: int = 4) -> str | None:
     """`from`, `up_to` or `about`, from a word before the number or a sign after it."""
     after = pieces.at(mention.last + 1)
     is_sum = {"number", "currency", "tax", "extra"} & {*pieces.at(mention.last + 2).meanings}
-    if after.key == "+" and after.glued and not is_sum:
+    is_joined = pieces.at(mention.last + 2).glued and pieces.at(mention.last + 2).is_unknown
+    if after.key == "+" and after.glued and not (is_sum or (is_joined and mention.unit)):
         after.reading = "bound"
         return "from"
     for role, bound in (("or_more", "from"), ("or_less", "up_to")):

@@ -75,7 +75,9 @@ class QuantityReader(AmountReader[Quantity]):
             next((one.measure.count for one in sizes if one.measure.count), None),
             bound_of(pieces, measure.span, reach=2 if self.settings.find else 4),
         )
+        # Whether 5G is a weight depends on its digits, so such a shape has no plan.
         is_plain = len(measure.parts) == 1 and not measure.count and not self.settings.find
+        is_plain = is_plain and not (len(pieces) > 2 and pieces[measure.span.last].text == "G")
         plain = plain_numeral(measure.parts[0], size.numerals[0]) if is_plain else None
         return Reading(value, exact, exact_max, vote_of(*size.numerals), plain)
 

@@ -107,8 +107,11 @@ class Units:
         name = meanings.get("per_unit") or meanings.get("unit") or meanings.get("period", "")
         return self._by_name.get(name), count, at + 1
 
-    def in_key(self, key: str) -> list[Unit]:
-        """The units that an input key names, as `miles_per_annum` and `Weight (kg)` do."""
+    def in_key(self, key: str, *, widely: bool = False) -> list[Unit]:
+        """The units that an input key names, as `miles_per_annum` and `Weight (kg)` do.
+
+        Only `widely`, where the dimension is known, is the `h` of `size_h` an hour.
+        """
         pieces, found, at = self.cut(" ".join(_KEY_GAPS.sub(" ", key).split()), widely=False), [], 0
         while at < len(pieces):
             unit, last = self.unit_at(pieces, at)
@@ -116,9 +119,11 @@ class Units:
             if unit and below and below.dimension == "calendar" != unit.dimension:  # km_year
                 unit, last = unit.per(below), last + 1
             is_word = pieces[at].key in ("in", "min", "s", "t") and last < len(pieces) - 1
+            is_initial = pieces[at].key in ("h", "w", "s", "t", "d", "v") and not widely
+            is_initial = (is_initial and "(" not in key) or len(key) == 1
             if unit is None and (per := self.per_at(pieces, at))[0]:
                 unit, last = self["piece"].per(per[0], per[1]), per[2]
-            if unit and not is_word:
+            if unit and not (is_word or is_initial):
                 found.append(unit)
             at = last + 1
         return found

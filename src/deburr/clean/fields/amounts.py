@@ -144,7 +144,7 @@ class QuantityType(AmountType):
         units = units_for(settings)
         if key is None:
             return settings._replace(assume_unit=settings.assume_unit or spec.unit, find=False)
-        named = units.in_key(key)
+        named = units.in_key(key, widely=spec.unit is not None)
         if spec.unit is None:
             sized = [unit for unit in named if not unit.dimension.startswith("count")]
             return settings._replace(assume_unit=sized[0].name) if len(sized) == 1 else settings
