@@ -26,16 +26,19 @@ def _words(key: str, settings: Settings) -> Pieces:
 
 
 def _scale_named(key: str, settings: Settings) -> int:
-    """`Price (k€)` holds thousands, and `price_cents` hundredths."""
+    """`Price (k€)` holds thousands, and `price_cents` hundredths, but `grand_total` neither."""
     pieces = _words(key, settings)
-    for at, piece in enumerate(pieces):
-        is_by_sign = "currency" in pieces.at(at - 1) or "currency" in pieces.at(at + 1)
-        is_spelled = len(piece.key) > 3 and pieces.at(at - 1).key != "per"
-        if "cent" in piece and is_spelled:
-            return -2
-        if (factor := piece.meanings.get("magnitude")) and (is_by_sign or is_spelled):
-            return len(str(factor)) - 1
-    return 0
+    words = [at for at, piece in enumerate(pieces) if piece.is_word and "currency" not in piece]
+    if not words:
+        return 0
+    before, last, after = (pieces.at(words[-1] + step) for step in (-1, 0, 1))
+    is_spelled = len(last.key) > 3 and before.key != "per"
+    if "cent" in last and is_spelled:
+        return -2
+    factor = last.meanings.get("magnitude", 1)
+    is_by_sign = "currency" in before or "currency" in after
+    is_initial = len(last.key) == 1 and factor > 10**6  # B is a variant as often as a billion
+    return len(str(factor)) - 1 if is_spelled or (is_by_sign and not is_initial) else 0
 
 
 def currency_named(text: str, settings: Settings) -> str | None:
