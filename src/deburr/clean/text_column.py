@@ -43,11 +43,7 @@ Step = Callable[[pl.Series], pl.Series]
 
 def repair_column(texts: pl.Series) -> pl.Series:
     """`repair_text` of every value. Nulls stay."""
-    return (
-        _each(rules.repair_text)(texts)
-        if len(texts) <= FEW
-        else _by_match(texts, _ANY_FAULT, _repair_faulty)
-    )
+    return _screened(texts, _ANY_FAULT, _repair_faulty)
 
 
 def fold_column(texts: pl.Series) -> pl.Series:
@@ -81,9 +77,13 @@ def _each(rule: Callable[[str], str]) -> Step:
 
 
 def _repair_faulty(texts: pl.Series) -> pl.Series:
+    return _screened(texts, _BEYOND_SPACING, _repair_characters, _collapse_spaces)
+
+
+def _screened(texts: pl.Series, pattern: str, *steps: Step) -> pl.Series:
     if len(texts) <= FEW:
         return _each(rules.repair_text)(texts)
-    return _by_match(texts, _BEYOND_SPACING, _repair_characters, _collapse_spaces)
+    return _by_match(texts, pattern, *steps)
 
 
 def _collapse_spaces(texts: pl.Series) -> pl.Series:

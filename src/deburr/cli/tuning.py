@@ -17,7 +17,7 @@ def tune_process() -> None:
     gc.set_threshold(1_000_000, 20, 20)
     atexit.register(gc.freeze)  # or the exit would walk through them all
     # Each batch needs the memory that the last one freed. To hand it back to the system in
-    # between, as Polars' allocator and Python's both would, costs a sixth of a run.
+    # between, as Polars' allocator and Python's both would, costs a page fault for every page.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000,oversize_threshold:0,narenas:1")
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_MMAP_THRESHOLD, 32 << 20)

@@ -28,10 +28,10 @@ def updated(
     records: pl.DataFrame, previous: pl.DataFrame, sources: list[str], now: datetime | None
 ) -> Update:
     """Only the records that `count` enter the ledger, and only `sources` can lose any."""
-    seen = pl.coalesce("_fetched_at", pl.lit(now, INSTANT))
     if now is None:  # no history is kept
         marks = records.select(change=pl.lit(None, CHANGES), _first_seen="_fetched_at")
         return Update(marks, previous, previous)
+    seen = pl.coalesce("_fetched_at", pl.lit(now, INSTANT))
     known = previous.select("id", was="content", since="first_seen", gone_at="gone_at")
     joined = records.join(known, "id", "left", maintain_order="left")
     is_new = pl.col("was").is_null() | pl.col("gone_at").is_not_null()

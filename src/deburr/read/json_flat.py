@@ -1,7 +1,7 @@
 """The commonest JSON, records of plain values, cut at its quotes by Polars.
 
 Where all lines have one layout, the pieces between the values are the same in each. Checking that
-proves the lines valid. It is three times as fast as decoding, and leaves the interpreter free.
+proves the lines valid. It is faster than decoding, and leaves the interpreter free.
 """
 
 import re

@@ -16,7 +16,7 @@ from deburr.errors import InputError
 from deburr.store.shelf import is_local
 
 _BLOCK = 1 << 20
-_LEVEL = -3  # twice as fast as level 1, and scraped text still shrinks severalfold
+_LEVEL = -3  # one of the fast levels, since every run waits for it
 
 
 class Archive:

@@ -3,9 +3,15 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from deburr.errors import ParseError
 from deburr.values.lexicon import Pieces
-from deburr.values.mentions import EXTRACT, Mention, join_ranges, mentions_in, rule_out, several
+from deburr.values.mentions import (
+    Mention,
+    join_ranges,
+    mentions_in,
+    one_or_two,
+    rule_out,
+    several,
+)
 from deburr.values.numeral import Numeral
 from deburr.values.units import Unit, Units
 
@@ -160,26 +166,16 @@ def _check_start(text: str, pieces: Pieces, mention: Mention, before: Mention | 
     """Refuse where it is unclear at which digit the number starts."""
     written = pieces[mention.first].text
     link = pieces.at(mention.first - 1)
-    is_split = (
-        before is not None
-        and before.is_bare
-        and before.last == mention.first - 2
-        and link.key in (",", ".")
-        and written.isdecimal()
-        and len(pieces[before.last].text) <= 2
-        and (len(written) <= 2 or before.whole == 0)
-        and mention.unit is not None
-        and mention.unit.dimension in _PACKED
-    )
-    is_spaced = " " in written and "/" not in written and not written.endswith("000")
-    is_second = (  # 130+20 pk, 250/500 ml
-        before is not None
-        and before.is_bare
-        and before.last == mention.first - 2
-        and link.key in ("+", "/")
-        and link.glued == pieces[mention.first].glued
-    )
-    if is_second:
-        raise several(text, "number")
-    if is_split or is_spaced:
-        raise ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
+    if before and before.is_bare and before.last == mention.first - 2:
+        if link.key in ("+", "/") and link.glued == pieces[mention.first].glued:
+            raise several(text, "number")  # 130+20 pk, 250/500 ml
+        is_split = (
+            link.key in (",", ".")
+            and written.isdecimal()
+            and len(pieces[before.last].text) <= 2
+            and (len(written) <= 2 or before.whole == 0)
+        )
+        if is_split and mention.unit and mention.unit.dimension in _PACKED:
+            raise one_or_two(text)
+    if " " in written and "/" not in written and not written.endswith("000"):
+        raise one_or_two(text)

@@ -88,7 +88,7 @@ def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int, units: U
     is_packed = "pack" in before or ("of" in before and "pack" in pieces.at(at - 2))
     is_named = is_named and units.groups_by_space is False
     if is_named or is_packed or (is_counting and mention.is_money and not units.groups_by_space):
-        raise ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
+        raise one_or_two(text)
 
 
 def _look_left(text: str, pieces: Pieces, mention: Mention, free: int, wanted: Wanted) -> None:
@@ -337,6 +337,10 @@ def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> Pa
 
 def several(text: str, noun: str) -> ParseError:
     return ParseError("several_values", text, f"it holds more than one {noun}", EXTRACT)
+
+
+def one_or_two(text: str) -> ParseError:
+    return ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
 
 
 def check_order(text: str, low: Fraction, high: Fraction | None) -> None:

@@ -28,9 +28,6 @@ SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 DAYS = {"day": 1, "week": 7}
 MONTHS = {"month": 1, "year": 12}
 _BUDDHIST_ERA = 543
-_MONTH_AND_YEAR = ParseError(
-    "ambiguous_date", "", "it may be a month and a year", "set precision: month, or date_order"
-)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -72,16 +69,15 @@ class TimeReader:
         if self.order == "YMD" and "YMD" in plan.readings:
             return ["YMD"]
         if explicit := self.settings.date_order:
-            is_yearless = plan.readings["DMY"][0] is None
-            return (
-                [yearless_order(self.settings.locale)]
-                if explicit == "YMD" and is_yearless
-                else [explicit]
-            )
+            return [self._order_for(plan, explicit)]
         may_start_with_year = (
             "YMD" in plan.readings and plan.separator == "-" and not self.settings.locale
         )
         return ["DMY", "MDY", "YMD"] if may_start_with_year else ["DMY", "MDY"]
+
+    def _order_for(self, plan: DatePlan, order: str) -> str:
+        is_yearless = plan.readings["DMY"][0] is None
+        return yearless_order(self.settings.locale) if order == "YMD" and is_yearless else order
 
     def _plan(self, shape: bytes) -> DatePlan | ParseError:
         try:
@@ -94,7 +90,7 @@ class TimeReader:
         if self.order == "YMD" and "YMD" in plan.readings:
             return ParseError("ambiguous", "", "the year may be first or last", "set date_order")
         is_dotted = date_separators(locale) == {"."}
-        return _MONTH_AND_YEAR if plan.may_be_month and is_dotted else plan
+        return _month_and_year("") if plan.may_be_month and is_dotted else plan
 
     def _planned(self, raw: str) -> tuple[str, DatePlan]:
         if len(raw) > MAX_LENGTH and len(raw.strip()) > MAX_LENGTH:
@@ -170,16 +166,9 @@ class TimeReader:
             order, day = days.popitem()
             stated = self.settings.date_order or self._usual_order
             if plan.may_be_month and order == "MDY" and not days and stated in (None, "DMY"):
-                raise ParseError(
-                    _MONTH_AND_YEAR.code, text, _MONTH_AND_YEAR.message, _MONTH_AND_YEAR.hint
-                )
+                raise _month_and_year(text)
             return day, order if order in ("DMY", "MDY") and not days else None
-        is_yearless = plan.readings["DMY"][0] is None
-        usual = (
-            yearless_order(self.settings.locale)
-            if self.order == "YMD" and is_yearless
-            else self.order
-        )
+        usual = self.order and self._order_for(plan, self.order)
         if usual in days:
             return days[usual], OPEN
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
@@ -259,6 +248,11 @@ class DatetimeReader(TimeReader):
             return Moment(local.astimezone(UTC), plan.bound, vote)
         except OverflowError:
             raise ParseError("invalid_date", text, "the year is out of range") from None
+
+
+def _month_and_year(text: str) -> ParseError:
+    hint = "set precision: month, or date_order"
+    return ParseError("ambiguous_date", text, "it may be a month and a year", hint)
 
 
 def _number(text: str, slot: Slot) -> int:
