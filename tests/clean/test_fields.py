@@ -385,6 +385,7 @@ def test_a_config_mistake_names_its_place(write, text, message):
         ({"price": "10", "currency": "kr"}, "price", None),
         ({"grand_total": 19}, "grand_total", (19, "EUR")),
         ({"Price EUR B": 19}, "Price EUR B", (19, "EUR")),
+        ({"Price (thousands)": 19}, "Price (thousands)", (19000, "EUR")),
         ({"Price (k€)": 19}, "Price (k€)", (19000, "EUR")),
         ({"price_cents": "1950"}, "price_cents", (Decimal("19.5"), "EUR")),
     ],
