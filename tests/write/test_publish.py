@@ -10,13 +10,24 @@ from pathlib import Path
 import pytest
 
 from deburr.errors import OutputError
-from deburr.write.publish import Publication
+from deburr.write.publish import Publication, recover
 
 KEPT = {"notes.txt": "mine", "rejected_1.json": "old"}
 BEFORE = {**KEPT, "clean.json": "old", "clean.csv": "old", "report.json": "old"}
 STAGED = {"clean.json": "new", "rejected_2.json": "new", "report.json": "new"}
 AFTER = {**KEPT, **STAGED}
-CALLS = ("mkdir", "link", "symlink", "replace", "unlink", "rmdir", "fsync", "open", "chmod")
+CALLS = (
+    "mkdir",
+    "link",
+    "symlink",
+    "rename",
+    "replace",
+    "unlink",
+    "rmdir",
+    "fsync",
+    "open",
+    "chmod",
+)
 
 
 def fill(folder):
@@ -48,10 +59,42 @@ def test_a_commit_replaces_the_output_and_keeps_the_rest(tmp_path):
 
 
 def test_leaving_without_a_commit_discards(tmp_path):
-    with Publication(fill(tmp_path), replaces=["clean.*"]) as publication:
+    with Publication(fill(tmp_path), replaces=["clean.csv"]) as publication:
         publication.path("clean.json").write_text("new")
     assert visible(tmp_path) == BEFORE
     assert is_tidy(tmp_path)
+
+
+def test_after_prepare_the_names_show_the_old_files_and_leaving_keeps_them(tmp_path):
+    with Publication(fill(tmp_path), replaces=["clean.csv"]) as publication:
+        for name, text in STAGED.items():
+            publication.path(name).write_text(text)
+        publication.prepare()
+        assert visible(tmp_path) == BEFORE
+    assert visible(tmp_path) == BEFORE
+    assert is_tidy(tmp_path)
+
+
+def test_only_exact_names_are_replaced(tmp_path):
+    with Publication(fill(tmp_path), replaces=["clean.*", "absent.json"]) as publication:
+        publication.commit()
+    assert visible(tmp_path) == BEFORE
+    with pytest.raises(ValueError, match="plain file name"):
+        Publication(tmp_path, replaces=["../notes.txt"])
+
+
+def test_a_private_file_is_private_from_its_creation_on(tmp_path):
+    with Publication(fill(tmp_path)) as publication:
+        staged = publication.path("rejected_1.json", private=True)
+        assert stat.S_IMODE(staged.stat().st_mode) == 0o600
+        staged.write_text("new")
+        publication.commit()
+    assert stat.S_IMODE((tmp_path / "rejected_1.json").stat().st_mode) == 0o600
+
+
+def test_recovery_makes_no_folder(tmp_path):
+    recover(tmp_path / "absent")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_folder_may_be_new_or_the_current_one(tmp_path, monkeypatch):
@@ -116,7 +159,7 @@ def test_a_full_disk_at_any_step_leaves_one_whole_output(tmp_path, monkeypatch):
                 publish(folder)
                 allowed = [AFTER]
             except OutputError:
-                allowed = [BEFORE, AFTER]
+                allowed = [BEFORE]
         assert visible(folder) in allowed
         if next(countdown) >= 0:
             break
@@ -149,7 +192,7 @@ for step in itertools.count():
             setattr(os, name, unsupported)
         for name in {CALLS}:
             setattr(os, name, dying(getattr(os, name)))
-        with Publication(folder, replaces=["clean.*"]) as publication:
+        with Publication(folder, replaces=["clean.json", "clean.csv"]) as publication:
             for name, text in {STAGED}.items():
                 publication.path(name).write_text(text)
             publication.commit()
@@ -165,8 +208,7 @@ def killed_at_each_step(parent, *unsupported):
 
 
 def recovered(folder):
-    with Publication(folder):
-        pass
+    recover(folder)
     assert is_tidy(folder)
     return visible(folder)
 
@@ -185,6 +227,8 @@ def test_a_kill_at_any_step_leaves_all_old_files_or_all_new_ones(tmp_path):
 @pytest.mark.parametrize("unsupported", ["link", "symlink"])
 def test_without_links_the_next_run_completes_a_killed_commit(tmp_path, unsupported):
     folders = killed_at_each_step(tmp_path, unsupported)
+    for state in map(visible, folders):
+        assert state.items() <= BEFORE.items() or state.items() <= AFTER.items()
     assert changes(recovered(folder) for folder in folders) == [BEFORE, AFTER]
 
 
