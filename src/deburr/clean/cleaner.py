@@ -15,7 +15,6 @@ from deburr.clean.distinct import numbered, patched
 from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FetchTime
 from deburr.clean.field import Field
 from deburr.clean.fields.base import Now
-from deburr.clean.fingerprint import fingerprints
 from deburr.clean.hooks import node_for
 from deburr.clean.keys import Keys
 from deburr.clean.locate import Found
@@ -162,15 +161,11 @@ class SourceCleaner:
         # After hooks, a computed field may have the same problem twice.
         problems = sheet.problems.unique(maintain_order=True) if cleaner.after else sheet.problems
         sheet.columns["_warnings"] = _warnings(problems, batch.height)
-        fingerprint = None
-        if cleaner.config.dedup.enabled and not cleaner.keys.key:
-            compared = {key: node for key, node in record.items() if key not in aside}
-            fingerprint = fingerprints(compared, origin["_source"])
+        compared = {key: node for key, node in record.items() if key not in aside}
+        keys = cleaner.keys.of(sheet, compared, extra.keys())
         rows = pl.DataFrame({name: sheet.columns[name] for name in cleaner.columns})
         unmapped = +Counter({key: node.text.count() for key, node in extra.items()})
-        return CleanBatch(
-            rows, cleaner.keys.of(sheet, fingerprint), sheet.raw, problems, tallies, unmapped
-        )
+        return CleanBatch(rows, keys, sheet.raw, problems, tallies, unmapped)
 
     def _shared(self, places: Mapping[str, list[Found]]) -> frozenset[str]:
         quantities = (

@@ -1,6 +1,6 @@
 """What dedup and the history need to know of a record: who it is, what it says, how good it is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from zlib import crc32
 
 import numpy as np
@@ -9,6 +9,8 @@ import polars_hash
 
 from deburr.clean.distinct import distinct_if_repeating
 from deburr.clean.field import Field
+from deburr.clean.fingerprint import fingerprints
+from deburr.clean.nodes import Node
 from deburr.clean.sheet import Sheet
 from deburr.clean.text_column import fold_column
 from deburr.config.mistakes import suggestion
@@ -69,10 +71,14 @@ class Keys:
                 raise config.mistake(("dedup", "prefer"), message)
         self.ranks = [f"rank {at}" for at in range(len(config.dedup.prefer))]
 
-    def of(self, sheet: Sheet, fingerprint: pl.Series | None) -> pl.DataFrame:
+    def of(
+        self, sheet: Sheet, compared: Mapping[str, Node], unmapped: Collection[str]
+    ) -> pl.DataFrame:
         """Records are repeats where `id` and `key` are both equal; a null `key` matches nothing."""
         parts = [part for name in self.identity for part in self._identifying(sheet, name)]
-        key = fingerprint
+        key = None
+        if self._config.dedup.enabled and not self.key:
+            key = fingerprints(compared, sheet.columns["_source"])
         if self.key:
             frame = pl.DataFrame([part.alias(str(at)) for at, part in enumerate(parts)])
             own = [str(at) for at, part in enumerate(parts) if not part.name.startswith("_")]

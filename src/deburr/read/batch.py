@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ class RawBatch:
     broken: list[Broken]
     # The whole raw records at these positions in `columns`, each as JSON source on one line.
     raw: Callable[[Sequence[int]], list[str]]
+    cut_off: str = ""  # the reason, on a batch of a file that is known to end early
 
     @property
     def height(self) -> int:
@@ -52,6 +54,15 @@ class Chunk(NamedTuple):
     decode: Callable[[], RawBatch]
     size: int  # in bytes
     wrapper: Mapping[str, Any] = {}  # what the file says beside its records
+
+
+def cut_off_chunk(reason: str, *broken: Broken) -> Chunk:
+    """A chunk without records, which says that its file ends early."""
+    return Chunk(partial(_cut_off_batch, reason, list(broken)), 0)
+
+
+def _cut_off_batch(reason: str, broken: list[Broken]) -> RawBatch:
+    return RawBatch(places_between(broken, 0), {}, broken, lambda positions: [], reason)
 
 
 def filled(values: pl.Series, value: str | int) -> pl.Series:

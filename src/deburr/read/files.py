@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
 from typing import IO, NamedTuple
 
 from deburr.errors import InputError
-from deburr.read.batch import Broken, Chunk, RawBatch, places_between
+from deburr.read.batch import Broken, Chunk, cut_off_chunk
 from deburr.read.binary import parquet_chunks, xlsx_chunks
 from deburr.read.csv_records import csv_chunks
 from deburr.read.json_records import json_chunks
@@ -51,7 +50,8 @@ def read_chunks(stream: IO[bytes], name: str, how: Reading = Reading()) -> Itera
     window = Window(as_utf8(blocks, how.encoding, how.locale), name)
     yield from _text_chunks(window, how)
     if window.damage:
-        yield Chunk(partial(_damage, window.offset, window.damage), 0)
+        message = f"the rest of the file is lost: {window.damage}"
+        yield cut_off_chunk(window.damage, Broken(0, window.offset, b"", "cut_off", message, ""))
 
 
 def _text_chunks(window: Window, how: Reading) -> Iterator[Chunk]:
@@ -74,8 +74,3 @@ def _text_chunks(window: Window, how: Reading) -> Iterator[Chunk]:
     if how.records or (not (json_name and json_name[1]) and is_one_object(window)):
         return wrapped_chunks(window, how.chunk_bytes, how.records)
     return json_chunks(window, how.chunk_bytes)
-
-
-def _damage(offset: int, cause: str) -> RawBatch:
-    broken = Broken(0, offset, b"", "cut_off", f"the rest of the file is lost: {cause}", "")
-    return RawBatch(places_between([broken], 0), {}, [broken], lambda positions: [])

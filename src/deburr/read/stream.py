@@ -17,10 +17,12 @@ from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES, MAX_WHOLE_BYTES,
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _SAMPLE = 20_000
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_ENDS_EARLY = "the compressed data ends early"
 
 
 class CutOff(Exception):
-    """A compressed stream ends early or is damaged. All that came before was given."""
+    """A compressed stream ends early. All that came before was given."""
 
 
 class _Counted(io.RawIOBase):
@@ -41,9 +43,12 @@ def unpacked(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
     counted = _Counted(stream)
     source = io.BufferedReader(counted)
     magic = source.peek(4)[:4]
-    if magic.startswith(b"\x1f\x8b"):
+    if magic in (_GZIP[:1], _ZSTD[:1], _ZSTD[:2], _ZSTD[:3]):
+        yield b""
+        raise CutOff(_ENDS_EARLY)
+    if magic.startswith(_GZIP):
         pieces: Iterator[bytes] = iter(partial(gzip.GzipFile(fileobj=source).read1, size), b"")
-    elif magic == b"\x28\xb5\x2f\xfd":
+    elif magic == _ZSTD:
         pieces = _zstd_pieces(source)
     else:
         yield from iter(lambda: source.read(size), b"")
@@ -58,9 +63,11 @@ def unpacked(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
             if len(block) >= size:
                 yield bytes(block)
                 block.clear()
-    except (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
+    except EOFError:
         yield bytes(block)
-        raise CutOff(str(error)) from None
+        raise CutOff(_ENDS_EARLY) from None
+    except (zlib.error, gzip.BadGzipFile, zstandard.ZstdError) as error:
+        raise InputError(f"{name}: the compressed data is corrupt: {error}") from None
     yield bytes(block)
 
 
@@ -74,7 +81,7 @@ def _zstd_pieces(source: IO[bytes]) -> Iterator[bytes]:
             yield frame.decompress(data)
             data = frame.unused_data
     if not frame.eof:
-        raise EOFError("the compressed data ends early")
+        raise EOFError
 
 
 def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> Iterator[bytes]:
