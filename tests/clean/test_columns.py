@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from deburr import ParseError, Pipeline
 from deburr.clean.text_column import fold_column, repair_column
+from deburr.dataset import INSTANT
 from deburr.values.text import fold, repair_text
 
 AMOUNTS = [
@@ -80,10 +81,13 @@ def test_a_column_reads_as_its_values_do(kind, locale, seed):
     times = [
         datetime(2026, 3, 31, tzinfo=UTC) + timedelta(hours=chance.randrange(9000)) for _ in texts
     ]
+    times = [time if chance.random() < 0.6 else time.date() for time in times]
+    fetches = [(t, None) if isinstance(t, datetime) else (None, t) for t in times]
+    now = pl.DataFrame(fetches, {"time": INSTANT, "day": pl.Date}, orient="row").to_struct()
     config = {"locale": locale, "base_url": "https://a.example/x/", "fields": {"value": kind}}
     field = Pipeline(config).cleaner.source("").fields["value"]
     reader = field.field.reader(field.settings, "")
-    frame, errors = reader.evaluate(pl.Series(texts), None, pl.Series(times))
+    frame, errors = reader.evaluate(pl.Series(texts), None, now)
     for at, (text, row) in enumerate(zip(texts, frame.iter_rows(), strict=True)):
         try:
             expected = reader.read(text, False, times[at])

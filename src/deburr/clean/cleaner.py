@@ -12,7 +12,7 @@ from uuid import UUID, uuid4
 import polars as pl
 
 from deburr.clean.distinct import numbered, patched
-from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FetchTime
+from deburr.clean.fetch_time import FETCH_KEYS, NAME_DAY, NAME_TIME, FetchTime, with_name_dates
 from deburr.clean.field import Field
 from deburr.clean.fields.base import Now
 from deburr.clean.hooks import node_for
@@ -21,6 +21,7 @@ from deburr.clean.locate import Found
 from deburr.clean.nodes import Members, Node
 from deburr.clean.problems import problems_at
 from deburr.clean.record_hooks import after_cleaning, before_cleaning
+from deburr.clean.row_counter import counts_rows, index_tallies, settle_indexes
 from deburr.clean.rules import Rules
 from deburr.clean.sheet import Sheet
 from deburr.clean.source_field import Context, SourceField
@@ -33,7 +34,7 @@ from deburr.config.sources import SourceSpec
 from deburr.dataset import Column
 from deburr.read.batch import RawBatch
 
-Conventions = Mapping[str, Settled]  # by field
+Conventions = Mapping[str, Settled]  # by field, and by index column
 
 ORIGIN = (
     Column("_source", "text", required=True),
@@ -129,10 +130,11 @@ class SourceCleaner:
             for name, one in self.fields.items()
             if (kind := one.field.type.convention)
         }
-        return settle(tallies, asked)
+        settled, findings = settle(tallies, asked)
+        return settled | settle_indexes(tallies), findings
 
     def clean(self, batch: RawBatch, origin: pl.DataFrame, conventions: Conventions) -> CleanBatch:
-        """`origin` has the first four columns of ORIGIN, with the fetch time of the file."""
+        """`origin` has `_source`, `_file`, `_row`, and the columns of `FetchTime.of_file`."""
         cleaner, sheet = self._cleaner, Sheet(batch.height)
         sheet.columns = origin.to_dict()
         if cleaner.before:
@@ -150,7 +152,9 @@ class SourceCleaner:
         cleaner.rules.check_record(sheet)
 
         taken = {key for found in places.values() for place in found for key in place.keys}
-        aside = {key for key in record if fold_key(key) in BOOKKEEPING_KEYS} - taken | time_keys
+        tallies |= index_tallies(record, origin["_file"])
+        aside = {k for k in record if fold_key(k) in FETCH_KEYS or counts_rows(k, conventions)}
+        aside = aside - taken | time_keys
         extra = {key: node for key, node in record.items() if key not in taken and key not in aside}
         if self.spec.extra == "reject":
             sheet.add("", extra_problems(extra))
@@ -182,7 +186,7 @@ class SourceCleaner:
         times, keys = sheet.columns["_fetched_at"], set()
         if (found := self.fetch_time.place(record)) and (read := self.fetch_time.of_records(found)):
             own, failed, error = read
-            times = sheet.columns["_fetched_at"] = own.zip_with(own.is_not_null(), times)
+            times = own.zip_with(own.is_not_null(), times)
             keys = set(found.keys) if found.path in record else set()
             if error and self.fetch_time.key:
                 cells = {"code": error.code, "message": error.message, "hint": error.hint}
@@ -193,12 +197,9 @@ class SourceCleaner:
                 is_absent &= found.node.leaves.text.is_null()
             message = f"the record has no key {self.fetch_time.key!r}"
             warn(is_absent.arg_true(), code="required", message=message, hint="check fetched_at")
-        physical = times.to_physical()
-        if times.null_count() == len(times):
-            return None, keys
-        return (
-            times[0] if not times.null_count() and physical.min() == physical.max() else times
-        ), keys
+        by_name = sheet.columns.pop(NAME_TIME), sheet.columns.pop(NAME_DAY)
+        sheet.columns["_fetched_at"], now = with_name_dates(times, *by_name)
+        return now, keys
 
     def _read_fields(
         self,

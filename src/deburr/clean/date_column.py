@@ -1,6 +1,6 @@
 """Applies date plans to a whole column. What is in any way unusual stays null, for Python."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import polars as pl
@@ -117,7 +117,7 @@ class DateColumn:
         rows = self._written_days(rows, cell("may_swap"))
         instant = pl.lit(None, pl.Int64)
         if "days" in used and now is not None:
-            rows = self._shifted_days(rows, pl.lit(now, INSTANT))
+            rows = self._shifted_days(rows, *_time_and_day(now))
             instant = pl.col("instant")
         if "is_unix" in used:
             unix = pl.col("count") * _SECOND + pl.col("micro") * pl.col("scale").fill_null(0)
@@ -151,10 +151,13 @@ class DateColumn:
         is_weekday = ((pl.col("date") + 3) % 7 == pl.col("weekday")).fill_null(True)
         return rows.with_columns(date=pl.when(is_real & is_weekday).then("date"))
 
-    def _shifted_days(self, rows: pl.LazyFrame, now: pl.Expr) -> pl.LazyFrame:
+    def _shifted_days(self, rows: pl.LazyFrame, now: pl.Expr, today: pl.Expr) -> pl.LazyFrame:
+        """Where only `today` is known, what needs the time of day stays null."""
         zone, count = self._reader.zone_name or "UTC", pl.col("count")
         local = now.dt.convert_time_zone(zone).dt.replace_time_zone(None)
-        rows = rows.with_columns(now=now.to_physical(), local=local)
+        rows = rows.with_columns(
+            now=now.to_physical(), local=pl.coalesce(local, today.cast(pl.Datetime("us")))
+        )
         local = pl.col("local")
         index = (
             (local.dt.year() - _FIRST_YEAR) * 12 + local.dt.month() - 1 + count * pl.col("months")
@@ -172,7 +175,7 @@ class DateColumn:
                 .otherwise(day)
             )
         else:
-            day = pl.when(~is_exact).then(day)
+            day = pl.when(~is_exact, pl.col("now").is_not_null() | pl.col("has_clock")).then(day)
         takes_clock = pl.col("days").is_not_null() & ~pl.col("has_clock")
         is_known = day.is_between(_MONTH_STARTS[0], _MONTH_STARTS[-1])
         return rows.with_columns(
@@ -194,6 +197,13 @@ class DateColumn:
                 zone, ambiguous="null", non_existent="null"
             ).to_physical()
         return pl.coalesce(instant, by_offset, wall).cast(INSTANT)
+
+
+def _time_and_day(now: date | pl.Series) -> tuple[pl.Expr, pl.Expr]:
+    if isinstance(now, pl.Series):
+        return pl.lit(now.struct["time"]), pl.lit(now.struct["day"])
+    time, day = (now, None) if isinstance(now, datetime) else (None, now)
+    return pl.lit(time, INSTANT), pl.lit(day, pl.Date)
 
 
 def _clock() -> pl.Expr:

@@ -1,5 +1,6 @@
 """What the values of a source show of its conventions, and what follows from that."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -29,12 +30,18 @@ class Tally:
     currencies: Counter[str] = field(default_factory=Counter)  # those written beside a price
     unsigned: int = 0
     assumed: int = 0
+    # Of an index column: how many values each file has, and their range.
+    by_file: Counter[str] = field(default_factory=Counter)
+    lowest: float = math.inf
+    highest: float = -math.inf
 
     def add(self, other: "Tally") -> None:
         self.votes += other.votes
         self.currencies += other.currencies
         self.unsigned += other.unsigned
         self.assumed += other.assumed
+        self.by_file.update(other.by_file)
+        self.lowest, self.highest = min(self.lowest, other.lowest), max(self.highest, other.highest)
         for vote, texts in other.examples.items():
             self.examples[vote] = sorted({*texts, *self.examples.get(vote, ())})[:MIN_VOTERS]
 

@@ -14,7 +14,7 @@ from deburr.errors import InputError
 from deburr.read.batch import Chunk
 from deburr.read.limits import MAX_WHOLE_BYTES, MB
 from deburr.read.objects import batch_of_frame, batch_of_records
-from deburr.read.table import SAMPLE_ROWS, column_names, header_at
+from deburr.read.table import INDEX_KEY, SAMPLE_ROWS, column_names, header_at
 
 _ROWS = 25_000
 _MAX_CELLS = 50_000_000
@@ -25,7 +25,9 @@ def parquet_chunks(blocks: Iterator[bytes], name: str) -> Iterator[Chunk]:
         copy.writelines(blocks)
         copy.flush()
         try:
-            table = pl.scan_parquet(copy.name, glob=False).drop("^__index_level_0__$", strict=False)
+            table = pl.scan_parquet(copy.name, glob=False)
+            if INDEX_KEY not in table.collect_schema():
+                table = table.rename({"__index_level_0__": INDEX_KEY}, strict=False)
             for frame in table.collect_batches(chunk_size=_ROWS):
                 yield Chunk(partial(batch_of_frame, frame), int(frame.estimated_size()))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -46,7 +48,7 @@ def xlsx_chunks(content: bytes, name: str, sheet: str | None) -> Iterator[Chunk]
         raise InputError(f"{name}: its sheets differ; set records to one of {', '.join(tables)}")
     for title, (header, *rows) in tables.items():
         records = [
-            {key: _value(cell) for key, cell in zip(headers[title], row, strict=True) if key}
+            {key: _value(cell) for key, cell in zip(headers[title], row, strict=True)}
             for row in rows
             if row != header and any(str(cell).strip() for cell in row)
         ]

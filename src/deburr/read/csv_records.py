@@ -1,5 +1,6 @@
 """CSV and TSV. Regular rows go to Polars in bulk; only the others are looked at one by one."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,7 +11,7 @@ from itertools import islice
 
 import polars as pl
 
-from deburr.read.batch import Broken, Cells, Chunk, RawBatch, places_between
+from deburr.read.batch import Broken, Cells, Chunk, RawBatch, cut_off_chunk, places_between
 from deburr.read.limits import MAX_RECORD_BYTES
 from deburr.read.stream import Window
 from deburr.read.table import SAMPLE_ROWS, column_names, header_at, looks_like_values
@@ -22,6 +23,7 @@ _QUOTED = rb'"(?>[^"]++|"")*+"'
 # After a line break, a quote behind a digit may be the inch mark of a later row.
 _SURELY_QUOTED = rb'"(?>[^"\n]++|"")*+(?:"|(?>[^"]++|"")*+(?<![0-9])")'
 _SAMPLE_BYTES = 500_000
+_CUT_ROW, _OPEN_QUOTE = "the last row is cut off", "the last row ends in an open quote"
 _QUOTE_HINT = "a quote inside a cell has to be doubled, and a cell with a separator needs quotes"
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
@@ -48,6 +50,8 @@ def csv_chunks(window: Window, size: int) -> Iterator[Chunk]:
         while not (chunk := table.next_chunk(window, wanted)):
             window.fill(wanted := 2 * wanted)
         yield chunk
+    if table.cut_off:
+        yield cut_off_chunk(table.cut_off)
 
 
 def _sample_rows(sample: str, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -89,6 +93,8 @@ class _Table:
         self._loose = re.compile(rb"%s(?>%s%s)*+\r*(?:\n|\Z)" % (loose, mark, loose))
         self._open_quote = re.compile(rb'(?>%s%s)*+[ ]*"(?>[^"]++|"")*+\Z' % (loose, mark))
         self._rest_follows = False
+        self._usual_widths = {len(row) for row in rows[1:-1] if len(row) > 1}
+        self.cut_off = ""  # the reason, once the file is known to end early
 
     def next_chunk(self, window: Window, size: int) -> Chunk | None:
         """None where more data is needed."""
@@ -108,6 +114,9 @@ class _Table:
                 not is_whole and size <= MAX_RECORD_BYTES and self._open_quote.match(data, at, stop)
             ):
                 break
+            elif is_whole and (reason := self._cut_row(data, at, bool(window.damage))):
+                parts.append(Broken(0, window.offset + at, data[at:], "invalid_csv", reason, ""))
+                self.cut_off, at = reason, stop
             else:
                 part, end = self._irregular(data, at, stop, window.offset)
                 parts += filter(None, [part])
@@ -115,6 +124,23 @@ class _Table:
         if not window.take(at) and not is_whole:
             return None
         return Chunk(partial(_decode, parts, self._separator, self._names, self._header), at)
+
+    def _cut_row(self, data: bytes, start: int, is_stream_cut: bool) -> str:
+        """The reason, if all from `start` to the end of the file is one row that is cut off."""
+        if self._open_quote.match(data, start):
+            lines = [line for line in data[start:].split(b"\n")[1:] if line.strip()]
+            whole = sum(len(self._cells(line)) == len(self._names) for line in lines)
+            # Where rows follow, the quote is only a stray one.
+            return "" if 2 * whole >= len(lines) > 0 else _OPEN_QUOTE
+        row = self._loose.match(data, start)
+        if row is None:
+            return _CUT_ROW if is_stream_cut and data.find(b"\n", start) < 0 else ""
+        if row[0].endswith(b"\n"):
+            return ""
+        cells = self._cells(row[0])
+        is_short = len(cells) < len(self._names) and len(cells) not in self._usual_widths
+        is_cut = (is_short and not _is_blank(cells)) or _ends_inside_character(row[0])
+        return _CUT_ROW if is_cut or is_stream_cut else ""
 
     def _irregular(
         self, data: bytes, start: int, stop: int, offset: int
@@ -132,7 +158,7 @@ class _Table:
         ):
             return refused(line_end, "a quote is never closed")
         is_rest, self._rest_follows = self._rest_follows, False
-        if not any(cell.strip(" \t\x1a\x00") for cell in cells) or self._is_header(cells):
+        if _is_blank(cells) or self._is_header(cells):
             return None, row.end()
         if not _is_utf8(row[0]):
             return refused(row.end(), "not valid UTF-8", "set encoding if the file has another")
@@ -162,6 +188,16 @@ class _Table:
         return [cell.strip(' \ufeff"') for cell in cells] == self._header
 
 
+def _is_blank(cells: list[str]) -> bool:
+    return not any(cell.strip(" \t\x1a\x00") for cell in cells)
+
+
+def _ends_inside_character(data: bytes) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    decoder.decode(data)
+    return bool(decoder.getstate()[0])
+
+
 def _is_utf8(data: bytes) -> bool:
     try:
         return data.isascii() or data.decode() is not None
@@ -170,7 +206,7 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def _decode(
-    parts: list[bytes | Broken], separator: str, names: list[str | None], header: list[str]
+    parts: list[bytes | Broken], separator: str, names: list[str], header: list[str]
 ) -> RawBatch:
     frames: list[pl.DataFrame] = []
     broken: list[Broken] = []
@@ -194,7 +230,7 @@ def _decode(
     return RawBatch(places_between(broken, height), columns, broken, raw)
 
 
-def _frame(data: bytes, separator: str, names: list[str | None], header: list[str]) -> pl.DataFrame:
+def _frame(data: bytes, separator: str, names: list[str], header: list[str]) -> pl.DataFrame:
     schema = {str(at): pl.String for at in range(len(names))}
     # The line in front keeps Polars from taking the first bytes for a compression header.
     frame = pl.read_csv(
@@ -207,4 +243,4 @@ def _frame(data: bytes, separator: str, names: list[str | None], header: list[st
     if (frame[:, last].str.strip_chars() == header[last]).any():  # a header, repeated
         cells = (pl.nth(at).fill_null("").str.strip_chars(" \ufeff") for at in range(len(header)))
         frame = frame.filter(~pl.all_horizontal(c == n for c, n in zip(cells, header, strict=True)))
-    return pl.DataFrame([c.alias(n) for c, n in zip(frame, names, strict=True) if n is not None])
+    return pl.DataFrame([c.alias(n) for c, n in zip(frame, names, strict=True)])

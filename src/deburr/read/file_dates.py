@@ -24,7 +24,7 @@ _STAMP = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _EXTENSIONS = r"(?:\.[A-Za-z]\w*)*$"
-# A Unix time, or a date and time in one number. Either could be an article number, so gives no date.
+# A Unix time, or a date and time in one number. It may be an article number, so gives no date.
 _NUMBER = re.compile(
     rf"(?<!\d)(?:[12]\d{{9}}(?:\d{{3}})?|{_YEAR}{_MONTH}{_DAY}{_HOUR}(?:{_SIXTY}){{1,2}})"
     rf"(?={_EXTENSIONS})"
@@ -38,7 +38,7 @@ _HOLE_WITH_SEPARATORS = re.compile(
 def stamp_in(name: str) -> datetime | date | None:
     """The year-first date in a file's name, or else in the nearest folder that has one.
 
-    With a time it is a datetime, naive unless the name gives a zone. Two dates in one name give None.
+    With a time it is a datetime, naive unless it has a zone. Two dates in one name give None.
     """
     by_folder = [(name.count("/", match.end()), stamp) for match, stamp in _stamps(name)]
     nearest = min((distance for distance, _ in by_folder), default=None)

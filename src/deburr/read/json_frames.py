@@ -10,13 +10,15 @@ import msgspec
 
 from deburr.read.limits import MAX_DEPTH
 
+CUT_RECORD = "the record is cut off"
+
 # A possessive group has to be atomic too, or Python before 3.11.5 matches it wrongly.
 _STRING = rb'"(?>[^"\\]++|\\.)*+"'
 _TO_BRACKET = re.compile(rb'(?>[^"\[\]{}]++|' + _STRING + rb")*+", re.DOTALL)
 _SCALAR = re.compile(_STRING + rb"|[-+.\w]+", re.DOTALL)
 _BETWEEN = re.compile(rb"(?>[\s,\]\x00\x1a\x1e]++|\xef\xbb\xbf|\[(?=[\s\[]*+(?:[{\],]|\Z)))*+")
 _OPENER = re.compile(rb'\{\s*"')
-_KEY = re.compile(rb"(" + _STRING + rb")\s*:")
+KEY = re.compile(rb"(" + _STRING + rb")\s*:")
 _AFTER_VALUE = re.compile(rb"\s*(?:[,\]{]|\Z)")
 _TOKENS = re.compile(_STRING + rb"|-?\b(?:NaN|Infinity)\b|,\s*(?=[}\]])", re.DOTALL)
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -118,7 +120,7 @@ class Framer:
             line_end = data.find(b"\n", start) % (len(data) + 1)
             stop = self._next_record(start, line_end, is_debris=True) or line_end
             return Frame(start, stop, None, "invalid_json", "this is not JSON")
-        message = "the record is cut off"
+        message = CUT_RECORD
         if end and is_closed:
             try:
                 record, members = mended(data[start:end])
@@ -133,7 +135,7 @@ class Framer:
 
     def _next_record(self, broken: int, limit: int, *, is_debris: bool) -> int | None:
         data = self._data
-        own_key = _KEY.search(data, broken, broken + 200)
+        own_key = KEY.search(data, broken, broken + 200)
         indent = data[data.rfind(b"\n", max(broken - 100, 0), broken) + 1 or broken : broken]
         for opener in _OPENER.finditer(data, broken + 1, limit):
             at = opener.start()
@@ -141,7 +143,7 @@ class Framer:
             is_aligned = before.endswith((b"\n" + indent, b"\n", b"\n["))
             if is_aligned and data[broken + 1 : broken + 3] != b'\n"':  # unless nothing is indented
                 return at
-            key = _KEY.match(data, opener.end() - 1)
+            key = KEY.match(data, opener.end() - 1)
             is_twin = bool(key and own_key and key[1] == own_key[1])
             if is_debris and before.rstrip().endswith((b",", b"[")) and not self.keys:
                 return at

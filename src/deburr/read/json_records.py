@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,14 @@ import msgspec
 
 from deburr.read.batch import Broken, Cells, Chunk, RawBatch, places_between
 from deburr.read.json_columns import JSON_FAULTS, columns_of
+from deburr.read.json_ending import CUT_LAST_RECORD, cut_record_at, early_end, opens_array
 from deburr.read.json_flat import flat_batch
-from deburr.read.json_frames import Frame, Framer, is_too_deep
+from deburr.read.json_frames import CUT_RECORD, Frame, Framer, is_too_deep
 from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
 from deburr.read.stream import Window
 
 _START = re.compile(rb"(?:\s*\[)?[\s,]*")
+_LOG_TAG = re.compile(rb'[^\n"{\[\]]+\]')
 _LINE_BREAKS = bytes.maketrans(b"\r\n", b"  ")
 _BOUNDARY = re.compile(rb"\}\s*(,)\s*\{")
 _HINT = "the scraper probably stopped here, or wrote something else between its records"
@@ -24,9 +27,45 @@ _CUT_TRIES = 6
 
 
 def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> Iterator[Chunk]:
+    """Each part waits for the next, so that the last record and the file's end share a chunk."""
     keys: frozenset[str] = frozenset()
+    before = b""
     if not window.is_last or window.data.lstrip().startswith(b"["):
-        window.take(_START.match(window.data).end())  # type: ignore[union-attr]
+        before = window.take(_START.match(window.data).end()).strip()  # type: ignore[union-attr]
+    # A log line such as `[INFO] started` opens no array.
+    in_array = before.startswith(b"[") and not _LOG_TAG.match(window.data)
+    held, offset = b"", window.offset
+    for data in _parts(window, size):
+        keys = keys or _first_keys(held)
+        if held and (len(held) > MAX_RECORD_BYTES or _holds_record(data, keys)):
+            yield Chunk(partial(decode_json, held, offset, keys), len(held), wrapper)
+            before, offset, held = held.rstrip()[-1:] or before, offset + len(held), b""
+        held += data
+        in_array = in_array or opens_array(data)
+    if held or in_array:
+        last = partial(_decode_last, held, offset, keys, before, in_array, bool(window.damage))
+        yield Chunk(last, len(held), wrapper)
+
+
+def _holds_record(data: bytes, keys: frozenset[str]) -> bool:
+    return any(frame.record for frame in Framer(data, keys).frames(is_whole=False))
+
+
+def _decode_last(
+    data: bytes, offset: int, keys: frozenset[str], before: bytes, in_array: bool, is_cut: bool
+) -> RawBatch:
+    batch = decode_json(data, offset, keys)
+    if (at := cut_record_at(data, offset, batch.broken, is_cut)) is not None:
+        batch = decode_json(data[:at], offset, keys)  # so no object inside it becomes a record
+        frame = Frame(at, len(data), None, "invalid_json", CUT_RECORD)
+        broken = [*batch.broken, _broken(data, offset, frame, batch.count)]
+        return replace(batch, broken=broken, cut_off=CUT_LAST_RECORD)
+    return replace(batch, cut_off=early_end(data, offset, batch, before, in_array))
+
+
+def _parts(window: Window, size: int) -> Iterator[bytes]:
+    """The stream, cut between records."""
+    keys: frozenset[str] = frozenset()
     while window.data or not window.is_last:
         window.fill(wanted := size + size // 4)
         while not (cut := _cut(window, wanted, keys)):
@@ -35,8 +74,7 @@ def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> I
             window.fill(wanted := 2 * wanted)
             if not window.data:
                 return
-        offset, data = window.offset, window.take(cut)
-        yield Chunk(partial(decode_json, data, offset, keys), len(data), wrapper)
+        yield (data := window.take(cut))
         keys = keys or _first_keys(data)
 
 

@@ -9,11 +9,13 @@ import msgspec
 
 from deburr.config.paths import Key, fold_key, steps_of
 from deburr.errors import InputError
-from deburr.read.batch import Chunk
+from deburr.read.batch import Chunk, cut_off_chunk
+from deburr.read.json_ending import OPEN_ARRAY, OPEN_WRAPPER
 from deburr.read.json_frames import mended, value_end
 from deburr.read.json_records import json_chunks
 from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
 from deburr.read.stream import Window
+from deburr.read.table import INDEX_KEY
 
 _MEMBER = re.compile(rb'[\s,]*("(?>[^"\\]|\\.)*+")\s*:\s*')
 _RECORDS = re.compile(rb"\[\s*\{")
@@ -49,14 +51,14 @@ def wrapped_chunks(window: Window, size: int, records: str | None) -> Iterator[C
     at = 0
     while (at := _BETWEEN.match(data, at).end()) < len(data):  # type: ignore[union-attr]
         if records is None and (rows := _table_rows(data)) is not None:
-            yield from _chunks(b"\n".join(rows), 0, window.name, size, {})
+            yield from _chunks(b"\n".join(rows), 0, window, size, {})
             return
         members, end = _walk(data, at, (), _keys_of(records)) if data[at] == 123 else ([], None)
         found = _find_records(
             data, members, records, window.name, is_first=not data[:at].strip(b" \r\n\t[")
         )
         if found is None:  # one record, or debris after the last wrapper
-            yield from _chunks(data[at:], at, window.name, size, {})
+            yield from _chunks(data[at:], at, window, size, {})
             return
         wrapper = {
             ".".join(member.path): data[member.start : member.stop].decode(errors="replace")
@@ -66,15 +68,19 @@ def wrapped_chunks(window: Window, size: int, records: str | None) -> Iterator[C
         part = data[found.start : found.stop]
         if part.startswith(b"{"):
             part = b"\n".join(_table_rows(part) or [part])
-        yield from _chunks(part, found.start, window.name, size, wrapper)
+        yield from _chunks(part, found.start, window, size, wrapper)
         if found.stop is None:
             return
+        if end is None and value_end(data, at) == -1:
+            yield cut_off_chunk(OPEN_WRAPPER)
         at = end or max(member.stop or member.start for member in members)
+    if data.lstrip().startswith(b"[") and not data.rstrip().endswith(b"]"):
+        yield cut_off_chunk(OPEN_ARRAY)
 
 
-def _chunks(data: bytes, offset: int, name: str, size: int, wrapper: Any) -> Iterator[Chunk]:
-    window = Window((data[at : at + size] for at in range(0, len(data), size)), name)
-    window.offset = offset
+def _chunks(data: bytes, offset: int, file: Window, size: int, wrapper: Any) -> Iterator[Chunk]:
+    window = Window((data[at : at + size] for at in range(0, len(data), size)), file.name)
+    window.offset, window.damage = offset, file.damage
     return json_chunks(window, size, wrapper)
 
 
@@ -136,15 +142,25 @@ def _table_rows(data: bytes) -> list[bytes] | None:
     try:
         top = _as_object(data) if b"NaN" not in data else mended(data.strip())[1]
         if top and all(key.isdecimal() for key in top):
-            return [bytes(row).replace(b"\n", b" ") for row in top.values()]
+            return [_with_index(bytes(row), key).replace(b"\n", b" ") for key, row in top.items()]
         if {"columns", "data"} <= top.keys() <= {"columns", "data", "index"}:
             names = list(map(str, msgspec.json.decode(top["columns"], type=list[str | int])))
             rows = [dict(zip(names, _as_list(row), strict=True)) for row in _as_list(top["data"])]
+            for row, index in zip(rows, _as_list(top.get("index", b"[]")), strict=False):
+                row.setdefault(INDEX_KEY, index)
         else:
             rows = _transposed(top)
     except (ValueError, msgspec.DecodeError, RecursionError):
         return None
     return [msgspec.json.encode(row).replace(b"\n", b" ") for row in rows] if rows else None
+
+
+def _with_index(row: bytes, key: str) -> bytes:
+    """The record with the key that it has in the object around it."""
+    if not row.startswith(b"{"):
+        return row
+    comma = b"," if row[1:].strip() != b"}" else b""
+    return msgspec.json.encode({INDEX_KEY: key})[:-1] + comma + row[1:]
 
 
 def _transposed(top: dict[str, msgspec.Raw]) -> list[dict[str, msgspec.Raw]]:
@@ -158,5 +174,5 @@ def _transposed(top: dict[str, msgspec.Raw]) -> list[dict[str, msgspec.Raw]]:
         for index, cell in _as_object(column).items():
             if not index.isdecimal():
                 return []
-            rows.setdefault(index, {})[name] = cell
+            rows.setdefault(index, {INDEX_KEY: msgspec.Raw(f'"{index}"')})[name] = cell
     return list(rows.values())

@@ -8,9 +8,10 @@ from deburr.errors import InputError
 from deburr.read.limits import MAX_KEYS
 
 SAMPLE_ROWS = 100
+INDEX_KEY = "_index"  # a record's key in a JSON object, or pandas' index in JSON and Parquet
+UNNAMED_FIRST = "column 1"
 _VALUE = re.compile(r"[€£$]?\s*-?\d[\d.,:/\- ]*[€%]?|https?://.*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_INDEX_NAMES = ("", "Unnamed: 0")
 
 
 def looks_like_values(row: Sequence[str]) -> bool:
@@ -28,8 +29,8 @@ def header_at(rows: Sequence[Sequence[str]]) -> int:
     return first
 
 
-def column_names(rows: Sequence[Sequence[str]], file: str) -> list[str | None]:
-    """From the header, which is the first of `rows`. None for an unnamed index column."""
+def column_names(rows: Sequence[Sequence[str]], file: str) -> list[str]:
+    """From the header, which is the first of `rows`."""
     header = [" ".join(cell.replace("\ufeff", "").split()) for cell in rows[0]]
     if len(header) > MAX_KEYS:
         raise InputError(f"{file}: it has more than {MAX_KEYS:,} columns")
@@ -40,15 +41,10 @@ def column_names(rows: Sequence[Sequence[str]], file: str) -> list[str | None]:
         and header[-1] != str(len(header) - 1 - (not header[0]))
     ):
         raise InputError(f"{file}: the first row holds values; put a header with names above it")
-    names: list[str | None] = []
+    names: list[str] = []
     seen: Counter[str] = Counter()
     for at, cell in enumerate(header):
         name = cell or f"column {at + 1}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    first_cells = [row[0] for row in rows[1:] if row and row[0] != rows[0][0] and row[0]]
-    if header[0] in _INDEX_NAMES and all(
-        cell.isdecimal() and len(cell) < 10 for cell in first_cells
-    ):
-        names[0] = None
     return names

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,7 +11,6 @@ import polars as pl
 from deburr.clean.cleaner import CleanBatch, Cleaner, Conventions
 from deburr.clean.problems import PROBLEM
 from deburr.clean.survey import Tally
-from deburr.dataset import INSTANT
 from deburr.errors import InputError, ParseError
 from deburr.read.batch import Chunk, RawBatch, joined
 from deburr.report.sample import sample_of
@@ -84,12 +82,12 @@ def _decoded(piece: Piece) -> RawBatch:
 
 
 def _origin(cleaner: Cleaner, piece: Piece, batch: RawBatch) -> pl.DataFrame:
-    def same(value: str | int | datetime | None, dtype: Any) -> pl.Series:
+    def same(value: str | int | None, dtype: Any) -> pl.Series:
         return pl.Series([value], dtype=dtype).new_from_index(0, batch.height)
 
     try:
         fetched = cleaner.source(piece.file.source).fetch_time.of_file(
-            piece.chunk.wrapper, piece.file.modified
+            piece.file.name, piece.chunk.wrapper, piece.file.modified
         )
     except ParseError as error:
         raise InputError(f"{piece.file.name}: the fetch time {error}") from None
@@ -98,7 +96,7 @@ def _origin(cleaner: Cleaner, piece: Piece, batch: RawBatch) -> pl.DataFrame:
             "_source": same(piece.file.source, pl.String),
             "_file": same(piece.file.name, pl.String),
             "_row": batch.places.cast(pl.Int64) + 1,
-            "_fetched_at": same(fetched, INSTANT),
+            **{name: one.new_from_index(0, batch.height) for name, one in fetched.items()},
             "file": same(piece.number, pl.UInt32),
         }
     )

@@ -28,6 +28,8 @@ SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 DAYS = {"day": 1, "week": 7}
 MONTHS = {"month": 1, "year": 12}
 _BUDDHIST_ERA = 543
+_NOON = time(12)  # stands in for an unknown time of day, far from any change of the clocks
+_SET_FETCHED_AT = "set fetched_at on the source"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -101,7 +103,7 @@ class TimeReader:
             raise ParseError(plan.code, raw, plan.message, plan.hint)
         return text, plan
 
-    def _local(self, text: str, plan: DatePlan, now: datetime | None) -> _Local:
+    def _local(self, text: str, plan: DatePlan, now: date | None) -> _Local:
         try:
             zone, clock = self._zone_in(text, plan), _clock_in(text, plan)
             if plan.unix and text.startswith("0"):
@@ -115,20 +117,31 @@ class TimeReader:
             if plan.readings:
                 day, vote = self._written_day(text, plan, now, zone)
                 return _Local(day, clock, zone, vote)
-            local = self._shifted(text, plan, self._now(text, now).astimezone(zone or UTC))
+            local = self._shifted(text, plan, self._now(text, now, zone))
+            if _is_day(now) and self._needs_time(text, plan):
+                message = "it depends on the time of the fetch, of which only the day is known"
+                raise ParseError("no_fetch_time", text, message, _SET_FETCHED_AT)
             return local if clock is None else _Local(local.day, clock, zone)
         except ParseError:
             raise
         except (ValueError, OverflowError) as error:
             raise ParseError("invalid_date", text, f"no such date or time: {error}") from None
 
-    def _now(self, text: str, now: datetime | None) -> datetime:
+    def _needs_time(self, text: str, plan: DatePlan) -> bool:
+        """Whether a relative date depends on the fetch's time of day."""
+        return any(unit in SECONDS and _number(text, count) for count, _, unit in plan.shifts)
+
+    def _now(self, text: str, now: date | None, zone: tzinfo | None) -> datetime:
+        """The fetch time in this zone. A day alone is that day in any zone."""
         if now is None and self.settings.in_file:
             message = "it depends on when the page was fetched"
-            raise ParseError("no_fetch_time", text, message, "set fetched_at on the source")
+            raise ParseError("no_fetch_time", text, message, _SET_FETCHED_AT)
         if now is None:
-            return datetime.now(UTC)
-        return now if now.tzinfo else now.replace(tzinfo=self._zone or UTC)
+            return datetime.now(zone or UTC)
+        if not isinstance(now, datetime):
+            return datetime.combine(now, _NOON, zone or UTC)
+        aware = now if now.tzinfo else now.replace(tzinfo=self._zone or UTC)
+        return aware.astimezone(zone or UTC)
 
     def _zone_in(self, text: str, plan: DatePlan) -> tzinfo | None:
         if plan.offset:
@@ -148,7 +161,7 @@ class TimeReader:
         return _zone(meaning) if isinstance(meaning, str) else timezone(timedelta(hours=meaning))
 
     def _written_day(
-        self, text: str, plan: DatePlan, now: datetime | None, zone: tzinfo | None
+        self, text: str, plan: DatePlan, now: date | None, zone: tzinfo | None
     ) -> tuple[date, str | None]:
         days: dict[str, date] = {}
         for order in self.orders_of(plan):
@@ -174,14 +187,12 @@ class TimeReader:
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
         raise ParseError("ambiguous", text, message, "set date_order")
 
-    def _day(
-        self, text: str, parts: Parts, now: datetime | None, zone: tzinfo | None
-    ) -> date | None:
+    def _day(self, text: str, parts: Parts, now: date | None, zone: tzinfo | None) -> date | None:
         year, month, day = parts[0], _number(text, parts[1]), _number(text, parts[2])
         if year is None:
             if not _date(2024, month, day):
                 return None
-            today = self._now(text, now).astimezone(zone or UTC).date()
+            today = self._now(text, now, zone).date()
             step = -1 if self.settings.tense == "past" else 1
             days = (_date(today.year + step * years, month, day) for years in range(9))
             return next((one for one in days if one and step * (one - today).days >= 0), None)
@@ -191,7 +202,7 @@ class TimeReader:
                 return None
             is_known = now is not None or not self.settings.in_file
             last = (
-                self._now(text, now).year if is_known else YEAR_WITHOUT_FETCH_TIME
+                self._now(text, now, UTC).year if is_known else YEAR_WITHOUT_FETCH_TIME
             ) + YEARS_AHEAD
             number = last - (last - number) % 100
         if self._region == "TH" and number > 2400:
@@ -224,7 +235,7 @@ class TimeReader:
 
 
 class DateReader(TimeReader):
-    def read(self, text: str, now: datetime | None = None) -> Moment[date]:
+    def read(self, text: str, now: date | None = None) -> Moment[date]:
         """The day as the site names it, whatever its zone."""
         text, plan = self._planned(text)
         local = self._local(text, plan, now)
@@ -232,7 +243,10 @@ class DateReader(TimeReader):
 
 
 class DatetimeReader(TimeReader):
-    def read(self, text: str, now: datetime | None = None) -> Moment[datetime]:
+    def _needs_time(self, text: str, plan: DatePlan) -> bool:
+        return super()._needs_time(text, plan) or bool(plan.shifts and not plan.clock)
+
+    def read(self, text: str, now: date | None = None) -> Moment[datetime]:
         text, plan = self._planned(text)
         day, clock, zone, vote = self._local(text, plan, now)
         if zone is None and clock is not None and self.settings.in_file:
@@ -248,6 +262,10 @@ class DatetimeReader(TimeReader):
             return Moment(local.astimezone(UTC), plan.bound, vote)
         except OverflowError:
             raise ParseError("invalid_date", text, "the year is out of range") from None
+
+
+def _is_day(now: date | None) -> bool:
+    return now is not None and not isinstance(now, datetime)
 
 
 def _month_and_year(text: str) -> ParseError:

@@ -1,7 +1,7 @@
 """The types that hold one number, and their thin evaluator for a whole column."""
 
 import re
-from datetime import datetime
+from datetime import date
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cached_property
@@ -51,7 +51,7 @@ class AmountType(FieldType):
         super().__init__(spec, settings, vocabulary)
         self.reader = self.reader_type(settings)
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         reader = self.reader
         reading = reader.read_number(json_number(text)) if is_json else reader.reading(text)
         return tuple(map(self.cells(text, reading).get, self.schema))
@@ -166,7 +166,7 @@ class QuantityType(AmountType):
             assume_unit=assumed and assumed.partition("/")[0], assume_per=period
         )
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         try:
             return super().read(text, is_json, now)
         except ParseError as error:

@@ -1,7 +1,7 @@
 """What every field type does: read one text, and with that a whole column."""
 
 from abc import ABC, abstractmethod
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -18,7 +18,8 @@ from deburr.values.shape import Token
 from deburr.values.text import missing_markers
 
 Row = tuple[Any, ...]  # in the order of the type's schema; what is left out is null
-Now = datetime | pl.Series | None
+# The fetch time, or only its date. Where records differ, structs with a `time` or a `day`.
+Now = datetime | date | pl.Series | None
 
 VOTE = pl.Enum([".", ",", "DMY", "MDY", OPEN])
 _REMEMBERED = 20_000
@@ -27,6 +28,12 @@ _REMEMBERED = 20_000
 class Evaluated(NamedTuple):
     frame: pl.DataFrame
     errors: dict[int, ParseError]  # by position
+
+
+def _each_fetch(now: Now, positions: pl.Series) -> list[date | None]:
+    if not isinstance(now, pl.Series):
+        return [now] * len(positions)
+    return [time or day for time, day in now[positions].struct.unnest().iter_rows()]
 
 
 class FieldType(ABC):
@@ -40,7 +47,7 @@ class FieldType(ABC):
     def __init__(self, spec: FieldSpec, settings: Settings, vocabulary: Vocabulary | None) -> None:
         """Raises ValueError for a setting that is not valid."""
         self.spec, self.settings, self.vocabulary = spec, settings, vocabulary
-        self._memory: dict[tuple[str, bool, datetime | None], Row | ParseError] = {}
+        self._memory: dict[tuple[str, bool, date | None], Row | ParseError] = {}
 
     @classmethod
     def beside(cls, spec: FieldSpec) -> dict[str, Kind]:
@@ -63,7 +70,7 @@ class FieldType(ABC):
         return schema | {"vote": VOTE} if self.convention else schema
 
     @abstractmethod
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         """Raises ParseError. With `is_json`, the text is a JSON number, true or false."""
 
     def shortcut(
@@ -95,7 +102,7 @@ class FieldType(ABC):
         keys = zip(
             texts[positions].to_list(),
             [False] * count if is_json is None else is_json[positions].to_list(),
-            now[positions].to_list() if isinstance(now, pl.Series) else [now] * count,
+            _each_fetch(now, positions),
             strict=True,
         )
         rows = [self._remembered(key) if key[0] is not None else () for key in keys]
@@ -112,7 +119,7 @@ class FieldType(ABC):
             ]
         )
 
-    def _remembered(self, key: tuple[str, bool, datetime | None]) -> Row | ParseError:
+    def _remembered(self, key: tuple[str, bool, date | None]) -> Row | ParseError:
         row = self._memory.get(key)
         if row is None:
             try:

@@ -34,9 +34,11 @@ class DateType(FieldType):
     def _column(self) -> DateColumn:
         return DateColumn(self._reader)
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         value: date
-        value, bound, vote = self._reader.read(text, now and now.astimezone(UTC))
+        value, bound, vote = self._reader.read(
+            text, now.astimezone(UTC) if isinstance(now, datetime) else now
+        )
         if "bound" in self.spec.parts:
             return value, bound, vote
         if bound:

@@ -1,7 +1,7 @@
 """Prices."""
 
 import re
-from datetime import datetime
+from datetime import date
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -70,7 +70,7 @@ class MoneyType(AmountType):
     def schema(self) -> dict[str, pl.DataType]:
         return super().schema | {"assumed": pl.Boolean()}
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         try:
             return super().read(text, is_json, now)
         except ParseError as error:

@@ -1,6 +1,6 @@
 """Yes or no, and ratings."""
 
-from datetime import datetime
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
@@ -19,7 +19,7 @@ class BooleanType(FieldType):
     def _reader(self) -> BooleanReader:
         return BooleanReader(self.settings)
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (self._reader.read(text),)
 
     def is_missing(self, marker: str) -> bool:
@@ -37,7 +37,7 @@ class RatingType(FieldType):
     def _reader(self) -> RatingReader:
         return RatingReader(self.settings, Decimal(self.spec.out_of or 5))
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         rating = self._reader.read_number(json_number(text)) if is_json else self._reader.read(text)
         return (fitted(rating.value, text, will_round=self.spec.round is not None),)
 

@@ -1,6 +1,6 @@
 """The types whose value is text."""
 
-from datetime import datetime
+from datetime import date
 from functools import cached_property
 from typing import ClassVar
 
@@ -23,7 +23,7 @@ class IdentifierType(FieldType):
     def keeps_raw(cls, spec: FieldSpec) -> bool:
         return bool(spec.case or spec.vocabulary or spec.strip_html or spec.before or spec.after)
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (text,)
 
     def evaluate(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Evaluated:
@@ -36,7 +36,7 @@ class TextType(IdentifierType):
     verbatim = False
     options = frozenset({"case", "vocabulary", "strip_html"})
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         if self.spec.case:
             return (tidy_name(text, self.vocabulary) or None,)
         known = self.vocabulary.lookup(text, self.settings.locale) if self.vocabulary else None
@@ -51,7 +51,7 @@ class StrippedTextType(TextType):
 
     verbatim = True
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         plain = html_to_text(text)
         return () if self.says_nothing(plain) else super().read(plain, is_json, now)
 
@@ -60,7 +60,7 @@ class CategoryType(FieldType):
     options = frozenset({"vocabulary"})
     is_missing = TextType.is_missing
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (self.vocabulary.read(text, self.settings.locale) if self.vocabulary else text,)
 
 
@@ -68,7 +68,7 @@ class HtmlType(FieldType):
     verbatim = True
     options = frozenset({"pretty_print"})
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (repair_html(text, pretty_print=self.spec.pretty_print) or None,)
 
 
@@ -79,7 +79,7 @@ class GtinType(FieldType):
     def _reader(self) -> GtinReader:
         return GtinReader(self.settings)
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (self._reader.read(text),)
 
     def explain(self, text: str) -> list[Token]:
@@ -93,7 +93,7 @@ class UrlType(FieldType):
     def _reader(self) -> UrlReader:
         return UrlReader(self.settings)
 
-    def read(self, text: str, is_json: bool, now: datetime | None) -> Row:
+    def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (self._reader.read(text),)
 
     def shortcut(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> pl.DataFrame:
