@@ -6,7 +6,20 @@ from pydantic import Field
 
 from deburr.config.base import Lower, OneOrMore, Section, Switchable
 
-CheckName = Literal["count", "reject_rate", "fill", "median", "convention", "currency", "shapes"]
+CheckName = Literal[
+    "count",
+    "reject_rate",
+    "fill",
+    "median",
+    "convention",
+    "currency",
+    "shapes",
+    "missing",
+    "group",
+    "scale",
+    "constant",
+    "drift",
+]
 
 
 class HealthSpec(Section):

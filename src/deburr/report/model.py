@@ -53,7 +53,6 @@ class FieldStats(Model):
     """`filled` counts all valid records; the rest comes from a sample."""
 
     filled: int
-    signature: str  # of the field's config, so that an edit is not taken for a change of the site
     sampled: int = 0
     quantiles: list[float] = []  # from the least to the greatest, in twentieths
     median_range: tuple[float, float] | None = None  # where the median of all records surely lies

@@ -24,14 +24,12 @@ def coarse_shape(text: str, *, is_date: bool = False) -> str:
     return (_WORD.sub("a", _DIGITS.sub("9", text)) if is_date else _NUMBER.sub("9", text))[:_SHOWN]
 
 
-def field_stats(
-    field: Field, sample: pl.DataFrame | None, filled: int, signature: str
-) -> FieldStats:
+def field_stats(field: Field, sample: pl.DataFrame | None, filled: int) -> FieldStats:
     if sample is None or not filled:
-        return FieldStats(filled=filled, signature=signature)
+        return FieldStats(filled=filled)
     rows = sample[field.name].is_not_null().arg_true()
     values = sample[field.name][rows]
-    stats = FieldStats(filled=filled, signature=signature, sampled=len(rows))
+    stats = FieldStats(filled=filled, sampled=len(rows))
     raw = sample[RAW + field.name][rows] if RAW + field.name in sample.columns else None
     if len(rows) and raw is not None and raw[0] is not None:
         stats.example = raw[0][:_SHOWN], str(unpadded(values[:1].to_list()[0]))[:_SHOWN]
