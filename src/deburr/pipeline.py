@@ -10,26 +10,26 @@ from typing import Any
 from pydantic import BaseModel
 
 from deburr.clean.cleaner import Cleaner
-from deburr.config.load import DEFAULT_FILE, config_from_data, config_from_file, merged
+from deburr.config.load import DEFAULT_FILE, config_from_data, config_from_file
 from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
 from deburr.errors import ConfigError, NotFound
-from deburr.read.inputs import Input
+from deburr.read.inputs import UNNAMED_SOURCE, Input
 from deburr.report.diff import Diff, diff
 from deburr.result import Result
+from deburr.run import commit
 from deburr.run.cleaning import Progress
-from deburr.run.inputs import Failures, found_inputs
-from deburr.run.job import Job, output_key
+from deburr.run.inputs import Found, configured_inputs, named_inputs
+from deburr.run.job import Job, replay_input
 from deburr.run.live import LiveCleaner
 from deburr.run.memory import clean_in_memory
 from deburr.run.settling import columns_of
 from deburr.run.workers import workers_at
+from deburr.store.datasets import DatasetHistory
 from deburr.store.history import Store
 from deburr.store.record import RunRecord
 from deburr.store.shelf import MemoryShelf, path_of
 from deburr.store.stored import Stored
-
-UNNAMED_SOURCE = "records"
 
 
 class Pipeline:
@@ -39,7 +39,7 @@ class Pipeline:
         self, config: Mapping[str, Any] | str | Path = DEFAULT_FILE, **settings: Any
     ) -> None:
         if isinstance(config, Mapping):
-            load = partial(config_from_data, merged(config, settings))
+            load = partial(config_from_data, config, settings)
         else:
             load = partial(config_from_file, Path(config), settings)
         self._load, self._live = load, LiveCleaner(load)
@@ -84,7 +84,13 @@ class Pipeline:
     @property
     def store(self) -> Store:
         config = self.config
-        return Store(path_of(config.store, config.base))
+        return commit.opened(path_of(config.store, config.base))
+
+    @property
+    def dataset(self) -> DatasetHistory:
+        """The state and the runs of the config's output, as they are now."""
+        config = self.config
+        return DatasetHistory(self.store, config.output.dir, config.base)
 
     @property
     def model(self) -> type[BaseModel]:
@@ -103,7 +109,7 @@ class Pipeline:
         cleaner = self.cleaner
         source, conventions = self.source_name(source), None
         if not survey:
-            conventions = self._live.settled(self.store, cleaner).get(source, {})
+            conventions = self._live.settled(self.dataset).get(source, {})
         return clean_in_memory(cleaner, records, source, conventions, dedup=dedup)
 
     def source_name(self, source: str | None) -> str:
@@ -129,68 +135,82 @@ class Pipeline:
         A source of the config that gets no new input keeps what it had last time.
         """
         patterns = [str(files)] if isinstance(files, str | Path) else list(map(str, files))
-        config = self.config
-        failures: Failures | None = {} if config.health.on_failure == "keep_last" else None
-        found = found_inputs(config, patterns, source and self.source_name(source), failures)
+        source = source and self.source_name(source)
         with self._job(workers, cluster) as job:
-            return job.run_new(found, failures or {}, kept=config.sources)
+            config = job.cleaner.config
+            if patterns:
+                return job.run_new(named_inputs(config, patterns, source, job.published))
+            return job.run_new(configured_inputs(config, source))
 
-    def run_source(self, source: str, file: Input) -> Result:
-        """As `run`, for a crawl. Where the config lists no sources, all other spiders' are kept."""
+    def run_source(self, source: str, file: Input, unfinished: str | None = None) -> Result:
+        """Run one crawl's file beside the last input of all other sources.
+
+        `unfinished` says why the crawl did not come to its end.
+        """
         with self._job(None, None) as job:
-            last = job.store.published(job.output)
-            kept = self.config.sources or sorted({source, *(last.sources if last else ())})
-            return job.run_new([(source, file)], {}, kept)
+            found = Found({source: [file._replace(unfinished=unfinished)]})
+            found.go_on_with(
+                self.config.sources or (job.published.sources if job.published else ())
+            )
+            return job.run_new(found)
 
     def latest(self, *, published: bool = False) -> RunRecord:
-        """The last run to this output. Raises NotFound."""
-        store, output = self.store, output_key(self.cleaner)
-        run = store.published(output) if published else next(store.runs(output), None)
+        """The dataset's last run, or its published one. Raises NotFound."""
+        run = self.dataset.published if published else self.dataset.find()
         if run is None:
-            raise NotFound(
-                f"no run has been {'published' if published else 'made'} yet; start with deburr run"
-            )
+            raise NotFound("no run has been published yet; start with deburr run")
         return run
 
     def replay(
         self, run: str | None = None, *, workers: int | None = None, cluster: str | None = None
     ) -> Result:
         """Clean an earlier run's archived input with today's config, and publish that."""
-        earlier = self.store.find(run)
+        self._replayable(run)  # so that a wrong call creates no store
         with self._job(workers, cluster) as job:
-            job.expect(earlier)
-            return job.run(earlier.inputs, earlier)
+            return job.run(replay_input(self._replayable(run)))
+
+    def _replayable(self, run: str | None) -> RunRecord:
+        """A run of this dataset. A trial folder can also be filled from the config's own runs."""
+        try:
+            return self.dataset.find(run)
+        except NotFound:
+            if (own := self.config.origin.own_output) is None:
+                raise
+            return DatasetHistory(self.store, own, self.config.base).find(run)
 
     def preview(self, run: str | None = None) -> Result:
         """As `replay`, but nothing is stored or published."""
-        earlier, shelf = self.store.find(run), MemoryShelf()
+        earlier, shelf = self.dataset.find(run), MemoryShelf()
         with workers_at(None, None) as workers:
-            job = Job(self.cleaner, self.store, workers, self.progress)
-            job.expect(earlier)
-            record, report = job.clean(earlier.inputs, shelf, earlier.id, earlier)
+            job = Job(self.cleaner, self.dataset, workers, self.progress)
+            record, report, _ = job.clean(replay_input(earlier), shelf, earlier.id)
         report.status = "preview"
         return Result(Stored(shelf, record.manifest), lambda: report)
 
     def accept(self, run: str | None = None) -> Result:
         """Publish a run that a health check held back."""
-        held = self.store.find(run)
+        held = self.dataset.find(run).id
         with self._job(None, None) as job:
-            return job.accept(held)
+            return job.accept(job.store.load(held))
 
     def diff(self, run: str | None = None, other: str | None = None) -> Diff:
         """From one run to another, or to what today's config makes of its input."""
-        store = self.store
-        before = store.find(run)
+        dataset = self.dataset
+        before = dataset.find(run)
+        stored = dataset.store.stored
         if other is None:
-            return diff(store.stored(before), self.preview(before.id).stored, same_input=True)
-        after = store.find(other)
+            return diff(stored(before), self.preview(before.id).stored, same_input=True)
+        after = dataset.find(other)
         same_input = [(f.name, f.sha256) for f in before.inputs] == [
             (f.name, f.sha256) for f in after.inputs
         ]
-        return diff(store.stored(before), store.stored(after), same_input=same_input)
+        return diff(stored(before), stored(after), same_input=same_input)
 
     @contextmanager
     def _job(self, workers: int | None, cluster: str | None) -> Iterator[Job]:
-        store = self.store
-        with workers_at(cluster, workers) as pool, store.writing():
-            yield Job(self.cleaner, store, pool, self.progress)
+        cleaner = self.cleaner
+        config = cleaner.config
+        store = Store(path_of(config.store, config.base))
+        with workers_at(cluster, workers) as pool, commit.writing(store):
+            dataset = DatasetHistory(store, config.output.dir, config.base)
+            yield Job(cleaner, dataset, pool, self.progress)

@@ -110,7 +110,7 @@ def test_the_store_is_private_and_holds_equal_bytes_once(job, command):
 def test_replay_is_identical_and_recovers_rejects(write, command):
     write("deburr.yaml", CONFIG + "    fetched_at: mtime\n")
     write("north.jsonl", offers(posted="3 dagen geleden"))
-    write("south.jsonl", offers(5, fuel="Benzien") + offers(2, fuel="benzien."))
+    write("south.jsonl", offers(5, fuel="Benzien") + offers(2, fuel="benzien.") + offers(9)[8:])
     command("run")
     first = Path("out/clean.json").read_bytes()
     Path("north.jsonl").unlink()

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping
 from zlib import crc32
 
+import numpy as np
 import polars as pl
+import polars_hash  # noqa: F401  # registers .nchash
+from numpy.typing import NDArray
 
 from deburr.clean.distinct import aligned
 from deburr.clean.nodes import Node, Texts
@@ -11,15 +14,24 @@ from deburr.read.batch import filled
 from deburr.read.json_columns import TooManyKeys
 from deburr.read.limits import MAX_KEYS
 
+KeyHashes = dict[tuple[str, str], NDArray[np.uint64]]  # by top-level key, and path from there
 
-def fingerprints(record: Mapping[str, Node], sources: pl.Series) -> pl.Series:
+
+def key_hashes(record: Mapping[str, Node], height: int) -> KeyHashes:
+    """A hash of each record's value at every path, or 0 where it has none. They are stored."""
+    found: KeyHashes = {}
+    for key, top in record.items():
+        for path, node in _scalars({key: top}, ""):
+            texts = node.texts(node.verbatim)
+            hashes = filled(texts.raw.spread(_hashes(texts, crc32(path.encode()))), 0)
+            hashes = hashes if node.rows is None else _summed_by_record(node, hashes, height)
+            found[key, path] = hashes.to_numpy()
+    return found
+
+
+def fingerprints(hashes: KeyHashes, sources: pl.Series) -> pl.Series:
     """A sum over keys, so that their order and the keys that are empty make no difference."""
-    total = sources.hash()
-    for path, node in _scalars(record, ""):
-        texts = node.texts(node.verbatim)
-        hashes = filled(texts.raw.spread(_hashes(texts, crc32(path.encode()))), 0)
-        total += hashes if node.rows is None else _summed_by_record(node, hashes, len(sources))
-    return total
+    return pl.Series(sum(hashes.values(), sources.hash().to_numpy()))
 
 
 def _scalars(record: Mapping[str, Node], above: str) -> Iterator[tuple[str, Node]]:
@@ -48,7 +60,8 @@ def _is_keyed_by_ids(objects: Node) -> bool:
 
 def _hashes(texts: Texts, seed: int) -> pl.Series:
     cleaned = texts.cleaned
-    hashes = cleaned.hash(seed)
+    hashed = pl.first().nchash.xxh3_64(seed=seed)  # type: ignore[attr-defined]
+    hashes = cleaned.to_frame().select_seq(hashed).to_series()
     if not (is_filled := cleaned != "").all() or cleaned.null_count():
         hashes *= is_filled.cast(pl.UInt64)
     if texts.is_json is None:

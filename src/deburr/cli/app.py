@@ -1,6 +1,7 @@
 """The commands that clean, and the wiring of all."""
 
 import json
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -49,14 +50,21 @@ def deburr(
     """Turn raw scraper output into one typed, validated dataset."""
 
 
+def _shown(location: str) -> str:
+    """A path from the working folder, if it lies within that."""
+    path, here = Path(location), Path.cwd().resolve()
+    return str(path.relative_to(here)) if path.is_relative_to(here) else location
+
+
 def _finish(pipeline: "Pipeline", work: Callable[[], "Result"]) -> None:
     with progress() as pipeline.progress:
         result = work()
     report = result.report
     page = pipeline.store.run_folder(report.run or "") / "report.html"
-    files = [name.removeprefix(f"{Path.cwd()}/") for name in result.files]
+    dataset = pipeline.config.origin.own_output and pipeline.dataset.state.name
+    accept = "deburr runs accept" + (f" -o {shlex.quote(dataset)}" if dataset else "")
     print(
-        summary(report, files, str(page)),
+        summary(report, list(map(_shown, result.files)), _shown(str(page)), accept),
         file=sys.stderr if pipeline.config.output.dir == "-" else sys.stdout,
     )
     if report.status == "held":
@@ -152,9 +160,11 @@ def replay(
 
 
 @history.runs.command()
-def accept(run: options.RunId = None, config: options.ConfigFile = None) -> None:
+def accept(
+    run: options.RunId = None, config: options.ConfigFile = None, out: options.OtherOutput = None
+) -> None:
     """Publish a run that was held back, and take it for the new normal."""
-    pipeline = options.pipeline_for_history(config, {}, run)
+    pipeline = options.pipeline_for_history(config, options.overrides(out), run)
     _finish(pipeline, lambda: pipeline.accept(run))
 
 
@@ -181,6 +191,7 @@ def serve(
     config: options.ConfigFile = None,
     preset: options.Preset = None,
     locale: options.Locale = None,
+    out: options.OtherOutput = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port.")] = 8000,
     host: Annotated[
         str, typer.Option(help="Any address but loopback needs DEBURR_TOKEN in the environment.")
@@ -191,7 +202,11 @@ def serve(
         from deburr.server.app import serve
     except ImportError:
         raise ConfigError("the server needs FastAPI: pip install 'deburr[server]'") from None
-    serve(options.pipeline_of(config, options.overrides(preset=preset, locale=locale)), host, port)
+    serve(
+        options.pipeline_of(config, options.overrides(out, preset=preset, locale=locale)),
+        host,
+        port,
+    )
 
 
 app.command(context_settings={"ignore_unknown_options": True})(parse.parse)

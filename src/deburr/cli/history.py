@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,12 +22,12 @@ runs = typer.Typer(rich_markup_mode=None)
 def _store(config: Path | None) -> "Store":
     """From the one key that matters, so that a mistake in the config locks nobody out."""
     from deburr.config.yaml_file import load_yaml
-    from deburr.store.history import Store
+    from deburr.run.commit import opened
     from deburr.store.shelf import path_of
 
     path = config or options.DEFAULT_CONFIG
     data = load_yaml(path).data if config or path.exists() else None
-    return Store(path_of((isinstance(data, dict) and data.get("store")) or ".deburr", path.parent))
+    return opened(path_of((isinstance(data, dict) and data.get("store")) or ".deburr", path.parent))
 
 
 @runs.callback(invoke_without_command=True)
@@ -38,7 +39,8 @@ def list_runs(
         return
     from deburr.run.reporting import run_summaries
 
-    rows = run_summaries(_store(config))
+    store = _store(config)
+    rows = run_summaries(store, store.runs())
     if as_json:
         print(json.dumps(rows, indent=2))
     else:
@@ -94,25 +96,29 @@ def verify(config: options.ConfigFile = None) -> None:
 
 @runs.command()
 def prune(
-    keep: Annotated[int, typer.Option(min=1, help="How many of the latest runs stay.")],
+    keep: Annotated[int, typer.Option(min=1, help="How many of each dataset's latest runs stay.")],
     config: options.ConfigFile = None,
 ) -> None:
     """Remove older runs, and the raw files that only they used."""
-    removed, files = _store(config).prune(keep)
+    from deburr.run.commit import writing
+
+    with writing(store := _store(config)):
+        removed, files = store.prune(keep)
     print(f"Removed {removed:,} runs and {files:,} archived files.")
 
 
 def rejects(
     run: options.RunId = None,
     config: options.ConfigFile = None,
+    out: options.OtherOutput = None,
     limit: Annotated[int, typer.Option(min=1, help="How many groups to show.")] = 20,
     as_json: options.AsJson = False,
 ) -> None:
     """Group a run's problems by field, cause and shape, with the config lines that fix them."""
     from deburr.report.advice import advise
 
-    pipeline = options.pipeline_for_history(config, {}, run)
-    advice = advise(pipeline.store.stored(pipeline.store.find(run)), pipeline.cleaner)
+    pipeline = options.pipeline_for_history(config, options.overrides(out), run)
+    advice = advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.cleaner)
     if as_json:
         print(json.dumps([one.model_dump() for one in advice], indent=2, ensure_ascii=False))
         return
@@ -144,17 +150,18 @@ def diff(
         ),
     ] = None,
     config: options.ConfigFile = None,
+    out: options.OtherOutput = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show what changed between two runs, or what an edited config would change.
 
     With no run and an unchanged config, it compares the last two runs.
     """
-    from deburr.run.job import recorded_config
+    from deburr.run.signature import recorded_config
 
-    pipeline = options.pipeline_for_history(config, {}, run)
-    latest = pipeline.store.find(run)
-    ids = [one.id for one in pipeline.store.runs(latest.output)]
+    pipeline = options.pipeline_for_history(config, options.overrides(out), run)
+    latest = pipeline.dataset.find(run)
+    ids = [one.id for one in islice(pipeline.dataset.runs(), 2)]
     title, changes = (
         f"From {latest.id} to {other or 'the config as it is now'}",
         pipeline.diff(run, other),

@@ -28,6 +28,10 @@ Out = Annotated[
     str | None,
     option("--out", "-o", help="The output folder, or - for standard output.", metavar="DIR"),
 ]
+OtherOutput = Annotated[
+    str | None,
+    option("--out", "-o", help="The dataset in this folder, not the config's.", metavar="DIR"),
+]
 Formats = Annotated[
     list[str] | None,
     option(
@@ -77,14 +81,20 @@ def pipeline_for_history(
     config: Path | None, settings: dict[str, Any], run: str | None = None
 ) -> "Pipeline":
     """By today's config, or where there is none, by the options that the run had."""
-    from deburr.config.load import merged
+    from deburr.config.output import DEFAULT_FOLDER
     from deburr.pipeline import Pipeline
-    from deburr.store.history import Store
+    from deburr.run.commit import opened
+    from deburr.store.datasets import DatasetHistory
 
     if config or DEFAULT_CONFIG.exists():
         return Pipeline(config or DEFAULT_CONFIG, **settings)
-    recorded = Store(Path(".deburr")).find(run).config  # it holds the preset's fields already
-    return Pipeline(merged(recorded | {"preset": None}, settings))
+    store = opened(Path(".deburr"))
+    record = store.find(run)
+    if run in (None, "latest") and len(store.states()) > 1:
+        wanted = (settings.get("output", {}).get("dir", DEFAULT_FOLDER), DEFAULT_FOLDER)
+        datasets = [DatasetHistory(store, folder, Path()) for folder in wanted]
+        record = next((one for one in datasets if not one.is_new), datasets[0]).find()
+    return Pipeline(record.config | {"preset": None}, **settings)  # it has the preset's fields
 
 
 def start_logging(file: Path | None, verbose: bool) -> None:

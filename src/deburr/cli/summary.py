@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from deburr.cli import printable
@@ -61,7 +62,7 @@ def problem_lines(group: "ProblemGroup", *, examples: int = 1) -> list[str]:
     return lines + ([f"{'':9}Fix: {group.hint}"] if group.hint else [])
 
 
-def summary(report: "Report", files: list[str], page: str) -> str:
+def summary(report: "Report", files: list[str], page: str, accept: str) -> str:
     rows: list[Sequence[Any]] = [("source", "read", "clean", "rejected", "duplicates")]
     sources = list(report.sources.items())
     shown = [*sources[:_SOURCES], *[(f"all {len(sources)}", report.totals)] * (len(sources) > 1)]
@@ -89,18 +90,15 @@ def summary(report: "Report", files: list[str], page: str) -> str:
         lines += ["", "Health checks failed", *(f"  {alarm}" for alarm in report.health)]
     if stale := sum(source.stale for source in report.sources.values()):
         lines.append(
-            f"{stale:,} last good records stand in, marked _stale. If the change is right: "
-            f"deburr runs accept"
+            f"{stale:,} last good records stand in, marked _stale. If the change is right: {accept}"
         )
     if report.status == "held":
         lines += [
             "",
             f"Held back: nothing was published. See {page}",
-            "If this run is right: deburr runs accept",
+            f"If this run is right: {accept}",
         ]
     elif files:
-        lines += [
-            "",
-            f"Published {', '.join(f for f in files if '/clean.' in f)}; the report is {files[-1]}",
-        ]
+        clean = ", ".join(file for file in files if PurePath(file).name.startswith("clean."))
+        lines += ["", f"Published {clean}; the report is {files[-1]}"]
     return printable("\n".join(lines))

@@ -11,7 +11,8 @@ class DedupSpec(Section):
     enabled: bool = True
     key: OneOrMore[str] = ()
     # Each is complete, newest, cheapest or the name of a source. Later ones break ties.
-    prefer: OneOrMore[str] = ("complete",)
+    # Without any, the newer sighting wins, and then the more complete one.
+    prefer: OneOrMore[str] = ()
 
 
 DedupEntry = Switchable[DedupSpec]

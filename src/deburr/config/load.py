@@ -1,6 +1,7 @@
 """A file or a dict to a Config, on top of its preset."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from deburr.config.base import listed
 from deburr.config.fields import NUMERIC_TYPES, spelled_out
 from deburr.config.mistakes import Location, Origin, describe_all, suggestion
 from deburr.config.model import Config
+from deburr.config.output import DEFAULT_FOLDER, absolute_folder
 from deburr.config.yaml_file import load_yaml, parse_yaml
 from deburr.errors import ConfigError
 from deburr.values import amount_words, boolean, date_words
@@ -33,7 +35,7 @@ def config_from_file(
     origin = Origin(path.parent, path, document)
     if not isinstance(document.data, dict):
         raise ConfigError(origin.describe((), "expected keys such as preset, sources and fields"))
-    return config_from_data(merged(document.data, overrides), origin)
+    return config_from_data(document.data, overrides, origin)
 
 
 def merged(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,8 +47,27 @@ def merged(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, A
     return both
 
 
-def config_from_data(data: Mapping[str, Any], origin: Origin | None = None) -> Config:
-    origin = origin or Origin()
+def _overridden(
+    data: Mapping[str, Any], overrides: Mapping[str, Any], origin: Origin
+) -> tuple[dict[str, Any], Origin]:
+    """Apply the overrides. Another output folder is another dataset, without the config's table."""
+    both = merged(data, overrides)
+    own, chosen = (
+        one if isinstance(one := settings.get("output"), Mapping) else {}
+        for settings in (data, overrides)
+    )
+    folder = str(own.get("dir") or DEFAULT_FOLDER)
+    other = str(chosen.get("dir") or folder)
+    if absolute_folder(other, origin.base) == absolute_folder(folder, origin.base):
+        return both, origin
+    both["output"] = {**both["output"], "database": chosen.get("database")}
+    return both, replace(origin, own_output=folder)
+
+
+def config_from_data(
+    data: Mapping[str, Any], overrides: Mapping[str, Any] = {}, origin: Origin | None = None
+) -> Config:
+    data, origin = _overridden(data, overrides, origin or Origin())
     try:
         config = Config.model_validate(_on_preset(dict(data), origin), context=origin)
     except ValidationError as error:

@@ -30,6 +30,7 @@ class Origin:
     base: Path = field(default_factory=Path)
     path: Path | None = None
     document: YamlDocument | None = None
+    own_output: str | None = None  # the config's output folder, where a caller chose another
 
     def describe(self, location: Location, message: str) -> str:
         parts = [".".join(map(str, location)), message] if location else [message]

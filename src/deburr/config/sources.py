@@ -61,6 +61,7 @@ class SourceDefaults(Parsing):
     fetched_at: Text | None = None
     records: str | None = None
     extra: Extra | None = None
+    snapshots: bool | None = None
 
 
 class SourceSpec(SourceDefaults):

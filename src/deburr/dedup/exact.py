@@ -1,42 +1,49 @@
-"""Repeats among the records of one partition, and an id of its own for each that stays."""
+"""Finds the repeats among the records of one partition, and the record that each gives way to."""
 
 import polars as pl
 
-_ID_SPAN = 1 << 48  # the bits above choose the partition, so a twin's id keeps them
-_ODD = 0x9E3779B97F4B
+from deburr.clean.keys import TRAITS
 
 
-def partition_of(ids: pl.Expr, count: int) -> pl.Expr:
-    return ids // _ID_SPAN * count // (1 << 16)
+def resolve(keys: pl.DataFrame, preferences: list[str], *, is_chosen: bool) -> pl.DataFrame:
+    """Add `survivor`, the position of the record that stays in place of each, and `seen_at`.
 
-
-def resolve(keys: pl.DataFrame, ranks: list[str]) -> pl.DataFrame:
-    """Adds the `survivor_file` and `survivor_row` of each repeat. Row order does not matter."""
+    `seen_at` is the earliest fetch time among a record's repeats. Unless the user has chosen the
+    `preferences`, the newer sighting wins before them. The order of the rows plays no part.
+    """
     keys = keys.with_columns(
-        survivor_file=pl.lit(None, pl.UInt32), survivor_row=pl.lit(None, pl.Int64)
+        survivor=pl.int_range(pl.len(), dtype=pl.UInt32), seen_at="_fetched_at"
     )
-    shared = keys["id"].is_duplicated().arg_true()
-    if shared.is_empty():
+    alike = keys.filter(keys["id"].is_duplicated() & keys["key"].is_not_null())
+    if alike.is_empty():
         return keys
-    order = ["id", "key", *ranks, "content", "file", "row"]
-    alike = keys[shared].with_columns(at=shared).sort(order, nulls_last=True)
-    key, identity = pl.col("key"), pl.col("id")
-    stays = key.is_null() | identity.ne_missing(identity.shift()) | key.ne_missing(key.shift())
-    alike = alike.with_columns(stays=stays)
-
-    # Different records that the id fields cannot tell apart are numbered by their content.
-    survivors = alike.with_row_index().filter("stays").sort("id", "content", "file", "row")
-    ordinal = pl.int_range(pl.len(), dtype=pl.UInt64) - identity.search_sorted(identity, "left")
-    own = identity - identity % _ID_SPAN + (identity + ordinal * _ODD) % _ID_SPAN
-    ids = alike["id"].clone().scatter(survivors["index"], survivors.select(own).to_series())
-
-    def of_survivor(column: pl.Expr) -> pl.Expr:
-        return pl.when("stays").then(column).forward_fill()
-
-    alike = alike.select(
-        "at",
-        id=of_survivor(pl.lit(ids)),
-        survivor_file=pl.when(~pl.col("stays")).then(of_survivor(pl.col("file"))),
-        survivor_row=pl.when(~pl.col("stays")).then(of_survivor(pl.col("row"))),
+    fetched, same = pl.col("_fetched_at"), ("id", "key")
+    alike = _with_superseded(alike).with_columns(
+        is_older=(fetched < fetched.max().over(same)).fill_null(False)
     )
-    return keys.with_columns(keys[c.name].clone().scatter(alike["at"], c) for c in alike.drop("at"))
+    recency = ["is_stale", "is_older"]
+    ranks = [*preferences, *recency] if is_chosen else [*recency, *preferences]
+    order = [*same, "is_superseded", *ranks, "content", *TRAITS, "_fetched_at", "file", "row"]
+    found = alike.sort(order, nulls_last=True).select(
+        at="survivor",
+        survivor=pl.col("survivor").first().over(same),
+        seen_at=fetched.min().over(same),
+    )
+    return keys.with_columns(keys[c.name].clone().scatter(found["at"], c) for c in found.drop("at"))
+
+
+def _with_superseded(alike: pl.DataFrame) -> pl.DataFrame:
+    """Mark the sightings of an item that a newer dated file of the same source has too.
+
+    They repeat the newer sighting even where a value has changed since, so they take its key.
+    """
+    if alike["file_date"].n_unique() < 2:
+        return alike.with_columns(is_superseded=False)
+    date, key, is_superseded = pl.col("file_date"), pl.col("key"), pl.col("is_superseded")
+    alike = alike.with_columns(
+        is_superseded=(date < date.max().over("id", "source")).fill_null(False)
+    ).sort("is_superseded", "content", *TRAITS)
+    is_changed = is_superseded.all().over("id", "key")
+    return alike.with_columns(
+        key=pl.when(is_changed).then(key.first().over("id", "source")).otherwise(key)
+    )

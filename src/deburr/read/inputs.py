@@ -5,21 +5,24 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from glob import glob
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from deburr.errors import InputError
+from deburr.read.file_dates import undated
 
 STANDARD_INPUT = "-"
+UNNAMED_SOURCE = "records"
 _DATA_FILE = re.compile(r"\.(?:jsonl?|jl|ndjson|csv|tsv|xlsx|parquet)(?:\.gz|\.zstd?)?$", re.I)
 _SECRETS = re.compile(r"(?<=://)[^/@]*@|\?.*")
-_STAMP = re.compile(r"[-_. ]+(?:(?:19|20)\d\d-?\d\d-?\d\d(?:[T_ -]?[\d:.-]+Z?)?|\d{10,13})$")
 
 
 class Input(NamedTuple):
     name: str  # as the output shows it
     location: str
+    unfinished: str | None = None  # why the crawl that wrote it did not finish
 
     @property
     def is_local(self) -> bool:
@@ -28,8 +31,9 @@ class Input(NamedTuple):
     @property
     def source_name(self) -> str:
         """`shop_2026-04-03.json.gz` belongs to the source `shop` every night."""
-        stem = _DATA_FILE.sub("", Path(self.name).name)
-        return _STAMP.sub("", stem) or stem
+        path = Path(self.name)
+        stem = undated(_DATA_FILE.sub("", path.name))
+        return stem or Path(undated(f"{path.parent}/")).name or UNNAMED_SOURCE
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -52,6 +56,17 @@ class Input(NamedTuple):
             return system.modified(path).astimezone(UTC)  # type: ignore[no-any-return]
         except (NotImplementedError, OSError):
             return None
+
+
+def could_match(pattern: str, name: str) -> bool:
+    """Whether a path, glob or folder finds a file of this name, on any date."""
+    pattern, name = (
+        undated(text if "://" in text else Path(text).expanduser().absolute().as_posix())
+        for text in (_SECRETS.sub("", pattern) if "://" in pattern else pattern, name)
+    )
+    # The wildcard may stand for the date, and its separator goes with the date.
+    glob = re.sub(r"[-_. /]*[*?]+/?", "*", pattern)
+    return name == pattern or name.startswith(pattern.rstrip("/") + "/") or fnmatchcase(name, glob)
 
 
 def find_inputs(patterns: Sequence[str], base: Path, *, must_match: bool = True) -> list[Input]:
@@ -102,7 +117,8 @@ def _remote_matches(url: str) -> list[Input]:
 def _remote(url: str) -> tuple[Any, str]:
     from fsspec.core import url_to_fs
 
-    return url_to_fs(url)  # type: ignore[no-any-return]
+    # Others write there too, so a listing that fsspec remembers would be out of date.
+    return url_to_fs(url, use_listings_cache=False)  # type: ignore[no-any-return]
 
 
 @contextmanager

@@ -34,13 +34,10 @@ def _by_part(
         marks, "_at", "left", maintain_order="left"
     )
     start = 0
-    for part in stored.manifest.parts:
-        if part.valid:
-            own = (
-                aligned.slice(start, part.valid) if part.is_published else aligned.clear(part.valid)
-            )
-            yield part, stored.shelf.get(f"marks/{part.name}"), own.drop("_at")
-            start += part.valid * part.is_published
+    for part in stored.published_parts:
+        own = aligned.slice(start, part.valid)
+        yield part, stored.shelf.get(f"marks/{part.name}"), own.drop("_at")
+        start += part.valid
 
 
 def link(stored: Stored, cleaner: Cleaner) -> Links:

@@ -6,7 +6,7 @@ conventions read differently are cleaned again.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -38,6 +38,19 @@ class SourceOutcome:
     def total(self, name: str) -> Counter[str]:
         return sum((getattr(one, name) for one in self.summaries.values()), Counter())
 
+    def by_file(self, name: str) -> dict[int, str]:
+        """Why files are `unreadable` or `cut_off`, by their number."""
+        return {n: why for one in self.summaries.values() for n, why in getattr(one, name).items()}
+
+    def parts(self, files: Sequence[InputFile]) -> list[Part]:
+        parts, before = [], Counter[int]()
+        for one in sorted(self.summaries.values(), key=lambda one: one.name):
+            first = one.counts[0][0]
+            counts = one.valid, one.rejected, one.problems
+            parts.append(Part(one.name, one.source, files[first].name, before[first], *counts))
+            before.update(dict(one.counts))
+        return parts
+
     def add(self, summary: Summary) -> None:
         self.summaries[summary.name] = summary
         self.sample, summary.sample = merged_samples(summary.sample, self.sample), None
@@ -49,15 +62,13 @@ class Cleaning:
     shelf: Shelf
     workers: Workers
     progress: Progress = lambda stage, count: None
-    sources: dict[str, SourceOutcome] = field(default_factory=lambda: defaultdict(SourceOutcome))
+    sources: dict[str, SourceOutcome] = field(default_factory=dict)
 
     def run(
         self, pieces: Pieces, known: Mapping[str, Conventions], *, surveys: bool = True
     ) -> None:
-        """`known` is the first guess, or without a survey the last word."""
-        for source, conventions in known.items():
-            if source in self.sources:
-                self.sources[source].conventions = conventions
+        """Clean the sources in `known`. With a survey, its conventions are only a first guess."""
+        self.sources = {name: SourceOutcome(conventions=own) for name, own in known.items()}
         done = 0
         for summary in self.workers.run(self._tasks(pieces(None), None)):
             outcome = self.sources[summary.source]
@@ -97,25 +108,6 @@ class Cleaning:
             if only is None or name in only:
                 conventions = self.sources[source].conventions
                 yield partial(clean_part, self.cleaner, self.shelf, name, group, conventions)
-
-    def parts(self, files: list[InputFile]) -> list[Part]:
-        summaries = (one for outcome in self.sources.values() for one in outcome.summaries.values())
-        parts, before = [], Counter[int]()
-        for one in sorted(summaries, key=lambda one: one.name):
-            first = one.counts[0][0]
-            parts.append(
-                Part(
-                    one.name,
-                    one.source,
-                    files[first].name,
-                    before[first],
-                    one.valid,
-                    one.rejected,
-                    one.problems,
-                )
-            )
-            before.update(dict(one.counts))
-        return parts
 
 
 def _grouped(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:

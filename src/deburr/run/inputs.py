@@ -1,54 +1,110 @@
-"""A run's input files: found, archived, and cut into pieces."""
+"""Finds a night's input: each source's new files, or its last ones, or why it has none."""
 
-import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from deburr.config.model import Config
 from deburr.errors import InputError
-from deburr.read.batch import Chunk, RawBatch
-from deburr.read.files import Reading, read_chunks
-from deburr.read.inputs import Input, find_inputs
-from deburr.read.limits import CHUNK_BYTES
-from deburr.run.task import Piece
+from deburr.read.file_dates import stamp_in, undated
+from deburr.read.inputs import Input, could_match, find_inputs
 from deburr.run.workers import Workers
 from deburr.store.archive import Archive
-from deburr.store.record import InputFile
-
-Found = list[tuple[str, Input]]  # each with its source
-Failures = dict[str, str]  # by source
+from deburr.store.record import InputFile, RunRecord, by_source
 
 
-def found_inputs(
-    config: Config, patterns: Sequence[str], source: str | None, failures: Failures | None
-) -> Found:
-    """With `failures`, a source whose files cannot be read is noted there, and the run goes on."""
-    if patterns:
-        files = find_inputs(patterns, Path())
-        return [(source or _source_of(config, file), file) for file in files]
+@dataclass
+class Found:
+    """What was found for a run, by source."""
+
+    files: dict[str, list[Input]] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)  # why input is absent
+    unchanged: list[str] = field(default_factory=list)  # these go on with their last input
+
+    def go_on_with(self, sources: Collection[str]) -> None:
+        given = {*self.files, *self.failures}
+        self.unchanged = [name for name in sources if name not in given]
+
+
+def configured_inputs(config: Config, only: str | None) -> Found:
+    """The files at the paths of the config's sources, or of only one."""
     if not any(spec.path for spec in config.sources.values()):
         raise config.mistake((), "no input; name files to clean, or give sources with a path")
-    found: Found = []
+    found = Found()
     for name, spec in config.sources.items():
-        try:
-            found += (
-                (name, file)
-                for file in find_inputs(spec.path, config.base)
-                if source in (None, name)
-            )
-        except InputError as error:
-            if failures is None:
-                raise
-            failures[name] = str(error)
+        files: dict[str, Input] = {}
+        for pattern in spec.path if only in (None, name) else ():
+            try:
+                files |= {file.location: file for file in find_inputs([pattern], config.base)}
+            except InputError as error:
+                found.failures[name] = str(error)
+        if files:
+            found.files[name] = list(files.values())
+    found.go_on_with(config.sources)
     return found
 
 
-def _source_of(config: Config, file: Input) -> str:
+def named_inputs(
+    config: Config, patterns: Sequence[str], source: str | None, last: RunRecord | None
+) -> Found:
+    """The files that a caller names, and the published sources that are absent from them."""
+    earlier = last.good_inputs() if last else {}
+    files: dict[str, Input] = {}
+    for pattern in patterns:
+        try:
+            files |= {file.location: file for file in find_inputs([pattern], Path())}
+        except InputError:
+            if not any(_is_covered(own, [pattern]) for own in earlier.values()):
+                raise
+    found, owners = Found(), {} if source else _configured_owners(config)
+    for file in files.values():
+        found.files.setdefault(source or _source_of(config, file, owners), []).append(file)
+    for name, own in earlier.items():
+        if name in found.files or (config.sources and name not in config.sources):
+            continue
+        is_expected = _is_covered(own, patterns) and not (source and config.sources and files)
+        if is_expected or (not config.sources and _has_vanished(own, found, earlier)):
+            found.failures[name] = f"{own[-1].name} was there last time, and is absent now"
+    found.go_on_with(config.sources)
+    return found
+
+
+def _is_covered(files: list[InputFile], patterns: Sequence[str]) -> bool:
+    return any(could_match(pattern, files[-1].name or "") for pattern in patterns)
+
+
+def _has_vanished(files: list[InputFile], found: Found, earlier: Collection[str]) -> bool:
+    """Whether a source is missing from a list of files such as a shell makes of a glob.
+
+    An undated file that still exists was left out on purpose.
+    """
+    name = files[-1].name or ""
+    folders = {_folder(file.name) for own in found.files.values() for file in own}
+    is_same_job = _folder(name) in folders or any(source in earlier for source in found.files)
+    return is_same_job and (undated(name) != name or not Path(name).exists())
+
+
+def _folder(name: str) -> PurePosixPath:
+    return PurePosixPath(undated(name)).parent
+
+
+def _configured_owners(config: Config) -> dict[Path, str]:
+    """The source of each local file at the config's paths."""
+    owners: dict[Path, str] = {}
     for name, spec in config.sources.items():
-        own = find_inputs(spec.path, config.base, must_match=False) if file.is_local else []
-        if any(Path(other.location).resolve() == Path(file.location).resolve() for other in own):
-            return name
+        with suppress(InputError):
+            for file in find_inputs(
+                [p for p in spec.path if "://" not in p], config.base, must_match=False
+            ):
+                owners.setdefault(Path(file.location).resolve(), name)
+    return owners
+
+
+def _source_of(config: Config, file: Input, owners: dict[Path, str]) -> str:
+    if file.is_local and (owner := owners.get(Path(file.location).resolve())):
+        return owner
     if file.source_name in config.sources or not config.sources:
         return file.source_name
     if len(config.sources) > 1:
@@ -56,64 +112,44 @@ def _source_of(config: Config, file: Input) -> str:
     return next(iter(config.sources))
 
 
-def archived(found: Found, archive: Archive, workers: Workers) -> list[InputFile]:
-    return list(workers.run(partial(_archive, archive, source, file) for source, file in found))
+def gathered(
+    found: Found, config: Config, last: RunRecord | None, archive: Archive, workers: Workers
+) -> tuple[list[InputFile], dict[str, str]]:
+    """Archive the new files. Gives all of the run's input, and why any source's is absent."""
+    wanted = [
+        (source, file)
+        for source, files in found.files.items()
+        for file in (_newest(files) if config.source(source).snapshots else files)
+    ]
+    outcomes = workers.run(partial(_archived, archive, source, file) for source, file in wanted)
+    files, failures = [], dict(found.failures)
+    for (source, _), outcome in zip(wanted, outcomes, strict=True):
+        if isinstance(outcome, InputFile):
+            files.append(outcome)
+        else:
+            failures[source] = outcome
+    if last and found.unchanged:
+        earlier = by_source(last.inputs)
+        files += (file for source in found.unchanged for file in earlier.get(source, ()))
+        failures |= {s: why for s, why in last.failures.items() if s in found.unchanged}
+        order = {name: at for at, name in enumerate(config.sources or sorted(by_source(files)))}
+        files.sort(key=lambda file: order[file.source])
+    return files, failures
 
 
-def _archive(archive: Archive, source: str, file: Input) -> InputFile:
-    with file.open() as stream:
-        digest, size = archive.add(stream)
-    return InputFile(file.name, source, digest, size, file.modified_at())
+def _newest(files: list[Input]) -> list[Input]:
+    """The files of the newest date, and any that have no date."""
+    stamps = {file: stamp_in(file.name) for file in files}
+    days = {file: stamp.toordinal() for file, stamp in stamps.items() if stamp}
+    newest = max(days.values(), default=None)
+    return [file for file in files if days.get(file, newest) == newest]
 
 
-def _chunks(config: Config, archive: Archive, file: InputFile) -> Iterator[Chunk]:
-    spec = config.source(file.source)
-    with archive.open(file.sha256) as stream:
-        yield from read_chunks(
-            stream, file.name or "", Reading(spec.encoding, spec.locale, spec.records, CHUNK_BYTES)
-        )
-
-
-def pieces_of(
-    config: Config,
-    archive: Archive,
-    files: list[InputFile],
-    failures: Failures | None,
-    sources: set[str] | None,
-) -> Iterator[Piece]:
-    for number, file in enumerate(files):
-        if sources is None or file.source in sources:
-            try:
-                yield from (Piece(number, file, chunk) for chunk in _chunks(config, archive, file))
-            except InputError as error:
-                if failures is None:
-                    raise
-                failures[file.source] = str(error)
-
-
-def spooled_pieces(
-    config: Config, archive: Archive, files: list[InputFile], folder: Path, workers: Workers
-) -> list[Piece]:
-    """For a cluster: a worker cuts each file once, and the others get paths and byte ranges."""
-    tasks = (
-        partial(_spool, config, archive, file, folder / str(n)) for n, file in enumerate(files)
-    )
-    chunks = zip(files, workers.run(tasks), strict=True)
-    return [Piece(n, file, chunk) for n, (file, own) in enumerate(chunks) for chunk in own]
-
-
-def _spool(config: Config, archive: Archive, file: InputFile, path: Path) -> list[Chunk]:
-    ranges, start = [], 0
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as spool:
-        for chunk in _chunks(config, archive, file):
-            size = spool.write(pickle.dumps(chunk.decode))
-            ranges.append(chunk._replace(decode=partial(_decode_range, path, start, size)))
-            start += size
-    return ranges
-
-
-def _decode_range(path: Path, start: int, size: int) -> RawBatch:
-    with path.open("rb") as spool:
-        spool.seek(start)
-        return pickle.loads(spool.read(size))()  # type: ignore[no-any-return]
+def _archived(archive: Archive, source: str, file: Input) -> InputFile | str:
+    """The file as it is archived, or why it cannot be opened."""
+    try:
+        with file.open() as stream:
+            digest, size = archive.add(stream)
+    except InputError as error:
+        return str(error)
+    return InputFile(file.name, source, digest, size, file.modified_at(), file.unfinished)

@@ -1,214 +1,255 @@
 """A run over files, from the archive to the published output."""
 
 import logging
-import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
+
+import msgspec
 
 from deburr import __version__
 from deburr.clean.cleaner import Cleaner, Conventions
 from deburr.clean.survey import Settled
-from deburr.config.model import Config
-from deburr.errors import ConfigError
+from deburr.errors import ConfigError, InputError
 from deburr.report.diff import recovered
 from deburr.report.model import Alarm, Report
 from deburr.report.page import report_page
 from deburr.report.problems import log_problems
 from deburr.result import Result
-from deburr.run import reporting
-from deburr.run.cleaning import Cleaning, Progress
-from deburr.run.inputs import Failures, Found, archived, pieces_of, spooled_pieces
-from deburr.run.outputs import publish
-from deburr.run.settling import carry_over, settled
+from deburr.run import commit, reporting
+from deburr.run.baselines import Baselines, load_baselines, save_baselines
+from deburr.run.cleaning import Progress
+from deburr.run.inputs import Found, gathered
+from deburr.run.marking import Previous
+from deburr.run.settling import settled
+from deburr.run.signature import recorded_config, signatures
+from deburr.run.source_input import CleanedSource, SourceCleaning
+from deburr.run.verdict import Judge, Verdict
 from deburr.run.workers import Workers
-from deburr.store.history import Store
-from deburr.store.record import InputFile, RunRecord
-from deburr.store.shelf import FolderShelf, Shelf, path_of, remove_tree, write_whole
+from deburr.store.datasets import DatasetHistory
+from deburr.store.record import InputFile, Part, RunRecord, by_source
+from deburr.store.shelf import FolderShelf, Shelf, remove_tree, write_whole
 
 log = logging.getLogger("deburr")
 
 
-def output_key(cleaner: Cleaner) -> str:
-    """The same for every spelling of a folder, and still so once the project has moved."""
-    config = cleaner.config
-    if "://" in config.output.dir or config.output.dir == "-":
-        return config.output.dir
-    return Path(os.path.relpath(path_of(config.output.dir, config.base), config.base)).as_posix()
-
-
-def known_conventions(history: list[RunRecord]) -> dict[str, Conventions]:
-    """What the latest published run of each source settled."""
-    published = (run for run in reversed(history) if run.status == "published")
+def known_conventions(run: RunRecord | None) -> dict[str, Conventions]:
+    """What a run settled for each source."""
     return {
         source: {name: Settled(*values) for name, values in fields.items()}
-        for run in published
-        for source, fields in run.conventions.items()
+        for source, fields in (run.conventions.items() if run else ())
     }
+
+
+class RunInput(NamedTuple):
+    files: list[InputFile]
+    failures: Mapping[str, str]  # why a source's input is absent
+    replayed: RunRecord | None = None
+    accepted: Collection[Alarm] = ()
+
+
+class Outcome(NamedTuple):
+    record: RunRecord
+    report: Report
+    baselines: Baselines
+
+
+def replay_input(run: RunRecord, accepted: Collection[Alarm] = ()) -> RunInput:
+    return RunInput(run.inputs, run.failures, run, accepted)
 
 
 @dataclass
 class Job:
     cleaner: Cleaner
-    store: Store
+    history: DatasetHistory
     workers: Workers
     progress: Progress
     protected: list[str] = field(default_factory=list)  # the paths of the input
-    failures: Failures | None = None
 
     def __post_init__(self) -> None:
-        self.output = output_key(self.cleaner)
-        self.history = reporting.history_of(self.store, self.output)
+        self.store, self.published = self.history.store, self.history.published
 
-    def expect(self, earlier: RunRecord | None) -> None:
-        """Under keep_last, the sources that an earlier run had no input of are still missing."""
-        config = self.cleaner.config
-        if config.health.on_failure == "keep_last":
-            had = {file.source for file in earlier.inputs} if earlier else set()
-            failures = earlier.failures.items() if earlier else ()
-            self.failures = {s: why for s, why in failures if s in config.sources and s not in had}
+    def clean(self, given: RunInput, shelf: Shelf, run: str) -> Outcome:
+        """Everything but publishing: clean, judge, dedup and report."""
+        started, reference = datetime.now(UTC).replace(microsecond=0), self._reference(given)
+        spool = self.store.run_folder(run) / "shuffle" / "spool"
+        cleaning = SourceCleaning(
+            self.cleaner, self.store.archive, shelf, self.workers, self.progress, spool,
+            known_conventions(reference),
+        )  # fmt: skip
+        tonight = cleaning.clean(by_source(given.files) | self._without_files(given))
+        failures = self._failures(given, tonight)
 
-    def clean(
-        self, files: list[InputFile], shelf: Shelf, run: str, replayed: RunRecord | None
-    ) -> tuple[RunRecord, Report]:
-        """Everything but publishing."""
-        config, store = self.cleaner.config, self.store
-        started = datetime.now(UTC).replace(microsecond=0)
-        cleaning = Cleaning(self.cleaner, shelf, self.workers, self.progress)
-        for source in (*(file.source for file in files), *(self.failures or ())):
-            cleaning.sources[source]  # so that a source without a record is reported too
-        cleaning.run(self._pieces(files, run), known_conventions([one for one, _ in self.history]))
-        parts = cleaning.parts(files)
-
-        report = reporting.report_of(cleaning, files, parts)
-        report.run, report.started_at = run, started
-        # A replay is judged by the nights before its own.
-        earlier = [pair for pair in self.history if not replayed or pair[0].id <= replayed.id]
-        report.health = reporting.judge(report, earlier, self.cleaner)
-        report.health += (
-            Alarm(source=s, check="input", message=m) for s, m in (self.failures or {}).items()
+        signed = signatures(self.cleaner, tonight)
+        baselines = load_baselines(self.store, reference) if reference else {}
+        verdict = Judge(cleaning, signed, reference, baselines).verdict(
+            tonight, failures, given.accepted
         )
-        failed = {alarm.source for alarm in report.health}
-        goes_on = config.health.on_failure == "keep_last" and None not in failed
-        report.status = "held" if failed and not goes_on else "published"
 
-        self.progress("Finding repeats", report.totals.read)
-        last = store.published(self.output)
-        previous = store.stored(last) if last else None
-        healthy = [name for name in report.sources if not (goes_on and name in failed)]
-        seen_at = replayed.started_at if replayed else started
-        stored, report.changes, report.links = settled(
-            self.cleaner, shelf, files, parts, self.workers, healthy, previous, seen_at
+        self.progress("Finding repeats", 0)
+        parts, previous = _parts(tonight, verdict), self._previous(cleaning, signed)
+        seen_at = given.replayed.started_at if given.replayed else started
+        stored, changes, links = settled(
+            self.cleaner, shelf, cleaning.files, parts, self.workers, previous, seen_at
         )
-        if previous and goes_on:
-            carry_over(stored, previous, set(report.sources) - set(healthy))
-        reporting.complete(report, stored)
+        cleaning.discard_all_but(parts)
+
+        sources = {name: source.night.report for name, source in tonight.items()}
+        conventions = (one for source in tonight.values() for one in source.night.conventions)
+        report = reporting.report_of(sources, conventions, stored)
+        report.run, report.started_at, report.changes, report.links = run, started, changes, links
+        report.health, report.status = verdict.alarms, "held" if verdict.is_held else "published"
+        if not stored.published_parts:
+            report.health.append(
+                Alarm(source=None, check="empty", message="there is no clean record")
+            )
+            report.status = "held"
         record = RunRecord(
             id=run,
             version=__version__,
             status=report.status,
             started_at=seen_at,
-            replay_of=replayed.id if replayed else None,
-            output=self.output,
-            inputs=files,
-            sources=list(report.sources),
-            failures=self.failures or {},
-            config=recorded_config(config),
-            conventions={name: dict(cleaning.sources[name].conventions) for name in healthy},
+            accepted=bool(given.accepted) and not report.health,
+            replay_of=given.replayed.id if given.replayed else None,
+            previous=self.history.state.published,
+            output=self.history.state.name,
+            inputs=given.files,
+            kept=[file for source in verdict.stand_ins.values() for file in source.files.values()],
+            sources=list(tonight),
+            failures=failures,
+            failed=verdict.failed,
+            signatures=signed,
+            config=recorded_config(self.cleaner.config),
+            conventions={
+                name: dict(source.outcome.conventions)
+                for name, source in (tonight | verdict.stand_ins).items()
+            },
             manifest=stored.manifest,
         )
-        return record, report
+        return Outcome(record, report, verdict.baselines)
 
-    def _pieces(self, files: list[InputFile], run: str) -> Callable[[set[str] | None], Any]:
-        config, archive = self.cleaner.config, self.store.archive
-        if not self.workers.is_remote:
-            return partial(pieces_of, config, archive, files, self.failures)
-        folder = self.store.run_folder(run) / "shuffle" / "spool"
-        pieces = spooled_pieces(config, archive, files, folder, self.workers)
-        return lambda sources: (p for p in pieces if sources is None or p.file.source in sources)
+    def _reference(self, given: RunInput) -> RunRecord | None:
+        """The run to compare with. A night that was once published is compared with itself."""
+        run = given.replayed
+        is_ours = run and run.status == "published" and run.output == self.history.state.name
+        return run if is_ours else self.published
 
-    def run_new(self, found: Found, failures: Failures, kept: Collection[str]) -> Result:
-        """Archive and run new files, beside the last input of the `kept` sources that have none."""
-        last, given = self.store.published(self.output), {*failures, *(s for s, _ in found)}
-        self.expect(last)
-        if self.failures is not None:
-            self.failures = {
-                s: why for s, why in self.failures.items() if s not in given
-            } | failures
-        self.protected = [file.location for _, file in found]
+    def _without_files(self, given: RunInput) -> dict[str, Sequence[InputFile]]:
+        """The sources that have no file at all, unless the config no longer lists them."""
+        listed, present = self.cleaner.config.sources, {file.source for file in given.files}
+        names = (name for name in given.failures if name not in present)
+        return {name: () for name in names if name in listed or not listed}
+
+    def _failures(self, given: RunInput, tonight: Mapping[str, CleanedSource]) -> dict[str, str]:
+        """Why sources' input is absent or unreadable. Raises it if a first run has no other."""
+        failures = {name: why for name, why in given.failures.items() if name in tonight}
+        if given.replayed:  # today's config may read a file that the one before could not
+            names = tuple(f"{file.name}: " for file in given.files)
+            failures = {name: why for name, why in failures.items() if not why.startswith(names)}
+        failures |= {name: why for name, one in tonight.items() if (why := one.unreadable)}
+        if (
+            failures
+            and not self.published
+            and not any(s.night.report.read for s in tonight.values())
+        ):
+            raise InputError("\n".join(failures.values()))
+        return failures
+
+    def _previous(self, cleaning: SourceCleaning, signed: Mapping[str, str]) -> Previous | None:
+        """The published run, with its input read again where today's config reads differently."""
+        if (run := self.published) is None:
+            return None
+        edited = {
+            name: files
+            for name, files in run.good_inputs().items()
+            if name in signed and signed[name] != run.signatures.get(name)
+        }
+        reread = [one for one in cleaning.clean(edited).values() if _has_same_rows(one, run)]
+        return Previous(self.store.stored(run), [part for one in reread for part in one.parts])
+
+    def run_new(self, found: Found) -> Result:
+        """Archive new files, and run them beside the last input of the sources that have none."""
+        self.protected = [file.location for files in found.files.values() for file in files]
         self.progress("Archiving", 0)
-        files = archived(found, self.store.archive, self.workers)
-        if old := [f for f in last.inputs if f.source in {*kept} - given] if last else []:
-            order = list(kept)
-            files = sorted([*files, *old], key=lambda file: order.index(file.source))
-        return self.run(files)
+        config, archive = self.cleaner.config, self.store.archive
+        return self.run(RunInput(*gathered(found, config, self.published, archive, self.workers)))
 
-    def run(self, files: list[InputFile], replayed: RunRecord | None = None) -> Result:
+    def run(self, given: RunInput) -> Result:
+        commit.check_table(self.history, self.cleaner.config)
         run = self.store.new_id()
         folder = self.store.run_folder(run)
         try:
-            record, report = self.clean(files, FolderShelf(folder), run, replayed)
-            if replayed:
-                report.recovered = recovered(self.store.stored(replayed), self.store.stored(record))
+            record, report, baselines = self.clean(given, FolderShelf(folder), run)
+            stored = self.store.stored(record)
+            if given.replayed:
+                report.recovered = recovered(self.store.stored(given.replayed), stored)
             for name in ("keys", "shuffle"):
                 remove_tree(folder / name)
             for number, path in enumerate(self.cleaner.files):
                 write_whole(folder / "config" / f"{number}-{path.name}", path.read_bytes())
-            log_problems(self.store.stored(record))
-            return self._finish(record, report)
+            save_baselines(self.store, run, baselines)
+            log_problems(stored)
         except BaseException:
-            if not (folder / "run.json").exists():
-                remove_tree(folder)
+            remove_tree(folder)
             raise
-
-    def accept(self, record: RunRecord) -> Result:
-        """Publish a run as it is, and take what its checks found for the new normal."""
-        report = reporting.load_report(self.store, record.id)
-        if record.accepted or not report.health:
-            raise ConfigError(f"run {record.id} was not held back")
-        last = self.store.published(self.output)
-        if last and last.id > record.id:
-            raise ConfigError(
-                f"run {last.id} is newer and published; use deburr replay {record.id}"
-            )
-        record.accepted = True
-        if record.status == "published":  # but with last good records, so it is cleaned again
-            self.store.save(record)
-            self.__post_init__()
-            self.expect(record)
-            return self.run(record.inputs, record)
-        record.status = report.status = "published"
         return self._finish(record, report)
 
+    def accept(self, record: RunRecord) -> Result:
+        """Publish a run's input in spite of its alarms, and take it for the new normal."""
+        report, current = reporting.load_report(self.store, record.id), self.history.state.published
+        if record.accepted or not report.health:
+            raise ConfigError(f"run {record.id} was not held back")
+        if current != (record.id if record.status == "published" else record.previous):
+            raise ConfigError(
+                f"run {current} is newer and published; use deburr replay {record.id}"
+            )
+        if record.status == "published" or record.kept:  # so it lacks its failed sources' records
+            return self.run(replay_input(record, report.health))
+        report.status = "published"
+        accepted = msgspec.structs.replace(record, status="published", accepted=True, failed=[])
+        return self._finish(accepted, report)
+
     def _finish(self, record: RunRecord, report: Report) -> Result:
-        config, stored, names = self.cleaner.config, self.store.stored(record), []
-        trend = [past for run, past in reversed(self.history) if run.id < record.id]
-        page = report_page(report, trend, stored)
-        folder = self.store.run_folder(record.id)
-        write_whole(folder / "report.html", page.encode())
+        stored, paths = self.store.stored(record), []
+        page = report_page(report, reporting.trend_before(self.history, record.id), stored)
         if record.status == "published":
             self.progress("Writing", report.totals.clean)
-            names = publish(config, record, stored, report, page, self.workers, self.protected)
             record.published_at = datetime.now(UTC)
-        write_whole(folder / "report.json", report.model_dump_json().encode())
-        self.store.save(record)
-        log.info(
-            "%s: %s", record.status, ", ".join(f"{count} {name}" for name, count in report.totals)
-        )
+            paths = commit.publish(
+                self.history,
+                self.cleaner.config,
+                record,
+                report,
+                page,
+                self.workers,
+                self.protected,
+            )
+        else:
+            commit.hold(self.history, record, report, page)
+        totals = ", ".join(f"{count} {name}" for name, count in report.totals)
+        log.info("%s: %s", record.status, totals)
         for alarm in report.health:
             log.error("Health check failed: %s", alarm)
-        paths = [str(path_of(config.output.dir, config.base) / name) for name in names]
         return Result(stored, lambda: report, paths)
 
 
-def recorded_config(config: Config) -> dict[str, Any]:
-    return config.model_dump(
-        mode="json", by_alias=True, exclude_unset=True, fallback=_name_of, warnings=False
-    )
+def _parts(tonight: Mapping[str, CleanedSource], verdict: Verdict) -> list[Part]:
+    """The run's parts: tonight's, then those that stand in for failed sources."""
+    replace, left_out = msgspec.structs.replace, () if verdict.is_held else verdict.failed
+    fresh = [part for source in tonight.values() for part in source.parts]
+    kept = [part for source in verdict.stand_ins.values() for part in source.parts]
+    names = {part.name for part in kept}
+    return [
+        *(replace(p, is_published=p.source not in left_out) for p in fresh if p.name not in names),
+        *(replace(p, is_stale=True, rejected=0, problems=0) for p in kept),
+    ]
 
 
-def _name_of(function: Any) -> str:
-    return str(getattr(function, "__qualname__", type(function).__name__))
+def _has_same_rows(source: CleanedSource, run: RunRecord) -> bool:
+    """Whether the files still hold as many records, so that a row number means the same one."""
+    parts = [
+        part for part in run.manifest.parts if part.source == source.name and part.is_published
+    ]
+    counts = [sum(p.valid + p.rejected for p in own) for own in (parts, source.parts)]
+    return counts[0] == counts[1] or any(part.is_stale for part in parts)

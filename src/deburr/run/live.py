@@ -3,15 +3,13 @@
 import logging
 import threading
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 from deburr.clean.cleaner import Cleaner, Conventions
 from deburr.config.model import Config
 from deburr.errors import ConfigError
-from deburr.run.job import known_conventions, output_key
-from deburr.run.reporting import HISTORY_RUNS
-from deburr.store.history import Store
+from deburr.run.job import known_conventions
+from deburr.store.datasets import DatasetHistory
 
 log = logging.getLogger("deburr")
 
@@ -60,13 +58,8 @@ class LiveCleaner:
         )
         self._stamps = {path: _stamp(path) for path in (*self._cleaner.files, *named)} | stamps
 
-    def settled(self, store: Store, cleaner: Cleaner) -> dict[str, Conventions]:
-        """By source, what earlier runs settled."""
-        output = output_key(cleaner)
-        version = output, _stamp(store.folder / "last-run")
-        if version != self._settled[0]:
-            self._settled = (
-                version,
-                known_conventions(list(islice(store.runs(output), HISTORY_RUNS))),
-            )
+    def settled(self, dataset: DatasetHistory) -> dict[str, Conventions]:
+        """By source, what the dataset's published run settled."""
+        if dataset.state.published != self._settled[0]:
+            self._settled = dataset.state.published, known_conventions(dataset.published)
         return self._settled[1]

@@ -37,19 +37,21 @@ def clean_in_memory(
     file, shelf = InputFile(None, source), MemoryShelf()
     pieces = [Piece(0, file, chunk) for chunk in _chunks(records)]
     cleaning = Cleaning(cleaner, shelf, Workers())
-    cleaning.sources[source].conventions = conventions or {}
-    cleaning.run(lambda _: pieces, {}, surveys=conventions is None)
-    parts = cleaning.parts([file])
+    cleaning.run(lambda _: pieces, {source: conventions or {}}, surveys=conventions is None)
+    outcome = cleaning.sources[source]
+    if unreadable := outcome.by_file("unreadable"):
+        raise InputError(f"the input: {unreadable[0]}")
+    parts = outcome.parts([file])
     for part in () if dedup else parts:
         keys = shelf.get(f"keys/{part.name}")
         shelf.put(f"keys/{part.name}", keys.with_columns(keys["key"].clear(keys.height)))
-    stored, _, links = settled(cleaner, shelf, [file], parts, Workers(), [source])
+    stored, _, links = settled(cleaner, shelf, [file], parts, Workers())
     log_problems(stored)
 
     def report() -> Report:
-        report = reporting.report_of(cleaning, [file], parts)
+        sources = {source: reporting.source_report(cleaner, outcome, [file], parts)}
+        report = reporting.report_of(sources, reporting.conventions_of(source, outcome), stored)
         report.links = links
-        reporting.complete(report, stored)
         return report
 
     return Result(stored, report)

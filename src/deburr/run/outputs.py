@@ -1,103 +1,138 @@
-"""A stored run to the user's files and database, all or none."""
+"""Writes a stored run's files, to a local folder, to object storage or to standard output."""
 
 import io
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
-from deburr.config.model import Config
 from deburr.config.output import STANDARD_OUTPUT
 from deburr.dataset import Dataset
-from deburr.report.model import Report
 from deburr.run.workers import Workers
-from deburr.store.record import Manifest, Part, RunRecord
-from deburr.store.shelf import is_local, path_of, write_whole
+from deburr.store.record import Manifest, Part
+from deburr.store.shelf import is_local, path_of, remove_tree, write_whole
 from deburr.store.stored import Stored
-from deburr.write.files import FORMATS, write_dataset
-from deburr.write.publish import Publication
+from deburr.write.files import write_dataset
+from deburr.write.publish import Publication, recover
 
-_REPLACED = (*(f"clean.{name}" for name in FORMATS), "duplicates.json*", "changes.json*")
+REPORTS = ("report.json", "report.html")
+_PARTS_LIST = "clean.parts.json"
 
 
-def publish(
-    config: Config,
-    run: RunRecord,
-    stored: Stored,
-    report: Report,
-    page: str,
-    workers: Workers,
-    inputs: list[str],
-) -> list[str]:
-    """Gives the names of the files."""
-    output, clean = config.output, stored.clean_dataset()
-    with ExitStack() as stack:
-        if output.database:
-            from deburr.write.database import load_database
+class Staging(Protocol):
+    def path(self, name: str, private: bool = False) -> Path: ...
+    def prepare(self) -> None: ...
+    def commit(self) -> None: ...
 
-            # Its transaction ends after the files are staged, and before they are shown.
-            database = partial(load_database, clean, output.database, output.table, config.base)
-        if output.dir == STANDARD_OUTPUT:
-            write_dataset(clean, "jsonl", sys.stdout.buffer)
-            if output.database:
-                database()
+
+class _RunId(msgspec.Struct):
+    run: str | None = None
+
+
+class Output(msgspec.Struct, frozen=True):
+    """The files of one run in a dataset's folder."""
+
+    folder: str  # absolute, a URL, or - for standard output
+    run: str
+    formats: tuple[str, ...]
+    has_parts: bool  # a cluster's workers write Parquet, each its own part
+
+    @property
+    def names(self) -> list[str]:
+        if self.folder == STANDARD_OUTPUT:
             return []
-        folder = path_of(output.dir, config.base)
-        files = (
-            stack.enter_context(Publication(folder, inputs, _REPLACED))
-            if is_local(folder)
-            else _Remote(folder, run.id)
-        )
-        names: list[str] = []
-        tasks: list[Callable[[], None]] = []
-        for name, dataset in _datasets(config, run, stored):
-            if name == "clean.parquet" and workers.is_remote:
-                parts = list(_parquet_parts(stored, folder, run.id))
-                # Each task would carry the list of all parts.
-                light = Stored(stored.shelf, Manifest(stored.manifest.columns, []))
-                tasks += (partial(_write_part, light, part, path) for part, path in parts)
-                name, listing = (
-                    "clean.parts.json",
-                    [str(path.relative_to(folder)) for _, path in parts],
-                )
-                files.path(name).write_bytes(msgspec.json.encode(listing))
-            else:
-                _write(dataset, name, files.path(name), workers)
-            names.append(name)
-        list(workers.run(tasks))
-        files.path("report.json").write_text(report.model_dump_json(indent=2), encoding="utf-8")
-        files.path("report.html").write_text(page, encoding="utf-8")
-        if output.database:
-            database()
-        files.commit()
-    return [*names, "report.json", "report.html"]
+        clean = [f"clean.{format}" for format in dict.fromkeys(self.formats)]
+        if self.has_parts:
+            clean = [_PARTS_LIST if name == "clean.parquet" else name for name in clean]
+        beside = "json" if "json" in self.formats else "jsonl"
+        others = [f"{name}.{beside}" for name in (f"rejected_{self.run}", "duplicates", "changes")]
+        return [*clean, *others, *REPORTS]
+
+    @property
+    def replaceable(self) -> tuple[str, ...]:
+        """The files that the next run replaces or removes. Each run's rejects stay."""
+        return tuple(name for name in self.names if not name.startswith("rejected_"))
+
+    @property
+    def paths(self) -> list[str]:
+        folder = path_of(self.folder)
+        return [str((folder if is_local(folder) else folder / self.run) / n) for n in self.names]
+
+    @contextmanager
+    def staged(
+        self,
+        stored: Stored,
+        reports: Path,
+        workers: Workers,
+        inputs: Sequence[str],
+        replaces: Sequence[str],
+    ) -> Iterator[Callable[[], None]]:
+        """Write every file out of sight, and give the function that shows them all at once.
+
+        `reports` is the folder that has the report.
+        """
+        if self.folder == STANDARD_OUTPUT:
+            write_dataset(stored.clean_dataset(), "jsonl", sys.stdout.buffer)
+            yield lambda: None
+            return
+        folder = path_of(self.folder)
+        local = is_local(folder)
+        with Publication(folder, inputs, replaces) if local else _Remote(folder, self.run) as files:
+            for name in self.names:
+                if name in REPORTS:
+                    files.path(name).write_bytes((reports / name).read_bytes())
+                elif name == _PARTS_LIST:
+                    files.path(name).write_bytes(self._write_parts(stored, workers))
+                else:
+                    _write(stored, name, files, workers)
+            files.prepare()
+            yield files.commit
+
+    def _write_parts(self, stored: Stored, workers: Workers) -> bytes:
+        names = {f"clean_{self.run}/{part.name}.parquet": part for part in stored.published_parts}
+        light = Stored(stored.shelf, Manifest(stored.manifest.columns, []))  # each task carries it
+        folder = path_of(self.folder)
+        list(workers.run(partial(_write_part, light, p, folder / n) for n, p in names.items()))
+        return msgspec.json.encode(list(names))
+
+    def is_shown(self) -> bool:
+        """Whether the folder shows this run, once a killed switch of its files has been settled."""
+        if self.folder == STANDARD_OUTPUT:
+            return False
+        folder = path_of(self.folder)
+        with suppress(FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+            if not is_local(folder):
+                return (folder / "latest").read_text() == self.run
+            recover(folder)
+            shown = msgspec.json.decode((folder / "report.json").read_bytes(), type=_RunId)
+            return shown.run == self.run
+        return False
+
+    def discard(self) -> None:
+        """Remove what was written of a run that is not published."""
+        if self.folder != STANDARD_OUTPUT:
+            for name in (self.run, f"clean_{self.run}"):
+                remove_tree(path_of(self.folder) / name)
 
 
-def _datasets(config: Config, run: RunRecord, stored: Stored) -> Iterator[tuple[str, Dataset]]:
-    beside = "json" if "json" in config.output.formats else "jsonl"
-    for format in dict.fromkeys(config.output.formats):
-        yield f"clean.{format}", stored.clean_dataset()
-    yield f"rejected_{run.id}.{beside}", stored.rejects_dataset()
-    yield f"duplicates.{beside}", stored.duplicates_dataset()
-    yield f"changes.{beside}", stored.changes_dataset()
-
-
-def _write(dataset: Dataset, name: str, path: Path, workers: Workers) -> None:
-    with path.open("wb") as file:
+def _write(stored: Stored, name: str, files: Staging, workers: Workers) -> None:
+    stem, _, format = name.rpartition(".")
+    datasets: dict[str, Callable[[], Dataset]] = {
+        "clean": stored.clean_dataset,
+        "duplicates": stored.duplicates_dataset,
+        "changes": stored.changes_dataset,
+    }
+    dataset = datasets.get(stem, stored.rejects_dataset)()
+    # The rejects hold whole raw records, with the keys that the config leaves out.
+    with files.path(name, private=stem not in datasets).open("wb") as file:
         write_dataset(
-            dataset if workers.is_remote else replace(dataset, run=workers.run),
-            name.rpartition(".")[2],
-            file,
+            dataset if workers.is_remote else replace(dataset, run=workers.run), format, file
         )
-
-
-def _parquet_parts(stored: Stored, folder: Path, run: str) -> Iterator[tuple[Part, Path]]:
-    for part in stored.published_parts:
-        yield part, folder / f"clean_{run}" / f"{part.name}.parquet"
 
 
 def _write_part(stored: Stored, part: Part, path: Path) -> None:
@@ -111,8 +146,17 @@ class _Remote:
     def __init__(self, folder: Path, run: str) -> None:
         self._folder, self._run = folder, run
 
-    def path(self, name: str) -> Path:
+    def __enter__(self) -> "_Remote":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Nothing is locked."""
+
+    def path(self, name: str, private: bool = False) -> Path:
         return self._folder / self._run / name
+
+    def prepare(self) -> None:
+        """An object is whole once it is written."""
 
     def commit(self) -> None:
         write_whole(self._folder / "latest", self._run.encode())

@@ -13,6 +13,7 @@ from deburr.clean.problems import PROBLEM
 from deburr.clean.survey import Tally
 from deburr.errors import InputError, ParseError
 from deburr.read.batch import Chunk, RawBatch, joined
+from deburr.read.objects import batch_of_records
 from deburr.report.sample import sample_of
 from deburr.store.record import InputFile
 from deburr.store.shelf import Shelf
@@ -43,16 +44,25 @@ class Summary:
     unmapped: Counter[str] = field(default_factory=Counter)
     filled: Counter[str] = field(default_factory=Counter)
     sample: pl.DataFrame | None = None
+    unreadable: dict[int, str] = field(default_factory=dict)  # the cause, by file number
+    cut_off: dict[int, str] = field(default_factory=dict)
 
 
 def clean_part(
     cleaner: Cleaner, shelf: Shelf, name: str, pieces: Sequence[Piece], conventions: Conventions
 ) -> Summary:
     source = pieces[0].file.source
-    batches = [_decoded(piece) for piece in pieces]
-    origin = pl.concat(
-        [_origin(cleaner, *pair) for pair in zip(pieces, batches, strict=True)], rechunk=True
-    )
+    unreadable: dict[int, str] = {}
+    batches, origins = [], []
+    for piece in pieces:
+        try:
+            origins.append(_origin(cleaner, piece, own := piece.chunk.decode()))
+        except InputError as error:
+            unreadable[piece.number] = str(error).removeprefix(f"{piece.file.name}: ")
+            piece = piece._replace(chunk=Chunk(piece.chunk.decode, 0))
+            origins.append(_origin(cleaner, piece, own := batch_of_records([])))
+        batches.append(own)
+    origin = pl.concat(origins, rechunk=True)
     batch = joined(batches)
     cleaned = cleaner.source(source).clean(batch, origin.drop("file"), conventions)
     failing = cleaned.problems.filter(cleaned.problems["effect"] == "reject")["row"].unique().sort()
@@ -67,18 +77,13 @@ def clean_part(
     if problems:
         _shelve_problems(shelf, name, pieces, batches, cleaned, failing, batch)
     counts = [(piece.number, one.count) for piece, one in zip(pieces, batches, strict=True)]
+    cut_off = {p.number: one.cut_off for p, one in zip(pieces, batches, strict=True) if one.cut_off}
     filled = Counter({name: rows[name].count() for name in cleaner.fields})
     return Summary(
         name, source, conventions, counts, rows.height, rejected, problems,
         cleaned.tallies, cleaned.unmapped, filled, sample_of(cleaner, cleaned, is_valid),
+        unreadable, cut_off,
     )  # fmt: skip
-
-
-def _decoded(piece: Piece) -> RawBatch:
-    try:
-        return piece.chunk.decode()
-    except InputError as error:
-        raise InputError(f"{piece.file.name or 'the input'}: {error}") from None
 
 
 def _origin(cleaner: Cleaner, piece: Piece, batch: RawBatch) -> pl.DataFrame:

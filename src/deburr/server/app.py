@@ -149,7 +149,7 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
 
         `next` names the run, so paging goes on undisturbed when a new run is published.
         """
-        record = pipeline.store.find(run) if run else pipeline.latest(published=True)
+        record = pipeline.dataset.find(run) if run else pipeline.latest(published=True)
         if record.status != "published":
             raise NotFound(f"run {record.id} was not published")
         filters = [
@@ -171,22 +171,23 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     @app.get("/runs")
     def runs() -> list[dict[str, Any]]:
         """The history, the latest first."""
-        return run_summaries(pipeline.store)
+        return run_summaries(pipeline.store, pipeline.dataset.runs())
 
     @app.get("/runs/{run}/report")
     def report(run: str) -> Report:
         """`latest` stands for the latest run."""
-        return load_report(pipeline.store, pipeline.store.find(run).id)
+        return load_report(pipeline.store, pipeline.dataset.find(run).id)
 
     @app.get("/runs/{run}/report.html", response_class=HTMLResponse)
     def report_page(run: str) -> bytes:
-        store = pipeline.store
-        return (store.run_folder(store.find(run).id) / "report.html").read_bytes()
+        return (
+            pipeline.store.run_folder(pipeline.dataset.find(run).id) / "report.html"
+        ).read_bytes()
 
     @app.get("/runs/{run}/rejects")
     def rejects(run: str, limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100) -> list[Advice]:
         """The problems, grouped by field, cause and shape. They show mapped fields only."""
-        return advise(pipeline.store.stored(pipeline.store.find(run)), pipeline.cleaner)[:limit]
+        return advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.cleaner)[:limit]
 
     @app.get("/health")
     def health() -> dict[str, str]:

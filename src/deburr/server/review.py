@@ -60,7 +60,7 @@ class Replayed(BaseModel):
 def _groups(pipeline: Pipeline, run: str) -> list[Group]:
     store = pipeline.store
     groups = []
-    for one in advise(store.stored(store.find(run)), pipeline.cleaner)[:MAX_GROUPS]:
+    for one in advise(store.stored(pipeline.dataset.find(run)), pipeline.cleaner)[:MAX_GROUPS]:
         identity = repr((one.source, one.field, one.code, one.effect, one.message, one.examples[0]))
         one.fixes = [fix for fix in one.fixes if not fix.is_example]
         groups.append(Group(id=sha256(identity.encode()).hexdigest()[:16], **dict(one)))
@@ -114,7 +114,9 @@ def review_routes(pipeline: Pipeline) -> APIRouter:
         """What the decisions would recover and change. Nothing is written."""
         with editing:
             result, store = edited(body)[1].preview(body.run), pipeline.store
-            changes = diff(store.stored(store.find(body.run)), result.stored, same_input=True)
+            changes = diff(
+                store.stored(pipeline.dataset.find(body.run)), result.stored, same_input=True
+            )
             return Preview(totals=result.report.totals, diff=changes)
 
     @router.post("/apply")

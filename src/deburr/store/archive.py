@@ -78,5 +78,11 @@ class Archive:
         except InputError:
             return False
 
+    def remove(self, digest: str) -> None:
+        path = self.path(digest)
+        if is_local(path):
+            path.chmod(0o600)  # Windows removes no read-only file
+        path.unlink()
+
     def digests(self) -> list[str]:
         return sorted(path.stem for path in self.folder.glob("*/*.zst"))

@@ -1,5 +1,6 @@
-"""What is recorded of a run, in its run.json."""
+"""What is recorded of a run and of a dataset."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ class InputFile(msgspec.Struct, frozen=True):
     sha256: str = ""
     size: int = 0
     modified: datetime | None = None
+    unfinished: str | None = None  # why the crawl that wrote it did not finish
 
 
 class Part(msgspec.Struct):
@@ -32,6 +34,10 @@ class Part(msgspec.Struct):
     is_published: bool = True  # not where last good records stand in for its source
     is_stale: bool = False  # it holds such records
 
+    @property
+    def first_file_number(self) -> int:
+        return int(self.name.partition("-")[0])
+
 
 class Manifest(msgspec.Struct):
     columns: list[Column]
@@ -47,10 +53,36 @@ class RunRecord(msgspec.Struct, kw_only=True):
     published_at: datetime | None = None
     accepted: bool = False
     replay_of: str | None = None
-    output: str  # runs with the same output are one job, and share their history
+    previous: str | None = None  # the published run that its ids and changes build on
+    output: str  # the name of its dataset
     inputs: list[InputFile]
+    kept: list[InputFile] = []  # earlier input that stands in for the failed sources
     sources: list[str]
     failures: dict[str, str]  # why the input of a source could not be read
+    failed: list[str] = []  # the sources with an alarm that nobody has accepted
+    signatures: dict[str, str] = {}  # by source: a hash of all that decides how it is read
     config: dict[str, Any]
     conventions: dict[str, dict[str, tuple[str | None, str | None]]]
     manifest: Manifest
+
+    def good_inputs(self) -> dict[str, list[InputFile]]:
+        """By source, the files that the run's dataset was made from."""
+        healthy = (file for file in self.inputs if file.source not in self.failed)
+        return by_source([*healthy, *self.kept])
+
+
+class DatasetState(msgspec.Struct, frozen=True):
+    """A dataset's one published state. Nothing but a commit changes it."""
+
+    name: str  # its output folder, from the config's
+    token: str  # random; its table knows it by this
+    folder: str  # absolute, as of the last commit
+    published: str | None = None  # a run's id
+    files: tuple[str, ...] = ()  # those in the folder that the next commit replaces
+
+
+def by_source(files: Iterable[InputFile]) -> dict[str, list[InputFile]]:
+    groups: dict[str, list[InputFile]] = {}
+    for file in files:
+        groups.setdefault(file.source, []).append(file)
+    return groups

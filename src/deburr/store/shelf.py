@@ -21,7 +21,8 @@ def path_of(location: str | Path, base: Path = Path()) -> Path:
     try:
         from upath import UPath
 
-        return UPath(str(location))  # type: ignore[return-value]
+        # Others write there too, so a listing that fsspec remembers would be out of date.
+        return UPath(str(location), use_listings_cache=False)  # type: ignore[return-value]
     except (ImportError, ValueError) as error:
         raise ConfigError(f"{location}: {error}; pip install 'deburr[cluster]'") from None
 
@@ -51,12 +52,24 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def move(source: Path, target: Path) -> None:
+    """Put a file in the place of another. On a local disk this needs no free space."""
+    if is_local(source):
+        source.replace(target)
+    else:
+        target.write_bytes(source.read_bytes())
+        source.unlink()
+
+
 class Shelf(ABC):
     @abstractmethod
     def put(self, name: str, frame: pl.DataFrame) -> None: ...
 
     @abstractmethod
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame: ...
+
+    @abstractmethod
+    def remove(self, name: str) -> None: ...
 
     def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         """As `get`, but text that repeats may be an Enum."""
@@ -74,6 +87,9 @@ class MemoryShelf(Shelf):
         frame = self._frames[name]
         return frame if columns is None else pl.DataFrame([frame[name] for name in columns])
 
+    def remove(self, name: str) -> None:
+        self._frames.pop(name, None)
+
 
 class FolderShelf(Shelf):
     def __init__(self, folder: Path) -> None:
@@ -86,6 +102,9 @@ class FolderShelf(Shelf):
 
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return unpacked(self.packed(name, columns))
+
+    def remove(self, name: str) -> None:
+        (self.folder / f"{name}.parquet").unlink(missing_ok=True)
 
     def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return pl.read_parquet((self.folder / f"{name}.parquet").read_bytes(), columns=columns)

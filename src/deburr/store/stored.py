@@ -113,8 +113,8 @@ class Stored(NamedTuple):
             ids = self.shelf.get(f"gone/{number}")
             return ids.select(change=pl.lit("gone"), _id=hex_id(pl.col("id")), _source="source")
 
-        fresh = [part for part in self.published_parts if not part.is_stale]
-        return Dataset(CHANGE, 0, _each(of_part, fresh) + _each(gone, range(self.manifest.ledgers)))
+        loads = _each(of_part, self.published_parts) + _each(gone, range(self.manifest.ledgers))
+        return Dataset(CHANGE, 0, loads)
 
 
 def whole(dataset: Dataset) -> pl.DataFrame:

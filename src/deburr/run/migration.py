@@ -1,0 +1,54 @@
+"""Brings a store of format 1 to format 2. It may be cut short, and then starts again."""
+
+from itertools import groupby
+
+import msgspec
+
+from deburr.run.baselines import load_baselines, save_baselines
+from deburr.run.outputs import Output
+from deburr.run.reporting import load_report
+from deburr.store.datasets import new_state
+from deburr.store.history import Store
+from deburr.store.record import InputFile, RunRecord, by_source
+
+
+def migrate(store: Store) -> None:
+    """Give each output a state, and each run what format 1 left to be searched for in others."""
+    runs = sorted(store.runs(), key=lambda run: (run.output, run.id))
+    for name, group in groupby(runs, key=lambda run: run.output):
+        own = list(group)
+        published = _complete_records(store, own)
+        for run in own:
+            if run is published or (run.status == "held" and run.previous == _id_of(published)):
+                save_baselines(store, run.id, load_baselines(store, run))
+        state = new_state(name, folder="")
+        if published:
+            formats = published.config.get("output", {}).get("formats") or ["json"]
+            files = Output(name, published.id, tuple(formats), has_parts=False).replaceable
+            state = msgspec.structs.replace(state, published=published.id, files=files)
+        store.save_state(state)
+    (store.folder / "last-run").unlink(missing_ok=True)
+    store.mark_format()
+
+
+def _id_of(run: RunRecord | None) -> str | None:
+    return run.id if run else None
+
+
+def _complete_records(store: Store, runs: list[RunRecord]) -> RunRecord | None:
+    """Fill in `previous`, `failed` and `kept`, and give the last published run."""
+    published, good = None, dict[str, list[InputFile]]()
+    for run in runs:
+        alarmed = {alarm.source for alarm in load_report(store, run.id).health}
+        left_out = {p.source for p in run.manifest.parts if p.is_stale or not p.is_published}
+        stale = dict.fromkeys(part.source for part in run.manifest.parts if part.is_stale)
+        run.previous = _id_of(published)
+        run.failed = [
+            s for s in run.sources if s in left_out or (s in alarmed and not run.accepted)
+        ]
+        run.kept = [file for source in stale for file in good.get(source, ())]
+        store.save(run)
+        if run.status == "published":
+            published = run
+            good |= by_source(file for file in run.inputs if file.source not in run.failed)
+    return published

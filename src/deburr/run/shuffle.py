@@ -1,0 +1,74 @@
+"""Regroups rows between two steps, so that each task holds one partition and memory stays flat."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import polars as pl
+
+from deburr.run.workers import Workers
+from deburr.store.record import Part
+from deburr.store.shelf import MemoryShelf, Shelf
+
+GROUP_ROWS = 500_000
+MAX_GROUPS = 256  # the files between two steps grow with its square
+
+Load = Callable[[], pl.DataFrame]
+
+
+class Shuffled(NamedTuple):
+    """Rows that `writers` tasks have spread over the partitions."""
+
+    scratch: Shelf
+    name: str
+    writers: int
+    partitions: int
+
+    def put(self, writer: int, frame: pl.DataFrame, target: pl.Expr) -> None:
+        pieces = {(0,): frame}
+        if self.partitions > 1:
+            aimed = frame.with_columns(to=target)
+            pieces = aimed.partition_by("to", as_dict=True, include_key=False)
+        for number in range(self.partitions):
+            self.scratch.put(self._piece(number, writer), pieces.get((number,), frame.clear()))
+
+    def get(self, number: int) -> pl.DataFrame:
+        pieces = [self.scratch.get(self._piece(number, n)) for n in range(self.writers)]
+        return pl.concat(pieces, rechunk=True)
+
+    def _piece(self, number: int, writer: int) -> str:
+        return f"shuffle/{self.name}-{number}-{writer}"
+
+
+class Shuffler:
+    """Makes shuffles into `count` partitions, on the shelf unless one partition holds all."""
+
+    def __init__(self, shelf: Shelf, workers: Workers, count: int) -> None:
+        self._scratch = MemoryShelf() if count == 1 and not workers.is_remote else shelf
+        self.workers, self.count = workers, count
+
+    def empty(self, name: str, writers: int) -> Shuffled:
+        return Shuffled(self._scratch, name, writers, self.count)
+
+    def shuffle(self, name: str, loads: Sequence[Load], target: pl.Expr) -> Shuffled:
+        shuffled = self.empty(name, len(loads))
+        tasks = (partial(_spread, shuffled, n, load, target) for n, load in enumerate(loads))
+        list(self.workers.run(tasks))
+        return shuffled
+
+
+def _spread(shuffled: Shuffled, writer: int, load: Load, target: pl.Expr) -> None:
+    shuffled.put(writer, load(), target)
+
+
+def grouped_parts(parts: Sequence[Part]) -> list[list[Part]]:
+    """The parts that have valid records, in groups that one task can hold."""
+    groups: list[list[Part]] = []
+    rows, most = 0, max(GROUP_ROWS, sum(part.valid for part in parts) // MAX_GROUPS)
+    for part in (part for part in parts if part.valid):
+        if not groups or rows + part.valid > most:
+            groups.append([])
+            rows = 0
+        groups[-1].append(part)
+        rows += part.valid
+    return groups

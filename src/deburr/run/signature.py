@@ -1,0 +1,61 @@
+"""Hashes all that decides how a source is read, so that a run can tell when any of it changed."""
+
+import json
+import marshal
+from collections.abc import Iterable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import deburr
+from deburr.clean.cleaner import Cleaner
+from deburr.config.model import Config
+
+_READING_PACKAGES = ("clean", "config", "fields", "locales", "read", "values")
+_LATER_STAGES = {"output", "store", "health", "link", "outliers", "sources"}
+
+
+def recorded_config(config: Config) -> dict[str, Any]:
+    """The config as JSON, with each function by its name."""
+    return config.model_dump(
+        mode="json", by_alias=True, exclude_unset=True, fallback=_name_of, warnings=False
+    )
+
+
+def _name_of(function: Any) -> str:
+    return str(getattr(function, "__qualname__", type(function).__name__))
+
+
+def signatures(cleaner: Cleaner, sources: Iterable[str]) -> dict[str, str]:
+    config = cleaner.config
+    settings = recorded_config(config)
+    shared = sha256(_code_digest())
+    shared.update(_canonical({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
+    for path in cleaner.files:
+        shared.update(b"" if path == config.origin.path else path.read_bytes())
+    hooks = (hook for f in cleaner.fields.values() for hook in (*f.before, *f.after))
+    for hook in (*cleaner.before, *cleaner.after, *hooks):
+        code = getattr(hook.call, "__code__", None)
+        shared.update(marshal.dumps((code.co_code, code.co_consts), 2) if code else b"")
+    found = {}
+    for name in sources:
+        own = shared.copy()
+        own.update(_canonical(settings.get("sources", {}).get(name, {}) | {"path": None}))
+        found[name] = own.hexdigest()[:16]
+    return found
+
+
+def _canonical(settings: dict[str, Any]) -> bytes:
+    return json.dumps(settings, sort_keys=True).encode()
+
+
+@cache
+def _code_digest() -> bytes:
+    """A hash of deburr's own rules and word lists, which change more often than its version."""
+    root, digest = Path(deburr.__file__).parent, sha256(deburr.__version__.encode())
+    for package in _READING_PACKAGES:
+        for path in sorted((root / package).rglob("*.*")):
+            if path.suffix in (".py", ".toml", ".yaml"):
+                digest.update(path.read_bytes())
+    return digest.digest()

@@ -1,0 +1,215 @@
+"""Decides for each source whether tonight's input may be published, and what stands in if not."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from deburr import health
+from deburr.read.file_dates import stamp_in, undated
+from deburr.report.model import Alarm
+from deburr.run.baselines import Baselines, StoredBaseline
+from deburr.run.source_input import CleanedSource, SourceCleaning
+from deburr.store.record import InputFile, RunRecord
+
+_FEW_RECORDS = 2  # a file with no more is the page of one item, which may have gone
+_LOSSES = ("count", "reject_rate", "fill")  # checks that show records or values to be lost
+
+
+@dataclass
+class Verdict:
+    alarms: list[Alarm] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)  # the sources with an alarm that counts
+    stand_ins: dict[str, CleanedSource] = field(default_factory=dict)
+    is_held: bool = False
+    baselines: Baselines = field(default_factory=dict)  # that hold once the run is published
+
+
+@dataclass
+class Judge:
+    """Compares a night with the `reference`, a published run, and with that run's baselines."""
+
+    cleaning: SourceCleaning
+    signatures: Mapping[str, str]
+    reference: RunRecord | None
+    baselines: Baselines
+
+    def __post_init__(self) -> None:
+        self._spec = self.cleaning.cleaner.config.health
+        self._good = self.reference.good_inputs() if self.reference else {}
+
+    def verdict(
+        self,
+        tonight: Mapping[str, CleanedSource],
+        failures: Mapping[str, str],
+        accepted: Collection[Alarm] = (),
+    ) -> Verdict:
+        """`failures` says why a source's input is absent or unreadable."""
+        verdict, excused = Verdict(), {_kind(alarm) for alarm in accepted}
+        self._last_good([name for name in tonight if self._is_edited(name)])  # all in one go
+        for name, source in tonight.items():
+            alarms = list(self._input_alarms(source, failures.get(name)))
+            if name not in failures and not self._is_as_published(source):
+                alarms += self._health_alarms(source)
+            verdict.alarms += (alarm for alarm in alarms if _kind(alarm) not in excused)
+            if any(_kind(alarm) not in excused for alarm in alarms):
+                verdict.failed.append(name)
+            verdict.baselines[name] = self._advanced(source, is_accepted=bool(alarms))
+        verdict.is_held = bool(verdict.failed)
+        if verdict.failed and self._spec.on_failure == "keep_last":
+            self._keep_last(verdict)
+        return verdict
+
+    def _last_good(self, names: Iterable[str]) -> dict[str, CleanedSource]:
+        """The input that these sources were last published from, as today's config reads it."""
+        return self.cleaning.clean({name: self._good[name] for name in names if name in self._good})
+
+    def _is_edited(self, name: str) -> bool:
+        return name in self.baselines and self.baselines[name].signature != self.signatures[name]
+
+    def _is_new_input(self, source: CleanedSource) -> bool:
+        hashes = [file.sha256 for file in source.files.values()]
+        return hashes != [file.sha256 for file in self._good.get(source.name, ())]
+
+    def _is_as_published(self, source: CleanedSource) -> bool:
+        is_known = source.name in self.baselines and not self._is_edited(source.name)
+        return is_known and not self._is_new_input(source)
+
+    def _reread(self, name: str) -> health.Night | None:
+        last = self._last_good([name]).get(name) if self._is_edited(name) else None
+        return last.night if last and not last.unreadable else None
+
+    def _baseline(self, name: str) -> health.Baseline | None:
+        return self.baselines[name].loaded() if name in self.baselines else None
+
+    def _health_alarms(self, source: CleanedSource) -> list[Alarm]:
+        if not self._spec.enabled:
+            return []
+        name = source.name
+        alarms = health.judge(name, source.night, self._baseline(name), self._reread(name))
+        return [alarm for alarm in alarms if alarm.check not in self._spec.ignore]
+
+    def _advanced(self, source: CleanedSource, *, is_accepted: bool) -> StoredBaseline:
+        name = source.name
+        if self._is_as_published(source):
+            return self.baselines[name]
+        baseline = health.advance(
+            self._baseline(name),
+            source.night,
+            self._reread(name),
+            accepted=is_accepted,
+            is_new_input=self._is_new_input(source),
+        )
+        return StoredBaseline(self.signatures[name], baseline.to_bytes())
+
+    def _input_alarms(self, source: CleanedSource, failure: str | None) -> Iterator[Alarm]:
+        """Unseen is not gone: input that is absent or incomplete fails its source."""
+        name, last = source.name, self.reference
+        if failure is None:
+            failure = (
+                self._ended_early(source) or self._lacks_file(source) or self._is_older(source)
+            )
+        elif last and last.failures.get(name) == failure and name not in last.failed:
+            return  # it was accepted
+        if failure:
+            yield Alarm(source=name, check="input", message=failure)
+
+    def _ended_early(self, source: CleanedSource) -> str | None:
+        published = {file.sha256 for file in self._good.get(source.name, ())}
+        cut_off = source.outcome.by_file("cut_off")
+        for number, file in source.files.items():
+            why = file.unfinished or (number in cut_off and f"{file.name}: {cut_off[number]}")
+            if why and published and file.sha256 not in published:
+                unseen = self._items(source)["is_unseen"].sum()
+                return f"{why}, and {unseen:,} published records are not in it" if unseen else None
+        return None
+
+    def _lacks_file(self, source: CleanedSource) -> str | None:
+        """One of a source's several files is absent, and most of its records with it."""
+        last = self._good.get(source.name, [])
+        names, before = (_undated_names(files) for files in (source.files.values(), last))
+        if before <= names or not before & names:
+            return None
+        by_file = self._items(source).group_by("file", maintain_order=True)
+        counts = by_file.agg(unseen=pl.col("is_unseen").sum(), records=pl.len())
+        for number, unseen, records in counts.iter_rows():
+            name = self.cleaning.files[number].name or ""
+            if undated(name) not in names and unseen > max(records / 2, _FEW_RECORDS):
+                return f"{name} was there last time and is absent now, with {unseen:,} records"
+        return None
+
+    def _is_older(self, source: CleanedSource) -> str | None:
+        """The newest snapshot is absent, so an older one would bring back old values."""
+        if not self.cleaning.cleaner.config.source(source.name).snapshots:
+            return None
+        now, then = (
+            _newest_day(f) for f in (source.files.values(), self._good.get(source.name, ()))
+        )
+        return (
+            f"its newest file is of {now}, and {then} is published" if now and now < then else None
+        )
+
+    def _items(self, source: CleanedSource) -> pl.DataFrame:
+        """The `file` of each published record, and whether tonight's input lacks the record."""
+        last, now = (
+            self._keys(one) for one in (self._last_good([source.name])[source.name], source)
+        )
+        counts = now.group_by("id").agg(found=pl.len())
+        return last.join(counts, "id", "left", maintain_order="left").select(
+            "file", is_unseen=pl.int_range(pl.len()).over("id") >= pl.col("found").fill_null(0)
+        )
+
+    def _keys(self, source: CleanedSource) -> pl.DataFrame:
+        schema = {"id": pl.UInt64, "key": pl.UInt64, "file": pl.UInt32}
+        frames = (source.shelf.get(f"keys/{part.name}", list(schema)) for part in source.parts)
+        keys = pl.concat([pl.DataFrame(schema=schema), *frames])
+        return keys.filter(pl.col("key").is_null() | pl.struct("id", "key").is_last_distinct())
+
+    def _keep_last(self, verdict: Verdict) -> None:
+        """Let the last good input stand in for each failed source, unless some of it cannot."""
+        stand_ins = self._last_good(verdict.failed)
+        unfit = [
+            alarm for name in verdict.failed for alarm in self._unfit(name, stand_ins.get(name))
+        ]
+        verdict.alarms += unfit
+        if not unfit:
+            verdict.is_held, verdict.stand_ins = False, stand_ins
+            for name in verdict.failed:
+                del verdict.baselines[name]
+            verdict.baselines |= {
+                n: self.baselines[n] for n in verdict.failed if n in self.baselines
+            }
+
+    def _unfit(self, name: str, stand_in: CleanedSource | None) -> Iterator[Alarm]:
+        parts = self.reference.manifest.parts if self.reference else ()
+        if stand_in is None:
+            has_records = any(p.source == name and p.is_published and p.valid for p in parts)
+            causes = ["it is no longer in the archive"] * has_records
+        elif stand_in.unreadable:
+            causes = [stand_in.unreadable]
+        elif self._is_edited(name):
+            fields = self.cleaning.cleaner.fields
+            causes = [
+                f"by today's config, {alarm.field or name}: {alarm.message}"
+                for alarm in health.judge(name, stand_in.night, self._baseline(name), None)
+                if alarm.check in _LOSSES
+                or (alarm.field and "currency" in fields[alarm.field].columns)
+            ]
+        else:
+            return
+        for cause in causes[:1]:
+            message = f"its last good input cannot stand in: {cause}"
+            yield Alarm(source=name, check="input", message=message)
+
+
+def _kind(alarm: Alarm) -> tuple[str | None, ...]:
+    return alarm.source, alarm.field, alarm.check
+
+
+def _undated_names(files: Iterable[InputFile]) -> set[str]:
+    return {undated(file.name or "") for file in files}
+
+
+def _newest_day(files: Iterable[InputFile]) -> str:
+    stamps = (stamp_in(file.name or "") for file in files)
+    return max((f"{stamp:%Y-%m-%d}" for stamp in stamps if stamp), default="")

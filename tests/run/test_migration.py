@@ -1,0 +1,62 @@
+"""A store of format 1 opens whole.
+
+The archive beside this file holds a project as commit e8bc39c left it, with invented offers of which
+every two share their id fields. It has three runs: a good one, one where south's prices are 100
+times too high and its last good records stand in, and the same input held back.
+"""
+
+import json
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def project(own_folder):
+    with tarfile.open(Path(__file__).with_name("store-format-1.tar.xz")) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall()
+
+
+def identities(records):
+    return {(r["_source"], r["model"], r["power"]): (r["_id"], r["_first_seen"]) for r in records}
+
+
+def test_every_run_can_be_looked_at(command):
+    runs = json.loads(command("runs", "--json")[1])
+    assert [run["status"] for run in runs] == ["held", "published", "published"]
+    assert Path(".deburr/format").read_text() == "2\n"
+    for run in runs:
+        assert command("rejects", run["run"])[0] == command("diff", run["run"])[0] == 0
+    assert command("runs", "verify")[0] == command("runs", "restore", runs[-1]["run"])[0] == 0
+
+
+def test_ids_first_sightings_and_the_baseline_outlive_a_prune(write, command, published):
+    before = identities(published())
+    assert command("runs", "prune", "--keep", 1)[0] == 0
+    north = [json.loads(line) for line in Path("north.jsonl").read_text().splitlines()]
+    write("north.jsonl", [r | {"price": f"€ {int(r['price'][2:]) + 5}"} for r in north[::-1]])
+    assert command("run", "--format", "json")[0] == 0
+    assert identities(published()) == before
+    assert [r["price"] < 500 for r in published() if r["_stale"]] == [True] * 20
+    assert published("out/report.json")["changes"] == {"new": 0, "changed": 20, "gone": 0}
+    assert not Path("out/clean.csv").exists()
+    with closing(sqlite3.connect("offers.db")) as connection:
+        assert connection.execute("SELECT count(*), max(price) FROM clean").fetchone() == (40, 401)
+
+
+def test_a_held_run_can_be_accepted(command, published):
+    assert command("runs", "accept")[0] == 0
+    accepted = published()
+    assert command("run")[0] == 0
+    assert identities(published()) == identities(accepted)
+    assert not any(record["_stale"] for record in published())
+
+
+def test_an_older_run_can_be_replayed(command, published):
+    before = identities(published())
+    assert command("replay", json.loads(command("runs", "--json")[1])[-1]["run"])[0] == 0
+    assert identities(published()) == before
