@@ -1,122 +1,99 @@
-"""A seeded simulation of the health checks: twenty sources drawn from real files, night by night.
+"""Replays the files that real scrapers committed night after night, and counts the held nights.
 
-python benchmarks/nights.py FOLDER [--nights 200] [--seed 1]
+python benchmarks/nights.py NIGHTS.jsonl CLONES [--accept]
+
+Each line of NIGHTS.jsonl has a `repo`, the `path` of its file, a `locale`, the `key`, `name` and
+`price` of a record, and `nights`: each a `commit` and a `date`, perhaps `broken` or `doubtful`.
+CLONES holds a clone of each repository, in a folder called `owner+name`.
 """
 
 import argparse
-import os
-import random
-import re
+import json
+import logging
+import subprocess
 import tempfile
 from collections import Counter
-from itertools import cycle, islice
+from contextlib import chdir
 from pathlib import Path
-
-import offers
-import real_files
 
 from deburr import Pipeline
 
-SIZES = [30, 60, 120, 250, 500]
-FIELDS = {
-    "name": {"type": "text", "required": True},
-    "price": {"type": "money", "parts": ["max", "per", "bound"], "required": True},
-    "size": {"type": "quantity", "parts": ["max", "bound"], "on_error": "blank"},
-}
+LABELS = ("broken", "doubtful", "good")
+PRICE = {"type": "money", "parts": ["per", "bound"], "required": True}
 
 
-def rewritten(key, change):
-    return lambda chance, records: [r | {key: change(r)} for r in records]
+def is_nested(scraper):
+    """A file such as {"prijzen": {make: {model: price}}} has its key in angle brackets."""
+    return scraper["key"][0].startswith("<")
 
 
-CHANGES = {
-    "cents for euros": rewritten("price", lambda r: f"{r['amount'] * 100:.0f} {r['currency']}"),
-    "another currency": rewritten("price", lambda r: f"{r['amount']:.2f} CHF"),
-    "another wording": rewritten("price", lambda r: f"from {r['currency']} {r['amount']:.2f}"),
-    "the price is gone": rewritten("price", lambda r: None),
-    "the size is gone": rewritten("size", lambda r: None),
-    "a fifth is unreadable": lambda chance, records: [
-        r | {"price": "loading"} if chance.random() < 0.2 else r for r in records
-    ],
-    "the crawl stops early": lambda chance, records: records[
-        : int(len(records) * chance.uniform(0, 0.5))
-    ],
-}
-
-
-def pools(folder):
-    names = {
-        "price": "price_raw",
-        "size": "size_raw",
-        "amount": "price",
-        "currency": "price_currency",
+def config_of(scraper):
+    key = [name.strip("<>") for name in scraper["key"]]
+    fields = dict.fromkeys([*key, scraper["name"].strip("<>")], "text")
+    price = "price" if is_nested(scraper) else scraper["price"]
+    return {
+        "locale": scraper["locale"],
+        "sources": {"site": f"night{Path(scraper['path']).suffix}"},
+        "fields": fields | ({price: PRICE} if price else {}),
+        "id": key,
     }
-    for name, result, _ in real_files.results(folder):
-        frame = result.clean.select("name", **names).drop_nulls(["name", "amount"])
-        if frame.height and name != "jumbo":  # whose sizes and prices need settings of their own
-            yield real_files.CONFIG["sources"][name]["locale"], frame.to_dicts()
 
 
-class Site:
-    """Each night a twentieth of its offers is replaced, and the crawl misses up to a seventh."""
+def content_of(scraper, night, clones):
+    clone = clones / scraper["repo"].replace("/", "+")
+    clone = clone / "repo" if (clone / "repo").is_dir() else clone
+    command = ["git", "-C", clone, "show", f"{night['commit']}:{scraper['path']}"]
+    content = subprocess.run(command, capture_output=True, check=True).stdout
+    if not is_nested(scraper):
+        return content
+    makes = json.loads(content)["prijzen"]
+    offers = [
+        {"make": make, "model": model, "price": price}
+        for make, models in makes.items()
+        for model, price in models.items()
+    ]
+    return json.dumps(offers).encode()
 
-    def __init__(self, chance, pool, size):
-        self._chance, self._pool = chance, pool
-        self._offers = chance.choices(pool, k=size)
-        self.has_sizes = (
-            sum(bool(re.search("[a-z]", r["size"] or "")) for r in pool) > len(pool) / 2
-        )
 
-    def crawl(self):
-        chance = self._chance
-        self._offers = [
-            chance.choice(self._pool) if chance.random() < 0.05 else r for r in self._offers
-        ]
-        seen, faulty = chance.uniform(6 / 7, 1), chance.uniform(0, 0.02)
-        return [
-            r | {"price": None} if chance.random() < faulty else r
-            for r in self._offers
-            if chance.random() < seen
-        ]
+def replay(scraper, clones, accepts):
+    """Each night's label, and whether it was held."""
+    config = config_of(scraper)
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        pipeline = Pipeline(config)
+        for night in scraper["nights"]:
+            Path(config["sources"]["site"]).write_bytes(content_of(scraper, night, clones))
+            report = pipeline.run().report
+            label = next((name for name in LABELS if night.get(name)), "good")
+            is_held = report.status == "held"
+            if is_held != (label == "broken") and label != "doubtful":
+                alarms = "; ".join(map(str, report.health)) or "published"
+                print(f"  {night['date'][:10]} {label}: {alarms}")
+            if is_held and accepts and label == "good":
+                pipeline.accept()
+            yield label, is_held
+
+
+def summary(outcomes):
+    return ", ".join(
+        f"{outcomes[label, True]} of {total} {label} held"
+        for label in LABELS
+        if (total := outcomes[label, True] + outcomes[label, False])
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--nights", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("nights", type=Path)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--accept", action="store_true", help="accept each good night that is held")
     arguments = parser.parse_args()
-    chance, sites, sources = random.Random(arguments.seed), {}, {}
-    for number, (locale, pool) in enumerate(islice(cycle(pools(arguments.folder.absolute())), 20)):
-        sites[f"s{number}"] = Site(chance, pool, SIZES[number % len(SIZES)])
-        sources[f"s{number}"] = {"path": f"s{number}.jsonl", "locale": locale}
-    nights, held = Counter(), Counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        pipeline = Pipeline({"sources": sources, "fields": FIELDS})
-        for night in range(arguments.nights):
-            kind = (
-                chance.choice(list(CHANGES)) if night > 5 and chance.random() < 0.4 else "ordinary"
-            )
-            changed = chance.choice(
-                [n for n, s in sites.items() if s.has_sizes or "size" not in kind]
-            )
-            for name, site in sites.items():
-                records = site.crawl()
-                if name == changed and kind in CHANGES:
-                    records = CHANGES[kind](chance, records)
-                offers.write_lines(
-                    Path(f"{name}.jsonl"), ({k: r[k] for k in FIELDS} for r in records)
-                )
-            alarms = pipeline.run().report.health
-            nights[kind] += 1
-            held[kind] += any(kind == "ordinary" or alarm.source == changed for alarm in alarms)
-    for kind in ("ordinary", *CHANGES):
-        print(f"{kind:24}{held[kind]:4} of {nights[kind]:3} held back")
-    print(
-        f"{'all changes':24}{held.total() - held['ordinary']:4} of "
-        f"{nights.total() - nights['ordinary']:3}"
-    )
+    logging.getLogger("deburr").setLevel(logging.CRITICAL)
+    total = Counter()
+    for scraper in map(json.loads, arguments.nights.read_text(encoding="utf-8").splitlines()):
+        outcomes = Counter(replay(scraper, arguments.clones.absolute(), arguments.accept))
+        print(f"{scraper['repo']}: {summary(outcomes)}")
+        total += outcomes
+    print(f"All: {summary(total)}")
 
 
 if __name__ == "__main__":

@@ -50,10 +50,7 @@ def judge(
     After an edit, `reread` is the baseline's last input as today's config reads it.
     """
     baseline = baseline or Baseline()
-    evidence = _pairing(tonight, baseline, reread), tonight, baseline.turnover
-    whole = *volume_findings(tonight, baseline.volumes), *item_checks.missing_findings(*evidence)
-    found: list[tuple[str | None, Finding]] = [(None, finding) for finding in whole]
-    found += item_checks.group_findings(*evidence)
+    found = _source_findings(tonight, baseline, reread)
     for name in tonight.summaries:
         found += ((name, one) for one in _verdict(name, tonight, baseline, reread).findings)
     return [
@@ -77,7 +74,7 @@ def advance(
     """
     baseline = baseline or Baseline()
     volumes, turnover = baseline.volumes, baseline.turnover
-    if accepted and any(volume_findings(tonight, volumes)):
+    if accepted and _source_findings(tonight, baseline, reread):
         volumes = []
     if again := (reread if is_new_input else tonight):
         volumes = _without_recovered(volumes, again.volume)
@@ -99,6 +96,15 @@ def advance(
         if steps:
             price_steps[name] = steps
     return Baseline(volumes, fields, tonight.items, turnover, price_steps)
+
+
+def _source_findings(
+    tonight: Night, baseline: Baseline, reread: Night | None
+) -> list[tuple[str | None, Finding]]:
+    """What is wrong with which records there are, each with its field if it has one."""
+    evidence = _pairing(tonight, baseline, reread), tonight, baseline.turnover
+    whole = *volume_findings(tonight, baseline.volumes), *item_checks.missing_findings(*evidence)
+    return [*((None, finding) for finding in whole), *item_checks.group_findings(*evidence)]
 
 
 def _without_recovered(volumes: list[Volume], reread: Volume) -> list[Volume]:
@@ -124,6 +130,9 @@ def _verdict(name: str, tonight: Night, baseline: Baseline, reread: Night | None
     kind, verdicts = tonight.fields[name].spec.type, []
     for history, ratios in _with_ratios(_readings(name, baseline, reread), name, tonight):
         findings, step = field_findings(now, history), None
+        if item_checks.are_unchanged(ratios, len(tonight.items.amounts.get(name, ()))):
+            # A new wording of the same amounts shows that it is read right.
+            findings = [finding for finding in findings if finding[0] != "shapes"]
         if kind in _VARYING and not tonight.fields[name].spec.is_list:
             findings += constant_findings(now, history)
         findings += item_checks.scale_findings(ratios)

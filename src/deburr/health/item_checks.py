@@ -4,24 +4,28 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from math import exp, log, sqrt
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from deburr.health.night import MAX_ID, MIN_GROUP, Finding, Items, Night
+from deburr.health.night import MIN_GROUP, Finding, Items, Night
+from deburr.report.sample import MAX_ID
 
-_MIN_MISSING = 5  # items
+_MIN_MISSING, _MIN_REPLACED = 5, 20  # items
 _MARGIN, _FIRST_MARGIN = 0.1, 0.25  # shares of the items, after many nights and after one
 _ALL = 0.95  # of the items
-_FLEETING = 0.8  # with this turnover, ids do not persist
+_FLEETING = 0.4  # with this turnover, a night may well replace every item
+_ALIKE = 0.8  # of two nights' amounts
 _LIVELY = 0.25  # with this turnover, whole groups come and go
-_GROUP_SHARE = 0.02
+_GROUP_SHARE, _LARGE_GROUP = 0.02, 20  # of the items, or so many
 _GROUP_CHANCE = 1e-4
 _MIN_MOVED, _MOVED_SHARE = 3, 0.05
 _NEAR_POWER = 0.1  # in powers of ten: within about a quarter
 _MIN_PAIRS = 5
+_UNCHANGED = 0.8  # of the pairs
 _DRIFT = log(1.5)
 _WILD = log(5)  # a move that says nothing of the price level
 
@@ -83,8 +87,6 @@ def missing_findings(pairing: Pairing, tonight: Night, past: list[Turnover]) -> 
     if len(pairing.missing) < _MIN_MISSING or not tonight.items.ids:
         return
     now, (usual, swing) = pairing.turnover(), _usual(past)
-    if usual >= _FLEETING:
-        return
     margin = _MARGIN + (_FIRST_MARGIN - _MARGIN) / (len(past) + 1)
     chance = 3 * sqrt((len(pairing.missing) if past else 0) * usual + 2 * pairing.added)
     loss = len(pairing.missing) - pairing.added
@@ -94,23 +96,26 @@ def missing_findings(pairing: Pairing, tonight: Night, past: list[Turnover]) -> 
         and loss > max(chance, _MIN_MISSING - 1)
     )
     if past:
-        is_replaced = now.missing >= min(_ALL, 2 * usual + _FIRST_MARGIN + 0.5 / len(past))
+        is_many = len(pairing.missing) >= _MIN_REPLACED
+        is_unusual = is_many and now.missing >= 2 * usual + _FIRST_MARGIN + 0.5 / len(past)
+        is_replaced = usual < _FLEETING and (is_unusual or now.missing >= _ALL)
     else:
-        is_replaced = now.missing >= _ALL and not _has_other_amounts(pairing.items, tonight.items)
+        is_replaced = now.missing >= _ALL and _may_be_renamed(pairing.items, tonight.items)
     if has_shrunk or (is_replaced and len(pairing.missing) >= 2 * _MIN_MISSING):
         message = f"{now.missing:.0%} of the items are missing"
         message += f", where at most {usual:.0%} usually are" if past else ""
         yield "missing", message + ("" if has_shrunk else "; have their names or ids changed?")
 
 
-def _has_other_amounts(then: Items, now: Items) -> bool:
-    """Whether the amounts show that these are other items, not the same under new ids."""
+def _may_be_renamed(then: Items, now: Items) -> bool:
+    """Whether the amounts suggest the same items under new ids, not a feed of the newest."""
     shares = []
     for name in then.amounts.keys() & now.amounts.keys():
         old, new = Counter(then.amounts[name].values()), Counter(now.amounts[name].values())
         if old and new:
             shares.append((old & new).total() / old.total())
-    return then.limit == now.limit == MAX_ID and bool(shares) and max(shares) < _FLEETING
+    is_whole = then.limit == now.limit == MAX_ID  # or the samples hold other items in any case
+    return bool(shares) and (not is_whole or max(shares) >= _ALIKE)
 
 
 def group_findings(
@@ -119,7 +124,7 @@ def group_findings(
     """Each with its field: the values whose items are all gone, and not replaced."""
     if len(pairing.missing) < MIN_GROUP or not tonight.items.ids:
         return
-    usual, _ = _usual(past)
+    usual = median(one.missing for one in past) if past else 0
     for name, groups in pairing.items.groups.items():
         gone = [
             value
@@ -134,17 +139,25 @@ def group_findings(
 
 
 def _is_gone(ids: list[int], pairing: Pairing, usual: float) -> bool:
-    size, missing = len(ids), len(pairing.missing)
-    if size < max(MIN_GROUP, _GROUP_SHARE * pairing.before) or not pairing.missing.issuperset(ids):
+    size = len(ids)
+    if size < MIN_GROUP or not pairing.missing.issuperset(ids):
         return False
-    others = (missing - size) / max(pairing.before - size, 1)
-    rate = max(usual, others)
-    return rate < _LIVELY and rate**size < _GROUP_CHANCE and missing - pairing.added > size / 2
+    # Ids are spread evenly, so a sample's share of their range is its share of the items.
+    is_large = size >= min(_GROUP_SHARE * pairing.before, _LARGE_GROUP * pairing.limit / MAX_ID)
+    others = len(pairing.missing) - size
+    rate = max(usual, others / max(pairing.before - size, 1))
+    is_replaced = pairing.added >= others + size / 2 + 3 * sqrt(others)
+    return is_large and not is_replaced and rate < _LIVELY and rate**size < _GROUP_CHANCE
 
 
 def ratios_of(then: dict[int, float], now: dict[int, float]) -> Floats:
     """Tonight's amount over the earlier one, for each item that had a positive one."""
     return np.array([now[item] / old for item, old in then.items() if old > 0 and item in now])
+
+
+def are_unchanged(ratios: Floats, items: int) -> bool:
+    """Whether most of tonight's items are known, and nearly all of those have their old amount."""
+    return len(ratios) > items / 2 and int((ratios == 1).sum()) >= _UNCHANGED * len(ratios)
 
 
 def scale_findings(ratios: Floats) -> Iterator[Finding]:
@@ -172,10 +185,10 @@ def price_step(ratios: Floats, median_ratio: float) -> PriceStep:
 
 def drift_findings(steps: list[PriceStep]) -> Iterator[Finding]:
     """The median must move too: items that are marked down and then replaced are no drift."""
-    same_items = median = 0.0
+    same_items = level = 0.0
     for nights, step in enumerate(steps, 1):
-        same_items, median = same_items + step.same_items, median + step.median
-        if abs(same_items) > _DRIFT and median / same_items > 0.5:
+        same_items, level = same_items + step.same_items, level + step.median
+        if abs(same_items) > _DRIFT and level / same_items > 0.5:
             span = "one night" if nights == 1 else f"{nights} nights"
             yield "drift", f"the same items moved by {exp(same_items) - 1:+.0%} in {span}"
             return

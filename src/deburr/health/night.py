@@ -10,9 +10,8 @@ from msgspec import Struct
 
 from deburr.clean.field import Field
 from deburr.report.model import Convention, SourceReport
-from deburr.report.sample import SIZE
+from deburr.report.sample import MAX_ID, limit_of
 
-MAX_ID = 2**64 - 1
 MAX_GROUPS = 100  # a field with more values than this does not sort items into groups
 MIN_GROUP = 4  # items
 _SHOWN = 80  # characters
@@ -67,7 +66,7 @@ class Night:
 
     @cached_property
     def items(self) -> Items:
-        if self.sample is None or self.sample.is_empty():
+        if self.sample is None or not self.summaries:
             return Items()
         ids = self.sample["_id"].to_list()
         amounts, groups = {}, {}
@@ -78,20 +77,16 @@ class Night:
                 amounts[name] = _lowest_by_id(ids, self.sample[name].cast(pl.Float64).to_list())
             elif field.type.kind == "text" and (found := _groups(ids, self.sample[name].to_list())):
                 groups[name] = found
-        return Items(sorted(set(ids)), MAX_ID if len(ids) < SIZE else max(ids), amounts, groups)
+        return Items(sorted(set(ids)), limit_of(self.sample), amounts, groups)
 
     @cached_property
     def volume(self) -> Volume:
         if self.sample is None or self.sample.is_empty():
             return volume_of(self.report)
-        distinct = len(self.items.ids)
-        dedup = next(iter(self.fields.values())).config.dedup if self.fields else None
-        if not (dedup and dedup.enabled and dedup.key):
-            pairs = zip(*(self.sample[name].to_list() for name in ("_id", "_content")), strict=True)
-            distinct = len(set(pairs))
-        # Ids are spread evenly, so the sample's share of their range is its share of the source.
-        estimate = round(distinct * (MAX_ID + 1) / (self.items.limit + 1))
-        return volume_of(self.report, estimate + self.report.rejected)
+        ids, keys = (self.sample[name].to_list() for name in ("_id", "_key"))
+        keyed = [pair for pair in zip(ids, keys, strict=True) if pair[1] is not None]
+        repeats = (len(keyed) - len(set(keyed))) / len(ids)
+        return volume_of(self.report, round(repeats * (self.report.read - self.report.rejected)))
 
     def has_value(self, name: str, value: str) -> bool:
         """Whether any valid record has this value of a text field."""
@@ -103,12 +98,12 @@ class Night:
         )
 
 
-def volume_of(report: SourceReport, distinct: int | None = None) -> Volume:
+def volume_of(report: SourceReport, repeats: int = 0) -> Volume:
     is_filled = any(stats.filled for stats in report.fields.values())
     return Volume(
         report.read,
         report.rejected,
-        report.read if distinct is None else min(distinct, report.read),
+        report.read - repeats,
         is_blank=report.read > report.rejected and bool(report.fields) and not is_filled,
     )
 

@@ -8,7 +8,7 @@ from deburr.health.field_checks import RECENT_NIGHTS, is_beyond_chance
 from deburr.health.night import Finding, Night, Volume
 
 _SHRUNK, _GROWN = 0.6, 3  # times the usual count, and times the highest
-_SLID = 2 / 3  # times the highest level
+_SLID, _SLIDING = 2 / 3, 0.9  # times the highest level: tonight, and the night before
 _LEVEL_NIGHTS = 3  # a count that lasts for fewer nights is no level
 _REJECT_RISE = 0.08
 
@@ -46,7 +46,7 @@ def _slide(count: int, counts: list[int]) -> str | None:
         return None
     starts = range(len(counts) - _LEVEL_NIGHTS + 1)
     level = max(median(counts[at : at + _LEVEL_NIGHTS]) for at in starts)
-    if count < _SLID * level and _is_far(count, level):
+    if count < _SLID * level and counts[0] < _SLIDING * level and _is_far(count, level):
         return f"the records slid from {level:,.0f} to {count:,}"
     return None
 
