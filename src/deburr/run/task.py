@@ -81,7 +81,7 @@ def clean_part(
     filled = Counter({name: rows[name].count() for name in cleaner.fields})
     return Summary(
         name, source, conventions, counts, rows.height, rejected, problems,
-        cleaned.tallies, cleaned.unmapped, filled, sample_of(cleaner, cleaned, is_valid),
+        cleaned.tallies, cleaned.unmapped, filled, sample_of(cleaner, cleaned, is_valid, name),
         unreadable, cut_off,
     )  # fmt: skip
 
