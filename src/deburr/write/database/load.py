@@ -26,7 +26,7 @@ class Load:
     def run(self) -> None:
         session = self._session
         if not self._declared:
-            self._create(session.table)
+            self._create(session.table, session.table_options)
             return
         self._create(session.staging)
         self._alter_columns()
@@ -43,9 +43,9 @@ class Load:
     def _type(self, name: str) -> str:
         return self._session.types[self._wanted[name]]
 
-    def _create(self, table: str) -> None:
+    def _create(self, table: str, options: str = "") -> None:
         columns = ", ".join(f"{quoted(name)} {self._type(name)}" for name in self._wanted)
-        self._session.execute(f"CREATE TABLE {table} ({columns})")
+        self._session.execute(f"CREATE TABLE {table} ({columns}){options}")
         self._session.copy(self._dataset, self._exact, table)
         self._session.index_ids(table)
 

@@ -30,7 +30,7 @@ _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 # jsonb refuses the escapes of NUL and of half a surrogate pair.
 _SUSPECT_ESCAPE = r"\\u(?:0000|[dD][89a-fA-F]..)"
 _ESCAPES = re.compile(rf"(\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..)|{_SUSPECT_ESCAPE}")
-_ADVICE = {
+_ADVICE: dict[type[Exception], str] = {
     errors.ForeignKeyViolation: "Change those rows, or give the key ON DELETE CASCADE or SET NULL",
     errors.DependentObjectsStillExist: "The field has a new type, so drop what depends on it",
     errors.LockNotAvailable: f"Another session has held it for {LOCK_SECONDS} seconds",
@@ -38,7 +38,7 @@ _ADVICE = {
 
 
 class PostgresTable(Table):
-    _errors = (psycopg.Error,)
+    _errors = (LoadRefused, psycopg.Error)
 
     def __init__(self, url: str, name: str) -> None:
         super().__init__(name)
@@ -75,6 +75,8 @@ class _Session(Session):
     row_id = "ctid"
     differs = "IS DISTINCT FROM"
     bytewise = '"C"'
+    # A new fetch time changes every row. With room on its page, an update touches no index.
+    table_options = " WITH (fillfactor = 50)"
 
     def lock(self) -> None:
         self.execute(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'")

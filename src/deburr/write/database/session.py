@@ -36,6 +36,7 @@ class Session(ABC):
     row_id: ClassVar[str]  # the system column that tells equal rows apart
     differs: ClassVar[str]  # the comparison in which null equals null
     bytewise: ClassVar[str]  # the collation in which only equal texts are equal
+    table_options: ClassVar[str] = ""  # the end of the CREATE TABLE statement
 
     def __init__(self, connection: Any, name: str, table: str) -> None:
         self.connection = connection

@@ -30,7 +30,7 @@ _CACHE_KIB = 32 * 1024
 
 
 class SqliteTable(Table):
-    _errors = (sqlite3.Error, OSError)
+    _errors = (LoadRefused, sqlite3.Error, OSError)
 
     def __init__(self, path: Path, name: str) -> None:
         super().__init__(f"{name} in {path}")

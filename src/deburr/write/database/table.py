@@ -23,7 +23,7 @@ class Owner(NamedTuple):
 class Table(ABC):
     """A table that one dataset publishes to. Each method opens a connection of its own."""
 
-    _errors: ClassVar[tuple[type[Exception], ...]]
+    _errors: ClassVar[tuple[type[Exception], ...]]  # those that become an OutputError
 
     def __init__(self, label: str) -> None:
         self._label = label
@@ -88,7 +88,7 @@ class Table(ABC):
     def _explained(self, action: str, outcome: str = "") -> Iterator[None]:
         try:
             yield
-        except (LoadRefused, *self._errors) as error:
+        except self._errors as error:
             cause = self._cause(error).rstrip(".")
             raise OutputError(
                 f"Cannot {action} the table {self._label}: {cause}.{outcome}"
