@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from deburr.dataset import Dataset
 from deburr.errors import OutputError
 from deburr.write.database.load import Load
-from deburr.write.database.session import LoadRefused, Session, State
+from deburr.write.database.session import Session, State
 
 _UNCHANGED = " The table is as it was."
 
