@@ -1,7 +1,7 @@
 """A store of format 1 opens whole.
 
-The archive beside this file holds a project as commit e8bc39c left it, with invented offers of which
-every two share their id fields. It has three runs: a good one, one where south's prices are 100
+The archive beside this file holds a project as commit e8bc39c left it, with invented offers. Each
+two share their id fields. It has three runs: a good one, one where south's prices are 100
 times too high and its last good records stand in, and the same input held back.
 """
 

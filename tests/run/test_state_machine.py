@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -95,6 +95,7 @@ class Run:
     previous: "Run | None"
     rows: dict
     scales: dict  # by source, of the prices that its baseline knows
+    unit: str
 
 
 @dataclass
@@ -102,6 +103,7 @@ class Dataset:
     runs: list = field(default_factory=list)
     published: Run | None = None
     ids: dict = field(default_factory=dict)
+    unit: str = "g"
 
 
 class Nights(RuleBasedStateMachine):
@@ -174,7 +176,17 @@ class Nights(RuleBasedStateMachine):
             for s in SOURCES
             if good[s]
         }
-        run = Run(made.id, scrapes, good, failed, False, dataset.published, self.rows(good), scales)
+        run = Run(
+            made.id,
+            scrapes,
+            good,
+            failed,
+            False,
+            dataset.published,
+            self.rows(good),
+            scales,
+            self.unit,
+        )
         dataset.runs.append(run)
         if is_published:
             self.publish(folder, run)
@@ -183,6 +195,8 @@ class Nights(RuleBasedStateMachine):
         dataset = self.datasets[folder]
         before = dataset.published.rows if dataset.published else {}
         dataset.published, run.is_published = run, True
+        if dataset.unit != run.unit:  # only the published items can be read again
+            dataset.ids, dataset.unit = {item: dataset.ids[item] for item in before}, run.unit
         for record in read(folder, "clean"):
             item = record["_source"], record["sku"]
             assert dataset.ids.setdefault(item, record["_id"]) == record["_id"]
@@ -320,8 +334,8 @@ def table():
 
 
 def test_files_table_and_history_follow_the_model(saboteur):
-    examples = int(os.environ.get("DEBURR_TEST_EXAMPLES", 15))
-    options = settings(max_examples=examples, stateful_step_count=16)
+    # Shrinking would take minutes, and a failure prints its steps anyway.
+    options = settings(max_examples=60, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Nights(saboteur), settings=options)
 
 

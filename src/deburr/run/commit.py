@@ -220,7 +220,10 @@ def _loading(
     from deburr.write.database import Owner
 
     owner = Owner(history.state.token, history.folder)
-    return table.loading(history.store.stored(record).clean_dataset(), owner, record.id)
+    published = (
+        [column.name for column in run.manifest.columns] if (run := history.published) else []
+    )
+    return table.loading(history.store.stored(record).clean_dataset(), owner, record.id, published)
 
 
 def _recovered_from(commit: Commit, error: BaseException) -> bool:

@@ -1,5 +1,7 @@
 """Brings a table's columns and rows in line with a dataset, and leaves the user's additions be."""
 
+from collections.abc import Collection
+
 from deburr.dataset import Dataset
 from deburr.write.database.session import LoadRefused, Session, State, kind_of, listed, quoted
 
@@ -10,10 +12,13 @@ _SHOWN_CHARACTERS = 80
 class Load:
     """One load, within the session's transaction. In its SQL, `old` is the table's own row."""
 
-    def __init__(self, session: Session, dataset: Dataset, earlier: State | None) -> None:
+    def __init__(
+        self, session: Session, dataset: Dataset, earlier: State | None, published: Collection[str]
+    ) -> None:
         self._session, self._dataset = session, dataset
         self._declared = session.columns()
         self._recorded = earlier.kinds if earlier else None
+        self._filled = list(earlier.kinds if earlier else map(session.key, published))
         exact = earlier.exact if earlier else {}
         self._exact = session.exact_columns(dataset, exact, self._declared)
         self._wanted = {column.name: kind_of(column) for column in dataset.columns}
@@ -121,7 +126,7 @@ class Load:
 
     def _clear_removed_columns(self) -> None:
         """A removed field's column is emptied, not dropped, as a view may still name it."""
-        for name in self._recorded or ():
+        for name in self._filled:
             if name in self._declared and name not in self.kinds:
                 table, column = self._session.table, quoted(name)
                 self._session.execute(

@@ -1,7 +1,7 @@
 """A dataset's table: whose it is, which run it holds, and the transaction that loads it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from typing import ClassVar, NamedTuple
 
@@ -35,16 +35,19 @@ class Table(ABC):
                 self._owned_state(session, owner)
 
     @contextmanager
-    def loading(self, dataset: Dataset, owner: Owner, run: str) -> Iterator[None]:
+    def loading(
+        self, dataset: Dataset, owner: Owner, run: str, published: Collection[str] = ()
+    ) -> Iterator[None]:
         """Loads the dataset on entry, and commits it if the block ends without an exception.
 
+        `published` names the dataset's columns until now, for a table that has no record of them.
         If the commit itself raises, only `published_run` can tell whether it took place.
         """
         with self._session() as session:
             with self._explained("load", _UNCHANGED):
                 session.lock()
                 earlier = self._owned_state(session, owner)
-                load = Load(session, dataset, earlier)
+                load = Load(session, dataset, earlier, published)
                 load.run()
                 session.write_state(State(*owner, run, load.kinds, load.exact_names))
             yield
