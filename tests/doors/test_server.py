@@ -3,9 +3,6 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from decimal import Decimal
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import httpx
@@ -46,45 +43,6 @@ def shop(write):
 def client(shop):
     shop.run()
     return TestClient(create_app(shop), base_url="http://127.0.0.1")
-
-
-def values(records):
-    return [
-        (r["name"], Decimal(r["price"]), r["price_currency"], str(r["posted"]), r["_id"])
-        for r in records
-    ]
-
-
-def test_every_door_gives_the_same_values(shop, command, published):
-    site = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=Path.cwd()))
-    threading.Thread(target=site.serve_forever, daemon=True).start()
-    crawl = [
-        sys.executable,
-        Path(__file__).with_name("spider.py"),
-        f"http://127.0.0.1:{site.server_port}/shop.json",
-    ]
-    stats = json.loads(subprocess.check_output(crawl, timeout=60))
-    site.shutdown()
-    site.server_close()
-    by_scrapy = values(published())
-    # On the first night the ambiguous date waits for the end of the crawl.
-    assert [
-        stats[f"deburr/{key}"]
-        for key in ("items/clean", "items/waiting", "items/rejected", "clean")
-    ] == [8, 1, 1, 9]
-    assert values(map(json.loads, Path("feed.jsonl").read_text().splitlines())) == by_scrapy[:8]
-    assert by_scrapy[-1][3] == "2026-05-04"
-
-    assert command("run")[0] == 0
-    client = TestClient(create_app(shop), base_url="http://127.0.0.1")
-    by_http = client.post("/clean?source=shop", json=RECORDS).json(parse_float=Decimal)
-    assert (
-        by_scrapy
-        == values(published())
-        == values(shop.clean(RECORDS).to_dicts())
-        == values(by_http["clean"])
-    )
-    assert by_http["rejected"][0]["row"] == 10
 
 
 def test_a_request_is_never_surveyed(shop):

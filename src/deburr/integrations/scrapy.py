@@ -3,28 +3,33 @@
 ITEM_PIPELINES = {"deburr.integrations.scrapy.DeburrPipeline": 800}
 """
 
+import asyncio
 import logging
-import tempfile
+from collections.abc import AsyncIterator, Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self, TypeVar
 
 from itemadapter import ItemAdapter
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
-from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.asyncio import call_later, is_asyncio_available
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 from twisted.internet.threads import deferToThread
 
 from deburr.clean.fetch_time import FETCH_KEYS
 from deburr.config.paths import fold_key
 from deburr.errors import DeburrError
+from deburr.integrations.spool import JobSpool, new_spool
 from deburr.pipeline import Pipeline
 from deburr.read.inputs import Input
-from deburr.read.objects import record_as_json
 from deburr.result import Result
 
 log = logging.getLogger("deburr")
+T = TypeVar("T")
 
 MAX_BATCH = 1000
 _OPEN_CODES = {"ambiguous", "ambiguous_currency"}  # what a survey of the whole crawl may settle
@@ -42,11 +47,27 @@ class DeburrPipeline:
         self._pipeline = Pipeline(config if isinstance(config, str | Path) else dict(config))
         self._waiting: list[tuple[dict[str, Any], Deferred[dict[str, Any]]]] = []
         self._is_busy = False
-        self._count = 0
+        self._has_start_failed = False
+        assert crawler.spider is not None
+        self._watch_start(crawler.spider)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def _watch_start(self, spider: Spider) -> None:
+        """Older versions of Scrapy call a crawl finished though its `start()` raised."""
+        start = spider.start
+
+        async def watched() -> AsyncIterator[Any]:
+            try:
+                async for item_or_request in start():
+                    yield item_or_request
+            except Exception:
+                self._has_start_failed = True
+                raise
+
+        spider.start = watched  # type: ignore[method-assign]
 
     def open_spider(self, *_: Any) -> None:
         assert self._crawler.spider is not None
@@ -56,38 +77,37 @@ class DeburrPipeline:
             self._crawler.settings.get("DEBURR_SOURCE", default)
         )
         self._stamps = not self._pipeline.config.source(self._source).fetched_at
-        # In the store, so that what a killed crawl had scraped is still there.
-        store = self._pipeline.store
-        store.prepare()
-        folder = store.folder / "incoming"
-        folder.mkdir(exist_ok=True)
-        self._raw = tempfile.NamedTemporaryFile(  # noqa: SIM115
-            dir=folder, suffix=".jsonl", delete=False, buffering=0
-        )
+        job = self._crawler.settings.get("JOBDIR")
+        self._spool = JobSpool(Path(job)) if job else new_spool(self._pipeline.store)
+        self._count = self._spool.earlier_items
+        # Only this signal tells why the crawl ended. Scrapy awaits it before it dumps the stats.
+        self._crawler.signals.connect(self._spider_closed, signals.spider_closed)
 
     async def process_item(self, item: Any, *_: Any) -> dict[str, Any]:
         record = ItemAdapter(item).asdict()
         if self._stamps and not any(fold_key(str(key)) in FETCH_KEYS for key in record):
             record["fetched_at"] = datetime.now(UTC).isoformat(timespec="seconds")
-        self._raw.write(record_as_json(record) + b"\n")
+        self._spool.add(record)
         answer: Deferred[dict[str, Any]] = Deferred()
         self._waiting.append((record, answer))
         if not self._is_busy:
-            from twisted.internet import reactor
-
             self._is_busy = True
-            cast(Any, reactor).callLater(0, self._next_batch)
+            call_later(0, lambda: deferred_from_coro(self._clean_waiting()))
         return await maybe_deferred_to_future(answer)
 
-    def _next_batch(self, _: object = None) -> None:
+    async def _clean_waiting(self) -> None:
         """A batch is all that came while the last was cleaned, so no item waits for a timer."""
-        batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
-        self._is_busy = bool(batch)
-        if batch:
+        while self._waiting:
+            batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
             answers = [answer for _, answer in batch]
-            work = deferToThread(self._clean, [record for record, _ in batch])
-            work.addCallbacks(self._answer, _fail_all, (answers,), errbackArgs=(answers,))
-            work.addBoth(self._next_batch)
+            try:
+                outcomes = await _in_thread(partial(self._clean, [record for record, _ in batch]))
+            except Exception as error:
+                for answer in answers:
+                    answer.errback(error)
+            else:
+                self._answer(outcomes, answers)
+        self._is_busy = False
 
     def _clean(self, records: list[dict[str, Any]]) -> list[dict[str, Any] | tuple[str, str]]:
         """For each record its clean form, or what became of it and why."""
@@ -117,18 +137,33 @@ class DeburrPipeline:
     def _stats(self) -> Any:
         return self._crawler.stats
 
-    async def close_spider(self, *_: Any) -> None:
-        self._raw.close()
-        file = Input(f"{self._source}.jsonl", self._raw.name)
+    async def _spider_closed(self, reason: str) -> None:
+        if reason == "finished" and self._has_start_failed:
+            reason = "start_error"
+        unfinished = None if reason == "finished" else f"the crawl was stopped ({reason})"
+        if isinstance(self._spool, JobSpool):
+            if unfinished:
+                self._spool.pause()
+                self._stats.set_value("deburr/status", "paused")
+                log.info("The raw items wait in %s until the crawl is resumed", self._spool.path)
+                return
+            if self._spool.was_killed:  # Scrapy saves its queue only when it stops in order
+                unfinished = "the crawl was resumed after a kill, and may have lost requests"
+        await self._run(self._spool.finish(), unfinished)
+
+    async def _run(self, path: Path, unfinished: str | None) -> None:
+        file = Input(f"{self._source}.jsonl", str(path))
+        self._stats.set_value("deburr/status", "failed")
         try:
-            result = await maybe_deferred_to_future(
-                deferToThread(self._pipeline.run_source, self._source, file)
+            result = await _in_thread(
+                lambda: self._pipeline.run_source(self._source, file, unfinished=unfinished)
             )
         except DeburrError as error:
-            self._stats.set_value("deburr/status", "failed")
-            log.error("%s The raw items are in %s", error, self._raw.name)
+            log.error("%s The raw items are in %s", error, path)
             return
-        Path(self._raw.name).unlink()
+        path.unlink()
+        if result.report.status == "held":
+            log.warning("Held back: %s", "; ".join(map(str, result.report.health)))
         self._stats.set_value("deburr/status", result.report.status)
         counts = result.report.sources[self._source]
         for name in ("read", "clean", "rejected", "duplicates"):
@@ -152,6 +187,7 @@ def _unsettled(result: Result) -> set[int]:
     return open_rows - lost_rows
 
 
-def _fail_all(failure: Any, answers: list[Deferred[dict[str, Any]]]) -> None:
-    for answer in answers:
-        answer.errback(failure)
+async def _in_thread(work: Callable[[], T]) -> T:
+    if is_asyncio_available():  # then there may be no reactor
+        return await asyncio.to_thread(work)
+    return await deferToThread(work)
