@@ -1,6 +1,8 @@
 """Windows' rules for files, locks and streams, simulated where the tests run elsewhere."""
 
 import errno
+import io
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from deburr.errors import OutputError
 from deburr.write import lock, publish
@@ -132,3 +135,29 @@ def test_a_kill_releases_the_lock():
         holder.kill()
     with locked(Path(), wait=False) as is_held:
         assert is_held
+
+
+def redirected(*arguments):
+    """What deburr prints to a file or a pipe, where Python would use the ANSI code page."""
+    command = [sys.executable, "-m", "deburr", *arguments]
+    ansi = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    return subprocess.check_output(command, env=ansi).decode("utf-8")
+
+
+def test_redirected_output_keeps_every_character(write):
+    write("pl.jsonl", [{"name": "Stół", "cena 💰": p} for p in ("12,50 zł", "od 10 do 20 zł")])
+    write("deburr.yaml", "locale: pl_PL\nfields: {name: {description: Stół é 💰}, cena: money}")
+    assert "Stół é 💰" in json.dumps(json.loads(redirected("schema")), ensure_ascii=False)
+    assert "💰" in str(yaml.safe_load(redirected("init", "pl.jsonl", "-c", "-")))
+
+    write("pl.jsonl", [{"name": "Stół", "cena": p} for p in ("12,50 zł", "od 10 do 20 zł")])
+    assert "od 10 do 20 zł" in redirected("run", "pl.jsonl")
+    assert "od 10 do 20 zł" in str(json.loads(redirected("rejects", "--json")))
+
+
+def test_a_terminal_gets_escapes_for_what_its_code_page_lacks(command, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", write_through=True)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdout", terminal)
+    assert command("parse", "money", "12,50 zł é")[0] == 0
+    assert b"z\\u0142" in terminal.buffer.getvalue()

@@ -1,5 +1,6 @@
 """The deburr command."""
 
+import io
 import sys
 
 from deburr.cli.tuning import tune_process
@@ -7,6 +8,7 @@ from deburr.cli.tuning import tune_process
 
 def main() -> None:
     tune_process()
+    _set_up_streams()
     from deburr.cli.app import app
     from deburr.errors import ConfigError, DeburrError
 
@@ -18,6 +20,14 @@ def main() -> None:
     except OSError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+
+
+def _set_up_streams() -> None:
+    """Files and pipes get UTF-8 on every system, and a terminal gets escapes for what it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def printable(text: str) -> str:
