@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from decimal import Decimal
 from pathlib import Path
 from textwrap import dedent
@@ -85,6 +86,60 @@ def free_port():
             return probe.getsockname()[1]
 
     return free_port
+
+
+@pytest.fixture
+def start():
+    """Starts a program for the length of the test, and waits until it listens at `port`."""
+    processes = []
+
+    def start(*arguments, port=None, **environment):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        processes.append(
+            subprocess.Popen(list(map(str, arguments)), env=os.environ | environment, **quiet)
+        )
+        deadline = time.monotonic() + 60
+        while port:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    return
+            assert time.monotonic() < deadline, f"{arguments} did not start"
+            time.sleep(0.1)
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def s3(start, free_port, tmp_path, monkeypatch):
+    """Serves s3://bucket on 127.0.0.1, and gives the local folder that holds its objects."""
+    from s3fs import S3FileSystem
+
+    rclone = _needs("rclone, as an S3 server,", shutil.which("rclone"))
+    if (
+        b"--auth-key"
+        not in subprocess.run([rclone, "serve", "s3", "-h"], capture_output=True).stdout
+    ):
+        _needs("An rclone that can serve S3", None)
+    bucket, port = tmp_path / "s3" / "bucket", free_port()
+    bucket.mkdir(parents=True)
+    options = [f"--addr=127.0.0.1:{port}", "--auth-key=key,secret", "--dir-cache-time=0s"]
+    start(rclone, "serve", "s3", bucket.parent, *options, "--config=", port=port)
+    settings = {
+        "ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "ACCESS_KEY_ID": "key",
+        "SECRET_ACCESS_KEY": "secret",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+    }
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    S3FileSystem.clear_instance_cache()  # an earlier test's client would keep its address
+    return bucket
 
 
 @pytest.fixture

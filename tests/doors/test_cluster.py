@@ -2,11 +2,8 @@
 
 import json
 import os
-import shutil
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import polars as pl
@@ -35,66 +32,24 @@ def die_once(text):
 
 
 @pytest.fixture
-def start(write, monkeypatch):
-    write("watch/sitecustomize.py", WATCH)
-    monkeypatch.setenv("PYTHONPATH", str(Path("watch").absolute()))
-    monkeypatch.setenv("ADDRESSES", str(Path("addresses").absolute()))
-    processes = []
-
-    def start(*arguments, port=None, **environment):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        processes.append(
-            subprocess.Popen(list(map(str, arguments)), env=os.environ | environment, **quiet)
-        )
-        deadline = time.monotonic() + 60
-        while port:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    return
-            assert time.monotonic() < deadline, f"{arguments} did not start"
-            time.sleep(0.1)
-
-    yield start
-    for process in processes:
-        process.kill()
-        process.wait()
-    assert set(Path("addresses").read_text().split()) <= {"127.0.0.1", "::1"}
+def loopback_only(write, monkeypatch):
+    watch, addresses = write("watch/sitecustomize.py", WATCH).parent, write("addresses", "")
+    monkeypatch.setenv("PYTHONPATH", str(watch.absolute()), prepend=os.pathsep)
+    monkeypatch.setenv("ADDRESSES", str(addresses.absolute()))
+    yield
+    assert set(addresses.read_text().split()) <= {"127.0.0.1", "::1"}
 
 
 def test_a_cluster_on_s3_gives_the_local_records_though_a_worker_dies(
-    start, write, needs, free_port, monkeypatch
+    loopback_only, s3, start, write, free_port
 ):
-    rclone = needs("rclone, as an S3 server,", shutil.which("rclone"))
-    s3, scheduler = free_port(), free_port()
-    Path("s3/bucket").mkdir(parents=True)
+    scheduler = free_port()
     for number in range(4):
         offers = [
             {"name": f"Offer {n}", "price": f"€ {n % 700},50"}
             for n in range(number * 500, number * 500 + 600)
         ]
-        write(f"s3/bucket/raw/shop{number}.jsonl", [*offers, {"price": "x"}])
-    start(
-        rclone,
-        "serve",
-        "s3",
-        "s3",
-        "--addr",
-        f"127.0.0.1:{s3}",
-        "--auth-key",
-        "key,secret",
-        "--config",
-        "",
-        port=s3,
-    )
-    credentials = {
-        "ENDPOINT_URL": f"http://127.0.0.1:{s3}",
-        "ACCESS_KEY_ID": "key",
-        "SECRET_ACCESS_KEY": "secret",
-    }
-    for name, value in (
-        credentials | {"DEFAULT_REGION": "us-east-1", "EC2_METADATA_DISABLED": "true"}
-    ).items():
-        monkeypatch.setenv(f"AWS_{name}", value)
+        write(s3 / f"raw/shop{number}.jsonl", [*offers, {"price": "x"}])
     dask = [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     start(*dask, "scheduler", *local, "--port", scheduler, port=scheduler)
@@ -132,11 +87,9 @@ def test_a_cluster_on_s3_gives_the_local_records_though_a_worker_dies(
     for options in (["-c", "local.yaml"], ["--cluster", f"tcp://127.0.0.1:{scheduler}"]):
         subprocess.run([sys.executable, "-m", "deburr", "run", *options], check=True, timeout=180)
 
-    folder = Path("s3/bucket/out", Path("s3/bucket/out/latest").read_text())
-    parts = [
-        Path("s3/bucket/out", name)
-        for name in json.loads((folder / "clean.parts.json").read_text())
-    ]
+    out = s3 / "out"
+    folder = out / (out / "latest").read_text()
+    parts = [out / name for name in json.loads((folder / "clean.parts.json").read_text())]
     assert Path("died").exists() and len(parts) == 4
     assert pl.read_parquet(parts).equals(pl.read_parquet("out/clean.parquet"))
     assert json.loads((folder / "report.json").read_text())["totals"] == {
