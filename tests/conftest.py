@@ -114,19 +114,19 @@ def start():
 
 @pytest.fixture
 def s3(start, free_port, tmp_path, monkeypatch):
-    """Serves s3://bucket on 127.0.0.1, and gives the local folder that holds its objects."""
+    """Serves s3://bucket on 127.0.0.1, and gives the local folder that holds its objects.
+
+    The server caches listings, so write into that folder only before the first request.
+    """
     from s3fs import S3FileSystem
 
     rclone = _needs("rclone, as an S3 server,", shutil.which("rclone"))
-    if (
-        b"--auth-key"
-        not in subprocess.run([rclone, "serve", "s3", "-h"], capture_output=True).stdout
-    ):
-        _needs("An rclone that can serve S3", None)
+    usage = subprocess.run([rclone, "serve", "s3", "--help"], capture_output=True).stdout
+    _needs("An rclone that can serve S3", rclone if b"--auth-key" in usage else None)
     bucket, port = tmp_path / "s3" / "bucket", free_port()
     bucket.mkdir(parents=True)
-    options = [f"--addr=127.0.0.1:{port}", "--auth-key=key,secret", "--dir-cache-time=0s"]
-    start(rclone, "serve", "s3", bucket.parent, *options, "--config=", port=port)
+    options = [f"--addr=127.0.0.1:{port}", "--auth-key=key,secret", "--config="]
+    start(rclone, "serve", "s3", bucket.parent, *options, port=port)
     settings = {
         "ENDPOINT_URL": f"http://127.0.0.1:{port}",
         "ACCESS_KEY_ID": "key",

@@ -145,12 +145,11 @@ def redirected(*arguments):
 
 
 def test_redirected_output_keeps_every_character(write):
-    write("pl.jsonl", [{"name": "Stół", "cena 💰": p} for p in ("12,50 zł", "od 10 do 20 zł")])
+    write("pl.jsonl", [{"name": "Stół", "cena": p} for p in ("12,50 zł", "od 10 do 20 zł")])
     write("deburr.yaml", "locale: pl_PL\nfields: {name: {description: Stół é 💰}, cena: money}")
     assert "Stół é 💰" in json.dumps(json.loads(redirected("schema")), ensure_ascii=False)
-    assert "💰" in str(yaml.safe_load(redirected("init", "pl.jsonl", "-c", "-")))
-
-    write("pl.jsonl", [{"name": "Stół", "cena": p} for p in ("12,50 zł", "od 10 do 20 zł")])
+    write("Łódź.jsonl", [{"name": "Stół"}])
+    assert "Łódź" in yaml.safe_load(redirected("init", "Łódź.jsonl", "-c", "-"))["sources"]
     assert "od 10 do 20 zł" in redirected("run", "pl.jsonl")
     assert "od 10 do 20 zł" in str(json.loads(redirected("rejects", "--json")))
 

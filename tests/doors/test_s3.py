@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from fastapi.testclient import TestClient
+from s3fs import S3FileSystem
 
 from deburr import Pipeline
 from deburr.server.app import create_app
@@ -20,7 +21,8 @@ def test_a_second_run_reads_new_files(path, s3, write):
     pipeline = Pipeline.from_preset("product", locale="nl", sources={"shop": path})
     write(s3 / "raw/a.jsonl", offers(5))
     assert pipeline.run().report.totals.read == 5
-    write(s3 / "raw/b.jsonl", offers(6))
+    other_client = S3FileSystem(skip_instance_cache=True)
+    other_client.pipe("bucket/raw/b.jsonl", write("b.jsonl", offers(6)).read_bytes())
     assert pipeline.run().report.totals.read == 11
 
 
