@@ -188,3 +188,72 @@ def test_a_night_is_held_where_todays_config_cannot_read_the_kept_input(write, c
     write("deburr.yaml", config % "{path: new.jsonl, map: {price: cost}}")
     code, text = command("run")
     assert code == 3 and "cannot stand in" in text
+
+
+@pytest.fixture
+def pile(write, command):
+    write("deburr.yaml", "preset: product\nsources: {shop: 'raw/shop*'}")
+    days = [write(f"raw/shop_2026-04-0{day}.jsonl", items(rating=f"4.{day}")) for day in range(1, 6)]
+    assert command("run")[0] == 0
+    return days
+
+
+def test_a_broken_date_does_not_hide_among_the_earlier_ones(pile, write, command, published):
+    write("raw/shop_2026-04-06.jsonl", items(factor=100, rating="4.5"))
+    code, text = command("run")
+    assert (code, "2026-04-06" in text) == (3, True)
+    assert max(record["price"] for record in published()) == 69
+    assert command("runs", "accept")[0] == 0
+    write("raw/shop_2026-04-07.jsonl", items(factor=100, rating="4.5"))
+    assert command("run")[0] == 0
+
+
+def test_a_date_may_hold_only_a_few_new_items(pile, write, command, published):
+    write("raw/shop_2026-04-06.jsonl", items(8, start=60, rating="4.5"))
+    assert (command("run")[0], len(published())) == (0, 68)
+
+
+def test_old_dates_may_be_cleared_away_but_not_the_newest(pile, command):
+    newest = pile[-1].rename("aside")
+    assert command("run")[0] == 3
+    newest.rename(pile[-1])
+    for path in pile[:-1]:
+        path.unlink()
+    assert command("run")[0] == 0
+
+
+def test_an_accepted_absent_file_leaves_the_health_checks_on(write, command):
+    write("deburr.yaml", "preset: product\nsources: {shop: [a.jsonl, b.jsonl]}")
+    write("a.jsonl", items())
+    second = write("b.jsonl", items(start=60))
+    command("run")
+    second.unlink()
+    assert (command("run")[0], command("runs", "accept")[0]) == (3, 0)
+    write("a.jsonl", items(61))
+    assert command("run")[0] == 0
+    write("a.jsonl", items(61, factor=100))
+    assert command("run")[0] == 3
+
+
+@pytest.mark.parametrize("count", [0, 20])
+def test_one_empty_night_excuses_no_later_loss(write, command, count):
+    write("deburr.yaml", "preset: product\nsources: {a: a.jsonl, b: b.jsonl}")
+    write("a.jsonl", items())
+    for records, code in (([], 0), (items(), 0), (items(count), 3)):
+        write("b.jsonl", records)
+        assert command("run")[0] == code
+
+
+@pytest.mark.parametrize(("factor", "code"), [(1, 0), (100, 3)])
+@pytest.mark.parametrize("edits", [["c: b.jsonl"], ["", "b: b.jsonl"]], ids=["renamed", "left out"])
+def test_a_source_keeps_its_baseline(write, command, edits, factor, code):
+    config = "preset: product\nsources: {a: a.jsonl, %s}"
+    write("deburr.yaml", config % "b: b.jsonl")
+    write("a.jsonl", items())
+    write("b.jsonl", items())
+    command("run")
+    write("b.jsonl", items(61, factor=factor))
+    for edit in edits:
+        write("deburr.yaml", config % edit)
+        outcome = command("run")
+    assert outcome[0] == code

@@ -14,6 +14,8 @@ _REJECT_RISE = 0.08
 
 
 def volume_findings(tonight: Night, past: list[Volume]) -> Iterator[Finding]:
+    if past and past[0].read:  # once records have come, an empty night is no longer usual
+        past = [one for one in past if one.read]
     now, recent = tonight.volume, past[:RECENT_NIGHTS]
     # Repeats that pile up, or are cleared away, change the records but not the distinct ones.
     for check, compare, nights in (("count", _jump, recent), ("drift", _slide, past)):

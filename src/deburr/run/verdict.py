@@ -4,16 +4,19 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
+from msgspec.structs import replace
 
 from deburr import health
-from deburr.read.file_dates import stamp_in, undated
+from deburr.read.file_dates import undated
 from deburr.report.model import Alarm
 from deburr.run.baselines import Baselines, StoredBaseline
+from deburr.run.dated import by_day, new_day_alarms
 from deburr.run.source_input import CleanedSource, SourceCleaning
 from deburr.store.record import InputFile, RunRecord
 
 _FEW_RECORDS = 2  # a file with no more is the page of one item, which may have gone
 _LOSSES = ("count", "reject_rate", "fill")  # checks that show records or values to be lost
+_LEFT_SOURCES = 20  # so many keep their baseline after they left the dataset
 
 
 @dataclass
@@ -46,19 +49,32 @@ class Judge:
     ) -> Verdict:
         """`failures` says why a source's input is absent or unreadable."""
         verdict, excused = Verdict(), {_kind(alarm) for alarm in accepted}
+        self._follow_renames(tonight)
         self._last_good([name for name in tonight if self._is_edited(name)])  # all in one go
         for name, source in tonight.items():
             alarms = list(self._input_alarms(source, failures.get(name)))
-            if name not in failures and not self._is_as_published(source):
+            is_readable = name not in failures or not alarms  # or its failure was accepted
+            if is_readable and not self._is_as_published(source):
                 alarms += self._health_alarms(source)
             verdict.alarms += (alarm for alarm in alarms if _kind(alarm) not in excused)
             if any(_kind(alarm) not in excused for alarm in alarms):
                 verdict.failed.append(name)
             verdict.baselines[name] = self._advanced(source, is_accepted=bool(alarms))
+        left = [name for name in self.baselines if name not in tonight][:_LEFT_SOURCES]
+        verdict.baselines |= {name: self.baselines[name] for name in left}
         verdict.is_held = bool(verdict.failed)
         if verdict.failed and self._spec.on_failure == "keep_last":
             self._keep_last(verdict)
         return verdict
+
+    def _follow_renames(self, tonight: Mapping[str, CleanedSource]) -> None:
+        """A new source with the files of one that has left takes over its past."""
+        left = [name for name in self._good if name not in tonight and name in self.baselines]
+        for name in (name for name in tonight if name not in self.baselines):
+            files = _undated_names(tonight[name].files.values())
+            if old := next((one for one in left if files & _undated_names(self._good[one])), None):
+                self.baselines[name] = replace(self.baselines[old], signature="")
+                self._good[name] = [replace(file, source=name) for file in self._good[old]]
 
     def _last_good(self, names: Iterable[str]) -> dict[str, CleanedSource]:
         """The input that these sources were last published from, as today's config reads it."""
@@ -87,6 +103,14 @@ class Judge:
             return []
         name = source.name
         alarms = health.judge(name, source.night, self._baseline(name), self._reread(name))
+        published = self._good.get(name, [])
+        if len(by_day(published)) > 1 and source.night.report.clean:
+            # The number of records follows that of the dates kept; `missing` follows the items.
+            alarms = [one for one in alarms if one.field or one.check not in ("count", "drift")]
+        kinds = set(map(_kind, alarms))
+        alarms += (
+            a for a in new_day_alarms(self.cleaning, source, published) if _kind(a) not in kinds
+        )
         return [alarm for alarm in alarms if alarm.check not in self._spec.ignore]
 
     def _advanced(self, source: CleanedSource, *, is_accepted: bool) -> StoredBaseline:
@@ -139,9 +163,7 @@ class Judge:
         return None
 
     def _is_older(self, source: CleanedSource) -> str | None:
-        """The newest snapshot is absent, so an older one would bring back old values."""
-        if not self.cleaning.cleaner.config.source(source.name).snapshots:
-            return None
+        """The newest date is absent, so an older one would bring back old values."""
         now, then = (
             _newest_day(f) for f in (source.files.values(), self._good.get(source.name, ()))
         )
@@ -211,5 +233,4 @@ def _undated_names(files: Iterable[InputFile]) -> set[str]:
 
 
 def _newest_day(files: Iterable[InputFile]) -> str:
-    stamps = (stamp_in(file.name or "") for file in files)
-    return max((f"{stamp:%Y-%m-%d}" for stamp in stamps if stamp), default="")
+    return max(by_day(files), default="")
