@@ -193,7 +193,9 @@ def test_a_night_is_held_where_todays_config_cannot_read_the_kept_input(write, c
 @pytest.fixture
 def pile(write, command):
     write("deburr.yaml", "preset: product\nsources: {shop: 'raw/shop*'}")
-    days = [write(f"raw/shop_2026-04-0{day}.jsonl", items(rating=f"4.{day}")) for day in range(1, 6)]
+    days = [
+        write(f"raw/shop_2026-04-0{day}.jsonl", items(rating=f"4.{day}")) for day in range(1, 6)
+    ]
     assert command("run")[0] == 0
     return days
 
@@ -257,3 +259,23 @@ def test_a_source_keeps_its_baseline(write, command, edits, factor, code):
         write("deburr.yaml", config % edit)
         outcome = command("run")
     assert outcome[0] == code
+
+
+def test_changes_follow_the_survivor_of_a_link(write, published):
+    config = "preset: product\nsources: {a: a.jsonl, b: b.jsonl}\ndedup: {prefer: cheapest}\n"
+    link = "link: {by: [name], drop: true}"
+    write("a.jsonl", items(20))
+    before = set()
+    for more, factor, sources in ((link, 1.25, "a"), (link, 0.875, "b"), ("", 0.875, "ab")):
+        write("deburr.yaml", config + more)
+        write(
+            "b.jsonl",
+            [one | {"price": f"€ {(10 + n) * factor:.2f}"} for n, one in enumerate(items(20))],
+        )
+        report = Pipeline(health=False, locale="en_IE").run().report
+        assert {record["_source"] for record in published()} == set(sources)
+        now = {record["_id"] for record in published()}
+        changes = {one["_id"]: one["change"] for one in published("out/changes.json")}
+        assert changes == dict.fromkeys(now - before, "new") | dict.fromkeys(before - now, "gone")
+        assert report.changes == {"new": len(now - before), "changed": 0, "gone": len(before - now)}
+        before = now

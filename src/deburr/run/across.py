@@ -1,5 +1,6 @@
 """Links and outliers. Both hold a few columns of all records in one process."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
@@ -8,6 +9,7 @@ from deburr.clean.cleaner import Cleaner
 from deburr.clean.decimals import plain_values
 from deburr.clean.problems import problems_at
 from deburr.dataset import DECIMAL
+from deburr.dedup.ledger import CHANGES
 from deburr.report.model import LinkedGroup, Links
 from deburr.store.record import Part
 from deburr.store.stored import Stored
@@ -96,6 +98,39 @@ def _survivors(stored: Stored, cleaner: Cleaner, records: pl.DataFrame) -> pl.Da
     return ranked.select(
         pl.when(is_dropped).then(of_best(old)).alias(new) for new, old in names.items()
     )
+
+
+def drops_linked(stored: Stored) -> bool:
+    """Whether the run kept only one record of each linked group."""
+    marks = (stored.shelf.get(f"marks/{part.name}") for part in stored.published_parts[:1])
+    return any("_survivor" in frame.columns for frame in marks)
+
+
+def restate_changes(stored: Stored, previous: Stored | None) -> Counter[str]:
+    """Make the changes those of the published records, and count them.
+
+    The ledger also follows the records that a link drops, so it misses a change of survivor.
+    """
+    before, changes = _published_ids(previous), Counter[str]()
+    ids = before["id"].implode()
+    for part in stored.published_parts:
+        marks = stored.shelf.get(f"marks/{part.name}")
+        is_new = pl.col("_survivor_row").is_null() & ~pl.col("_key").is_in(ids)
+        change = pl.when(is_new).then(pl.lit("new", CHANGES)).otherwise("_change")
+        marks = marks.with_columns(_change=change)
+        stored.shelf.put(f"marks/{part.name}", marks)
+        changes.update(marks["_change"].drop_nulls())
+    gone = before.join(_published_ids(stored), "id", "anti").sort("id")
+    for number in range(stored.manifest.ledgers):
+        stored.shelf.put(f"gone/{number}", gone.clear() if number else gone)
+    return changes + Counter(gone=gone.height)
+
+
+def _published_ids(stored: Stored | None) -> pl.DataFrame:
+    records = _records(stored, ["_key", "_source"]) if stored else None
+    if records is None:
+        return pl.DataFrame(schema={"id": pl.UInt64, "source": pl.String})
+    return records.select(id="_key", source="_source")
 
 
 def _summary(linked: pl.DataFrame, by: tuple[str, ...]) -> Links:

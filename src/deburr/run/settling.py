@@ -5,7 +5,7 @@ from datetime import datetime
 from deburr.clean.cleaner import Cleaner
 from deburr.dataset import Column
 from deburr.report.model import Links
-from deburr.run.across import flag_outliers, link
+from deburr.run.across import drops_linked, flag_outliers, link, restate_changes
 from deburr.run.marking import Marking, Previous
 from deburr.run.workers import Workers
 from deburr.store.record import InputFile, Manifest, Part
@@ -48,6 +48,9 @@ def settled(
     ledgers, changes = Marking(cleaner, shelf, files, now).run(published, previous, workers)
     stored = Stored(shelf, Manifest(columns_of(cleaner), parts, ledgers))
     links = link(stored, cleaner) if cleaner.config.link else None
+    before = previous.stored if previous else None
+    if drops_linked(stored) or (before and drops_linked(before)):
+        changes = restate_changes(stored, before)
     if cleaner.config.outliers:
         flag_outliers(stored, cleaner)
     return stored, {name: changes[name] for name in ("new", "changed", "gone")}, links
