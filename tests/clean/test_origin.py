@@ -56,8 +56,8 @@ def test_relative_dates_count_from_the_day_in_the_name(write, run, zone, own_tim
     ],
 )
 def test_a_time_in_the_name_needs_a_zone(write, run, name, config, fetched, yesterday):
-    write(f"{name}.jsonl", [{"at": "yesterday"}])
-    [record] = run(dates("datetime", **config), f"{name}.jsonl")
+    write(f"{name}.jsonl", [{"at": "yesterday"}, {"at": "2026-01-01T00:00Z"}])
+    record, _ = run(dates("datetime", **config), f"{name}.jsonl")
     assert [(record[key] or "")[:16] for key in ("_fetched_at", "at")] == [fetched, yesterday]
 
 

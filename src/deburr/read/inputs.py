@@ -87,13 +87,16 @@ def _matches(pattern: str, base: Path) -> list[Input]:
     written = Path(pattern).expanduser()
     paths = [written]
     if not (base / written).exists():
-        paths = sorted(map(Path, glob(str(written), root_dir=base, recursive=True)))  # noqa: PTH207
+        paths = sorted(map(Path, glob(str(written), root_dir=base, recursive=True)), key=_in_order)  # noqa: PTH207
     files = []
     for path in paths:
         if not (base / path).is_dir():
             files.append(path)
             continue
-        inner = (file.relative_to(base / path) for file in sorted((base / path).rglob("*")))
+        inner = (
+            file.relative_to(base / path)
+            for file in sorted((base / path).rglob("*"), key=_in_order)
+        )
         files += (
             path / file
             for file in inner
@@ -101,6 +104,10 @@ def _matches(pattern: str, base: Path) -> list[Input]:
             and not any(p.startswith((".", "~$")) for p in file.parts)
         )
     return [Input(file.as_posix(), str((base / file).absolute())) for file in files]
+
+
+def _in_order(path: Path) -> tuple[str, ...]:
+    return path.parts  # paths themselves sort without case on Windows
 
 
 def _remote_matches(url: str) -> list[Input]:
