@@ -19,13 +19,15 @@ KeyPath = tuple[str | int, ...]
 
 MAX_DEPTH = 50
 MAX_REPEATED_VALUES = 100_000  # what aliases may add to a file
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
-_JSON_SURROGATES = re.compile(r"(?<!\\)(?:\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)+")
+JSON_SURROGATES = re.compile(r"(?<!\\)(?:\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)+")
 
 
 @dataclass(frozen=True)
 class YamlDocument:
+    """A parsed file: its data, and the line of each value in it."""
+
     name: str
     data: Any  # dicts with str keys, lists, str and None
     lines: dict[KeyPath, int] = field(repr=False)
@@ -38,6 +40,7 @@ class YamlDocument:
 
 
 def load_yaml(path: str | Path) -> YamlDocument:
+    """Read a YAML or JSON file. Raises ConfigError, with the line."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
@@ -51,10 +54,11 @@ def load_yaml(path: str | Path) -> YamlDocument:
 
 
 def parse_yaml(text: str, name: str) -> YamlDocument:
+    """Parse YAML or JSON text, which errors call `name`. Raises ConfigError."""
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("{"):  # JSON escapes an emoji in two halves, which YAML refuses
-        text = _JSON_SURROGATES.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
-    builder = _Builder(name, yaml.parse(text, Loader=_LOADER))
+        text = JSON_SURROGATES.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+    builder = DataBuilder(name, yaml.parse(text, Loader=LOADER))
     try:
         return YamlDocument(name, builder.document(), builder.lines)
     except yaml.MarkedYAMLError as error:
@@ -71,6 +75,12 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> ConfigEr
     problem = str(error.problem)
     if "\t" in lines[index][: len(lines[index]) - len(lines[index].lstrip())]:
         problem = "a tab indents this line; YAML needs spaces"
+    elif lines[index].startswith("```"):
+        problem = "remove the ``` lines around the config"
+    elif any(line.lstrip().startswith("//") for line in lines[: index + 1]):
+        problem = "a comment starts with #, not //"
+    elif any(":\N{NO-BREAK SPACE}" in line for line in lines[: index + 1]):
+        problem = "a no-break space follows a colon, here or above; type a plain space"
     elif "escape" in problem or "hexdecimal" in problem:
         problem = "a backslash in double quotes starts an escape; use 'single quotes'"
     elif "mapping values are not allowed" in problem:
@@ -82,8 +92,11 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> ConfigEr
     return ConfigError(f"{name}, line {index + 1}: not valid YAML: {problem}")
 
 
-class _Builder:
-    """Builds from the parser's events, since libyaml's composer crashes on deep nesting."""
+class DataBuilder:
+    """Builds dicts, lists and text from the parser's events.
+
+    libyaml's own composer is not used, since it crashes on deep nesting.
+    """
 
     def __init__(self, name: str, events: Iterator[Any]) -> None:
         self.lines: dict[KeyPath, int] = {}
@@ -136,11 +149,11 @@ class _Builder:
         for event in self._children():
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be text; put it in quotes")
-            key, place = event.value, (*path, event.value)
+            key, key_path = event.value, (*path, event.value)
             if key in own:
-                raise self._error(event, f"{key!r} is already given on line {self.lines[place]}")
-            self.lines[place] = event.start_mark.line + 1  # type: ignore[union-attr]
-            value = self._value(next(self._events), place)
+                raise self._error(event, f"{key!r} is already given on line {self.lines[key_path]}")
+            self.lines[key_path] = event.start_mark.line + 1  # type: ignore[union-attr]
+            value = self._value(next(self._events), key_path)
             if key != "<<" or event.style:
                 own[key] = value
                 continue
@@ -151,6 +164,7 @@ class _Builder:
         return merged | own
 
     def _copy(self, value: Any, alias: Any, depth: int) -> Any:
+        """Copy an anchor's value for an alias, within the limits on depth and size."""
         self._check_depth(alias, depth)
         self._repeated += 1
         if self._repeated > MAX_REPEATED_VALUES:
