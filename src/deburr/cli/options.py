@@ -21,7 +21,7 @@ def option(*names: str, help: str, metavar: str | None = None) -> Any:
 ConfigFile = Annotated[
     Path | None, option("--config", "-c", help="The config. Default: ./deburr.yaml", metavar="FILE")
 ]
-Preset = Annotated[str | None, option(help="car-lease or product.", metavar="NAME")]
+Preset = Annotated[str | None, option(help="car-lease, product or a YAML file.", metavar="NAME")]
 Locale = Annotated[str | None, option(help="The sites' locale, such as nl_NL.", metavar="LOCALE")]
 Timezone = Annotated[str | None, option(help="The zone of local times.", metavar="ZONE")]
 Out = Annotated[
@@ -68,8 +68,11 @@ def overrides(
 
 def pipeline_of(config: Path | None, settings: dict[str, Any]) -> "Pipeline":
     """A preset by itself ignores ./deburr.yaml."""
+    from deburr.config.presets import is_file_name
     from deburr.pipeline import Pipeline
 
+    if config and is_file_name(preset := settings.get("preset", "")):  # typed from this folder
+        settings = settings | {"preset": str(Path(preset).expanduser().absolute())}
     if config is None and "preset" in settings:
         return Pipeline(settings)
     if config is None and not DEFAULT_CONFIG.exists():

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from deburr.config.base import listed
 from deburr.config.yaml_file import YamlDocument
 
 Location = tuple[str | int, ...]
@@ -31,12 +32,41 @@ class Origin:
     path: Path | None = None
     document: YamlDocument | None = None
     own_output: str | None = None  # the config's output folder, where a caller chose another
+    presets: tuple[YamlDocument, ...] = ()  # those that are not built in, the nearest first
+    own_data: Any = None  # the config without its presets, where it has such
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The preset files that the config extends, except the built-in ones."""
+        return tuple(Path(preset.name) for preset in self.presets)
 
     def describe(self, location: Location, message: str) -> str:
+        """Word a mistake, with the file and line that hold the setting."""
+        document, location = self._holder(location)
         parts = [".".join(map(str, location)), message] if location else [message]
-        if self.path and self.document:
-            parts.insert(0, f"{self.path}, line {self.document.line_of(location)}")
+        if document:
+            parts.insert(0, f"{document.name}, line {document.line_of(location)}")
         return ": ".join(parts)
+
+    def _holder(self, location: Location) -> tuple[YamlDocument | None, Location]:
+        """The document that gives a setting, and the setting's location in it."""
+        layers = [(self.document, self.own_data), *((one, one.data) for one in self.presets)]
+        if self.presets and location[:1] == ("plugins",) and isinstance(at := location[-1], int):
+            for document, data in reversed(layers):  # the lists were joined in this order
+                if at < (count := len(listed(data.get("plugins") or []))):
+                    return document, ("plugins", at)
+                at -= count
+        return max(layers, key=lambda layer: _depth_in(layer[1], location))[0], location
+
+
+def _depth_in(data: Any, location: Location) -> int:
+    """How many steps of a location the data gives. A list or a bare value gives all the rest."""
+    for depth, step in enumerate(location):
+        if not isinstance(data, dict):
+            break
+        if (data := data.get(step)) is None:
+            return depth
+    return len(location)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

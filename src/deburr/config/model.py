@@ -16,7 +16,7 @@ from deburr.errors import ConfigError
 
 
 class Config(SourceDefaults):
-    preset: Lower[str] | None = None
+    preset: str | None = None
     sources: dict[str, SourceEntry] = {}
     fields: dict[str, FieldEntry] = {}
     checks: dict[str, Text] = {}
