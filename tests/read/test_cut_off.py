@@ -6,7 +6,7 @@ import pytest
 import zstandard
 
 from deburr import InputError
-from deburr.read.files import Reading, read_chunks
+from deburr.read.files import ReadOptions, read_chunks
 
 SIZES = pytest.mark.parametrize("size", [30, 1 << 20])
 RECORDS = [
@@ -19,7 +19,7 @@ LINES = [json.dumps(record) for record in RECORDS]
 def read(content, name, size, **how):
     """Whether the file ends early, and its records."""
     content = content.encode() if isinstance(content, str) else content
-    chunks = read_chunks(io.BytesIO(content), name, Reading(chunk_bytes=size, **how))
+    chunks = read_chunks(io.BytesIO(content), name, ReadOptions(chunk_bytes=size, **how))
     batches = [chunk.decode() for chunk in chunks]
     records = [json.loads(raw) for batch in batches for raw in batch.raw(range(batch.height))]
     return any(batch.cut_off for batch in batches), records

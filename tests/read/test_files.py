@@ -13,17 +13,19 @@ from hypothesis import strategies as st
 
 from deburr import InputError
 from deburr.read import json_flat
-from deburr.read.files import Reading, read_chunks
+from deburr.read.files import ReadOptions, read_chunks
 
 
 def read(content, name="site.json", **how):
     """The records as dicts of text, and the broken parts."""
     content = content.encode() if isinstance(content, str) else content
     records, broken = [], []
-    for chunk in read_chunks(io.BytesIO(content), name, Reading(**how)):
+    for chunk in read_chunks(io.BytesIO(content), name, ReadOptions(**how)):
         batch = chunk.decode()
         broken += batch.broken
-        assert sorted([*batch.places, *(b.place for b in batch.broken)]) == [*range(batch.count)]
+        assert sorted([*batch.positions, *(b.position for b in batch.broken)]) == [
+            *range(batch.count)
+        ]
         assert all(json.loads(raw) is not None for raw in batch.raw(range(batch.height)))
         records += (
             {key: text[at] for key, (text, _) in batch.columns.items() if text[at] is not None}

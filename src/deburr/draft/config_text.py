@@ -94,11 +94,17 @@ def _flow(value: Any) -> str:
     return re.sub(r"\n *", " ", text.strip()[1:-1])
 
 
+def _path_from(folder: Path, file: str | Path) -> str:
+    """The path of a file as a config in `folder` should give it."""
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return Path(file).absolute().as_posix()
+
+
 def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -> dict[str, Any]:
     paths = [
-        Path(os.path.relpath(f.location, folder)).as_posix()
-        if f.is_local and not Path(f.name).is_absolute()
-        else f.name
+        _path_from(folder, f.location) if f.is_local and not Path(f.name).is_absolute() else f.name
         for f in sample.files
     ]
     source: dict[str, Any] = {"path": paths[0] if len(paths) == 1 else paths}

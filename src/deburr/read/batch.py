@@ -22,7 +22,7 @@ class Cells(NamedTuple):
 class Broken(NamedTuple):
     """A part of a file that is not a record. It counts as read, and is rejected."""
 
-    place: int  # among the batch's records and broken parts, from 0
+    position: int  # among the batch's records and broken parts, from 0
     offset: int | None  # of its first byte in the file, after decompression
     content: bytes
     code: str
@@ -32,16 +32,18 @@ class Broken(NamedTuple):
 
 @dataclass(frozen=True)
 class RawBatch:
-    places: pl.Series  # UInt32: each record's place among the batch's records and broken parts
+    """Records as they were read: one column of text for each key, and the broken parts."""
+
+    positions: pl.Series  # UInt32: of each record, among the batch's records and broken parts
     columns: dict[str, Cells]  # by top-level key, in the order first seen
     broken: list[Broken]
-    # The whole raw records at these positions in `columns`, each as JSON source on one line.
+    # The whole raw records at these rows of `columns`, each as JSON source on one line.
     raw: Callable[[Sequence[int]], list[str]]
     cut_off: str = ""  # the reason, on a batch of a file that is known to end early
 
     @property
     def height(self) -> int:
-        return len(self.places)
+        return len(self.positions)
 
     @property
     def count(self) -> int:
@@ -62,29 +64,30 @@ def cut_off_chunk(reason: str, *broken: Broken) -> Chunk:
 
 
 def _cut_off_batch(reason: str, broken: list[Broken]) -> RawBatch:
-    return RawBatch(places_between(broken, 0), {}, broken, lambda positions: [], reason)
+    return RawBatch(record_positions(broken, 0), {}, broken, lambda rows: [], reason)
 
 
 def filled(values: pl.Series, value: str | int) -> pl.Series:
-    """`fill_null`, which starts a query even where there is no null."""
+    """Replace nulls by a value, without the query that `fill_null` starts where there is none."""
     return values.fill_null(value) if values.null_count() else values
 
 
-def places_between(broken: Sequence[Broken], height: int) -> pl.Series:
-    places = pl.int_range(height + len(broken), dtype=pl.UInt32, eager=True)
+def record_positions(broken: Sequence[Broken], height: int) -> pl.Series:
+    """Number the records, from 0, skipping the positions that broken parts take."""
+    positions = pl.int_range(height + len(broken), dtype=pl.UInt32, eager=True)
     if not broken:
-        return places
-    return places.filter(~places.is_in([part.place for part in broken]))
+        return positions
+    return positions.filter(~positions.is_in([part.position for part in broken]))
 
 
 def joined(batches: Sequence[RawBatch]) -> RawBatch:
-    """Small files as one batch. Each record keeps its place in its own file."""
+    """Join the batches of small files. Each record keeps its position in its own file."""
     if len(batches) == 1:
         return batches[0]
     starts = list(accumulate((batch.height for batch in batches), initial=0))
 
-    def raw(positions: Sequence[int]) -> list[str]:
-        owners = groupby(positions, lambda at: bisect_right(starts, at) - 1)
+    def raw(rows: Sequence[int]) -> list[str]:
+        owners = groupby(rows, lambda at: bisect_right(starts, at) - 1)
         return [
             text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])
         ]
@@ -98,6 +101,6 @@ def joined(batches: Sequence[RawBatch]) -> RawBatch:
         return Cells(text, pl.concat(list(flags), rechunk=True) if has_json else None)
 
     keys = dict.fromkeys(key for batch in batches for key in batch.columns)
-    places = pl.concat([batch.places for batch in batches])
+    positions = pl.concat([batch.positions for batch in batches])
     broken = [part for batch in batches for part in batch.broken]
-    return RawBatch(places, {key: column(key) for key in keys}, broken, raw)
+    return RawBatch(positions, {key: column(key) for key in keys}, broken, raw)

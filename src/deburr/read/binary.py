@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from datetime import datetime, time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -21,11 +22,13 @@ _MAX_CELLS = 50_000_000
 
 
 def parquet_chunks(blocks: Iterator[bytes], name: str) -> Iterator[Chunk]:
-    with tempfile.NamedTemporaryFile(suffix=".parquet") as copy:
-        copy.writelines(blocks)
-        copy.flush()
+    """Read a Parquet file in chunks, through a temporary copy."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        copy = Path(folder, "input.parquet")
+        with copy.open("wb") as file:  # closed before Polars opens it, as Windows demands
+            file.writelines(blocks)
         try:
-            table = pl.scan_parquet(copy.name, glob=False)
+            table = pl.scan_parquet(copy, glob=False)
             if INDEX_KEY not in table.collect_schema():
                 table = table.rename({"__index_level_0__": INDEX_KEY}, strict=False)
             for frame in table.collect_batches(chunk_size=_ROWS):
@@ -35,6 +38,7 @@ def parquet_chunks(blocks: Iterator[bytes], name: str) -> Iterator[Chunk]:
 
 
 def xlsx_chunks(content: bytes, name: str, sheet: str | None) -> Iterator[Chunk]:
+    """Read one sheet of a workbook in chunks, or all its sheets where their columns agree."""
     tables = {
         title: rows[header_at(_texts(rows[:SAMPLE_ROWS])) :]
         for title, rows in _sheets(content, name, sheet).items()
@@ -58,6 +62,7 @@ def xlsx_chunks(content: bytes, name: str, sheet: str | None) -> Iterator[Chunk]
 
 
 def _sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list[list[Any]]]:
+    """The rows of each sheet that is wanted and not empty, by title."""
     import python_calamine as calamine
 
     try:
@@ -84,6 +89,7 @@ def _texts(rows: list[list[Any]]) -> list[list[str]]:
 
 
 def _value(cell: Any) -> Any:
+    """A cell's value as the spreadsheet shows it."""
     if isinstance(cell, float):  # a spreadsheet shows 15 digits; the rest is binary noise
         return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(f"{cell:.15g}")
     if isinstance(cell, datetime) and cell.time() == time():

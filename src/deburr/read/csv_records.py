@@ -11,7 +11,7 @@ from itertools import islice
 
 import polars as pl
 
-from deburr.read.batch import Broken, Cells, Chunk, RawBatch, cut_off_chunk, places_between
+from deburr.read.batch import Broken, Cells, Chunk, RawBatch, cut_off_chunk, record_positions
 from deburr.read.limits import MAX_RECORD_BYTES
 from deburr.read.stream import Window
 from deburr.read.table import SAMPLE_ROWS, column_names, header_at, looks_like_values
@@ -30,6 +30,7 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
 
 
 def csv_chunks(window: Window, size: int) -> Iterator[Chunk]:
+    """Find the separator and the header, and cut the rows into chunks of about `size` bytes."""
     window.fill(_SAMPLE_BYTES)
     ends_in_cr = b"\n" not in window.data[:_SAMPLE_BYTES] and b"\r" in window.data
     if ends_in_cr:
@@ -63,6 +64,8 @@ def _sample_rows(sample: str, separator: str) -> tuple[list[list[str]], list[int
 
 
 def _separator(sample: str) -> str:
+    """The separator that makes the sample most like a table."""
+
     def fit(separator: str) -> tuple[bool, float, int]:
         rows = [row for row in _sample_rows(sample, separator)[0] if row] or [[""]]
         at = header_at(rows)
@@ -78,6 +81,8 @@ def _separator(sample: str) -> str:
 
 
 class _Table:
+    """Cuts one CSV file into chunks, and repairs or refuses the rows that do not fit its header."""
+
     def __init__(self, separator: str, rows: list[list[str]], file: str) -> None:
         widths = Counter(len(row) for row in rows[1:] if row)
         self._header = [cell.strip() for cell in rows[0]]
@@ -97,7 +102,7 @@ class _Table:
         self.cut_off = ""  # the reason, once the file is known to end early
 
     def next_chunk(self, window: Window, size: int) -> Chunk | None:
-        """None where more data is needed."""
+        """Take the next whole rows from the window, or return None where more data is needed."""
         data = window.data
         is_whole = window.is_last and len(data) <= size
         stop = len(data) if is_whole else data.rfind(b"\n", 0, size) + 1
@@ -145,6 +150,7 @@ class _Table:
     def _irregular(
         self, data: bytes, start: int, stop: int, offset: int
     ) -> tuple[bytes | Broken | None, int]:
+        """Read one odd row: rewritten, refused, or None if it is skipped. Also gives its end."""
         width, line_end = len(self._names), data.find(b"\n", start, stop) + 1 or stop
 
         def refused(end: int, message: str, hint: str = _QUOTE_HINT) -> tuple[Broken, int]:
@@ -208,6 +214,7 @@ def _is_utf8(data: bytes) -> bool:
 def _decode(
     parts: list[bytes | Broken], separator: str, names: list[str], header: list[str]
 ) -> RawBatch:
+    """Turn runs of valid rows, and the broken parts between them, into a batch."""
     frames: list[pl.DataFrame] = []
     broken: list[Broken] = []
     run: list[bytes] = []
@@ -220,17 +227,18 @@ def _decode(
             frames.append(_frame(b"".join(run), separator, names, header))
             height, run = height + frames[-1].height, []
         if part:
-            broken.append(part._replace(place=height + len(broken)))
+            broken.append(part._replace(position=height + len(broken)))
     frame = pl.concat(frames, rechunk=True)
 
-    def raw(positions: Sequence[int]) -> list[str]:
-        return frame[list(positions)].write_ndjson().split("\n")[:-1]
+    def raw(rows: Sequence[int]) -> list[str]:
+        return frame[list(rows)].write_ndjson().split("\n")[:-1]
 
     columns = {column.name: Cells(column.alias("")) for column in frame}
-    return RawBatch(places_between(broken, height), columns, broken, raw)
+    return RawBatch(record_positions(broken, height), columns, broken, raw)
 
 
 def _frame(data: bytes, separator: str, names: list[str], header: list[str]) -> pl.DataFrame:
+    """Parse valid rows into columns of text."""
     schema = {str(at): pl.String for at in range(len(names))}
     # The line in front keeps Polars from taking the first bytes for a compression header.
     frame = pl.read_csv(
@@ -240,7 +248,9 @@ def _frame(data: bytes, separator: str, names: list[str], header: list[str]) -> 
         null_values=[""],
     )
     last = len(header) - 1
-    if (frame[:, last].str.strip_chars() == header[last]).any():  # a header, repeated
+    may_repeat = header[last].partition('"')[0].encode() in data  # cheaper than asking Polars
+    if may_repeat and (frame[:, last].str.strip_chars() == header[last]).any():
+        # The header, repeated among the rows, is no record.
         cells = (pl.nth(at).fill_null("").str.strip_chars(" \ufeff") for at in range(len(header)))
         frame = frame.filter(~pl.all_horizontal(c == n for c, n in zip(cells, header, strict=True)))
     return pl.DataFrame([c.alias(n) for c, n in zip(frame, names, strict=True)])

@@ -54,6 +54,7 @@ def undated(name: str) -> str:
 
 
 def _stamps(name: str) -> Iterator[tuple[re.Match[str], datetime | date]]:
+    """Each valid year-first date in a path, with its time if it has one."""
     for match in _STAMP.finditer(name):
         if match["day_first"]:
             continue

@@ -20,10 +20,10 @@ _JSON_LINE = re.compile(rb'(?:^|\n)\s*\[?\s*\{\s*"|,\s*\{\s*"')
 _MARKUP = re.compile(
     rb"\s*<(?:!doctype|html|head|body|\?xml|!--|h1|title|div|center)", re.IGNORECASE
 )
-_CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19]")
+_CONTROLS = bytes([*range(0x01, 0x09), *range(0x0E, 0x1A)])  # bytes that text does not have
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read a source's files."""
 
     encoding: str | None = None
@@ -32,9 +32,15 @@ class Reading(NamedTuple):
     chunk_bytes: int = CHUNK_BYTES
 
 
-def read_chunks(stream: IO[bytes], name: str, how: Reading = Reading()) -> Iterator[Chunk]:  # noqa: B008
-    """Raises InputError where the file as a whole cannot be read."""
-    size = how.chunk_bytes
+_DEFAULTS = ReadOptions()
+
+
+def read_chunks(stream: IO[bytes], name: str, options: ReadOptions = _DEFAULTS) -> Iterator[Chunk]:
+    """Read a file of any supported format as chunks.
+
+    Raises InputError where the file as a whole cannot be read.
+    """
+    size = options.chunk_bytes
     blocks = unpacked(stream, name, max(size, 1024))
     first = next(blocks, b"")
     blocks = chain([first], blocks)
@@ -43,19 +49,20 @@ def read_chunks(stream: IO[bytes], name: str, how: Reading = Reading()) -> Itera
             yield from parquet_chunks(blocks, name)
             return
         if first.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            yield from xlsx_chunks(Window(blocks, name).whole("a workbook"), name, how.records)
+            yield from xlsx_chunks(Window(blocks, name).whole("a workbook"), name, options.records)
             return
     except CutOff as error:
         raise InputError(f"{name}: {error}") from None
-    window = Window(as_utf8(blocks, how.encoding, how.locale), name)
-    yield from _text_chunks(window, how)
+    window = Window(as_utf8(blocks, options.encoding, options.locale), name)
+    yield from _text_chunks(window, options)
     if window.damage:
         message = f"the rest of the file is lost: {window.damage}"
         yield cut_off_chunk(window.damage, Broken(0, window.offset, b"", "cut_off", message, ""))
 
 
-def _text_chunks(window: Window, how: Reading) -> Iterator[Chunk]:
-    window.fill(how.chunk_bytes + 100_000)  # so that a small file is known to be whole
+def _text_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
+    """Tell JSON from CSV by the start of the text, and read it as that."""
+    window.fill(options.chunk_bytes + 100_000)  # so that a small file is known to be whole
     head, name = window.data[:100_000], window.name
     json_name = _JSON_NAME.search(name)
     if not head.strip() and window.is_last:
@@ -65,12 +72,12 @@ def _text_chunks(window: Window, how: Reading) -> Iterator[Chunk]:
         about = f" ({title[1].decode(errors='replace').strip()!r})" if title else ""
         raise InputError(f"{name}: this is an HTML or XML page{about}, not records")
     if not _JSON_START.match(head):
-        if len(_CONTROLS.findall(head)) > len(head) // 100 + 2:
+        if len(head) - len(head.translate(None, _CONTROLS)) > len(head) // 100 + 2:
             raise InputError(f"{name}: not JSON, CSV, XLSX or Parquet")
         if not json_name and not re.search(rb'\n\{"[^"\n]*": ?', head):
-            return csv_chunks(window, how.chunk_bytes)
+            return csv_chunks(window, options.chunk_bytes)
         if not _JSON_LINE.search(head) and not head.lstrip().startswith((b"[", b"{")):
             raise InputError(f"{name}: this is not JSON; it starts with {head[:40]!r}")
-    if how.records or (not (json_name and json_name[1]) and is_one_object(window)):
-        return wrapped_chunks(window, how.chunk_bytes, how.records)
-    return json_chunks(window, how.chunk_bytes)
+    if options.records or (not (json_name and json_name[1]) and is_one_object(window)):
+        return wrapped_chunks(window, options.chunk_bytes, options.records)
+    return json_chunks(window, options.chunk_bytes)

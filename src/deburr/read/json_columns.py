@@ -10,15 +10,15 @@ import polars as pl
 
 from deburr.errors import InputError
 from deburr.read.batch import Cells
+from deburr.read.json_syntax import decode_array, decode_object
 from deburr.read.limits import MAX_KEYS
 
 Layout = tuple[tuple[str, bool], ...]  # each key, and whether its values are all strings or null
 
 _NULL = msgspec.Raw(b"null")
-_SAMPLE = 24
+_SAMPLE = 24  # records that the layout is guessed from
+_FEW_VALUES = 500  # up to here, a loop in Python beats the fixed cost of Polars' queries
 _MAX_LAYOUT_KEYS = 1000
-_as_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
-_as_elements = msgspec.json.Decoder(list[msgspec.Raw]).decode
 JSON_FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -31,7 +31,10 @@ class TooManyKeys(InputError):
 
 
 def columns_of(records: Sequence[Any], on_fault: Callable[[int], None]) -> dict[str, Cells]:
-    """`records` are buffers of JSON. One that is no valid object is reported and left out."""
+    """Decode JSON objects into one column for each key.
+
+    A record that is no valid object is left out, and its index is given to `on_fault`.
+    """
     layout = _widened((), _members_of(records[:: len(records) // _SAMPLE + 1]))
     if len(records) > _SAMPLE and _can_be_struct(layout):
         rows, misfits = _decoded(_decoder(layout), records)
@@ -47,7 +50,7 @@ def columns_of(records: Sequence[Any], on_fault: Callable[[int], None]) -> dict[
                 key: _cells(list(map(attrgetter(f"f{at}"), rows)), is_text=is_text)
                 for at, (key, is_text) in enumerate(layout)
             }
-    rows, misfits = _decoded(_as_members, records)
+    rows, misfits = _decoded(decode_object, records)
     for at in misfits:
         on_fault(at)
     keys = dict.fromkeys(key for row in rows for key in row)
@@ -57,6 +60,7 @@ def columns_of(records: Sequence[Any], on_fault: Callable[[int], None]) -> dict[
 
 
 def _decoded(decode: Callable[[Any], Any], records: Sequence[Any]) -> tuple[list[Any], list[int]]:
+    """Decode each record. Gives the results, and the indexes of the records that failed."""
     rows: list[Any] = []
     misfits: list[int] = []
     remaining = iter(records)
@@ -69,10 +73,11 @@ def _decoded(decode: Callable[[Any], Any], records: Sequence[Any]) -> tuple[list
 
 
 def _members_of(records: Sequence[Any]) -> list[dict[str, msgspec.Raw]]:
-    return _decoded(_as_members, records)[0]
+    return _decoded(decode_object, records)[0]
 
 
 def _widened(layout: Layout, rows: list[dict[str, msgspec.Raw]]) -> Layout:
+    """The layout, extended to fit these rows too."""
     keys = dict(layout)
     for row in rows:
         for key, value in row.items():
@@ -81,6 +86,7 @@ def _widened(layout: Layout, rows: list[dict[str, msgspec.Raw]]) -> Layout:
 
 
 def _can_be_struct(layout: Layout) -> bool:
+    """Whether msgspec can use the layout's keys as the names of a struct's fields."""
     names = "".join(key for key, _ in layout)
     is_plain = names.isprintable() and '"' not in names and "\\" not in names
     return is_plain and 0 < len(layout) <= _MAX_LAYOUT_KEYS
@@ -88,6 +94,7 @@ def _can_be_struct(layout: Layout) -> bool:
 
 @lru_cache(maxsize=64)
 def _decoder(layout: Layout) -> Callable[[Any], Any]:
+    """A decoder for objects of this layout, which is faster than decoding into dicts."""
     fields: list[Any] = [
         (f"f{at}", str | None, None) if is_text else (f"f{at}", msgspec.Raw, _NULL)
         for at, (_, is_text) in enumerate(layout)
@@ -102,10 +109,10 @@ def _cells(values: list[Any], *, is_text: bool) -> Cells:
 
 
 def cells_of(sources: Sequence[Any]) -> Cells:
-    """Buffers of valid JSON values. Raises UnicodeDecodeError."""
-    if len(sources) <= _SAMPLE:
-        return _few_cells([bytes(source).decode() for source in sources])
+    """Turn the sources of valid JSON values into a column. Raises UnicodeDecodeError."""
     joined = b"\0".join(sources).decode()
+    if len(sources) <= _FEW_VALUES:
+        return _few_cells(joined.split("\0") if sources else [])
     source = pl.Series([joined]).str.split("\0").explode()
     is_string = source.str.starts_with('"')
     is_json = ~is_string & (source != "null")
@@ -117,12 +124,15 @@ def cells_of(sources: Sequence[Any]) -> Cells:
 
 
 def _few_cells(sources: list[str]) -> Cells:
-    """For a few values, Python is done before Polars has started."""
+    """Do what `cells_of` does, in plain Python."""
     is_json = [source[0] not in '"n' for source in sources]
     texts = [
         s if kept else msgspec.json.decode(s) for s, kept in zip(sources, is_json, strict=True)
     ]
-    return Cells(pl.Series(texts, dtype=pl.String), pl.Series(is_json) if any(is_json) else None)
+    return Cells(
+        pl.Series(texts, dtype=pl.String),
+        pl.Series(is_json, dtype=pl.Boolean) if any(is_json) else None,
+    )
 
 
 def members_of(objects: pl.Series) -> dict[str, Cells]:
@@ -138,7 +148,7 @@ def members_of(objects: pl.Series) -> dict[str, Cells]:
 def elements_of(arrays: pl.Series) -> tuple[pl.Series, Cells]:
     """The elements of all JSON arrays in a row, and for each the position of its array."""
     rows = arrays.is_not_null().arg_true()
-    lists, misfits = _decoded(_as_elements, arrays.drop_nulls().to_list())
+    lists, misfits = _decoded(decode_array, arrays.drop_nulls().to_list())
     if misfits:
         rows = rows.filter(~pl.int_range(len(rows), eager=True).is_in(misfits))
     counts = pl.Series(list(map(len, lists)), dtype=pl.UInt32)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import msgspec
 
 from deburr.read.batch import Broken, RawBatch
-from deburr.read.json_frames import CUT_RECORD, KEY, value_end
+from deburr.read.json_spans import CUT_RECORD, KEY, value_end
+from deburr.read.json_syntax import decode_value
 
 OPEN_ARRAY = "the JSON array has no closing bracket"
 OPEN_WRAPPER = "the JSON object around the records has no closing bracket"
@@ -33,7 +34,7 @@ def cut_record_at(data: bytes, offset: int, broken: Sequence[Broken], is_cut: bo
 
 def _is_unfinished(source: memoryview) -> bool:
     try:
-        msgspec.json.decode(source, type=msgspec.Raw)
+        decode_value(source)
     except (msgspec.DecodeError, RecursionError) as error:
         return "truncated" in str(error)
     return False
@@ -46,13 +47,13 @@ def _is_appended_to(piece: bytes, data: bytes) -> bool:
 
 
 def early_end(data: bytes, offset: int, batch: RawBatch, before: bytes, in_array: bool) -> str:
-    """The reason, or "" for a file that may be whole.
+    """Say why the file ends early, or give "" if it may be whole.
 
     `batch` was read from `data`, the file's last part. `before` is the last byte ahead of it that
     is no space, and `in_array` says whether an array was opened anywhere.
     """
-    last_place = batch.places[-1] if batch.height else -1
-    trailing = [part for part in batch.broken if part.place > last_place]
+    last_position = batch.positions[-1] if batch.height else -1
+    trailing = [part for part in batch.broken if part.position > last_position]
     starts = [(part.offset or 0) - offset for part in trailing] + [len(data)]
     cut = next((part for part in reversed(trailing) if part.content.startswith(b"{")), None)
     if cut and cut.message == CUT_RECORD and _is_unclosed(cut.content):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from deburr.read.batch import Cells, RawBatch, filled, places_between
+from deburr.read.batch import Cells, RawBatch, filled, record_positions
 
 _MEMBER = rb'"[^"]*": ?(?:"[^"]*"|[-+.\w]+)(?:, ?|(?=\}))'
 _FIRST = re.compile(rb"\s*\{(?>%s)++\}(?:(?P<between>,\s*)|\r?\n)\{" % _MEMBER)
@@ -25,17 +25,21 @@ _MAX_FIRST = 100_000
 
 
 class _Irregular(Exception):
+    """The data does not have the one layout that this reader needs."""
+
     pass
 
 
 class _Lines(NamedTuple):
+    """The lines, cut at their quotes into one column for each piece."""
+
     pieces: pl.DataFrame
     has_escapes: bool
     has_nulls: bool
 
 
 def flat_batch(data: bytes) -> RawBatch | None:
-    """None unless each line has the first one's keys in its order, and no nested value."""
+    """Read large JSON whose records all have the same keys and no nested value; else None."""
     if len(data) < _MIN_BYTES:
         return None
     first = _FIRST.match(_quotes_escaped(data[:_MAX_FIRST]))
@@ -52,10 +56,10 @@ def flat_batch(data: bytes) -> RawBatch | None:
     except (_Irregular, pl.exceptions.PolarsError):
         return None
 
-    def raw(positions: Sequence[int]) -> list[str]:
-        return whole[pl.Series(positions, dtype=pl.UInt32)].str.strip_suffix(",").to_list()
+    def raw(rows: Sequence[int]) -> list[str]:
+        return whole[pl.Series(rows, dtype=pl.UInt32)].str.strip_suffix(",").to_list()
 
-    return RawBatch(places_between([], lines.pieces.height), columns, [], raw)
+    return RawBatch(record_positions([], lines.pieces.height), columns, [], raw)
 
 
 def _quotes_escaped(data: bytes) -> bytes:
@@ -63,6 +67,7 @@ def _quotes_escaped(data: bytes) -> bytes:
 
 
 def _cut(data: bytes, whole: pl.Series) -> _Lines:
+    """Cut every line at its quotes."""
     controls = data.translate(None, _PRINTABLE)
     returns = controls.count(b"\r")
     if controls.strip(b"\r\n") or (returns and data.count(b"\r\n") < returns):
@@ -81,6 +86,7 @@ def _cut(data: bytes, whole: pl.Series) -> _Lines:
 
 
 def _columns(lines: _Lines) -> list[tuple[str, Cells]]:
+    """Pair the pieces that are keys with those that are their values."""
     pieces, columns = iter(lines.pieces), []
     _constant(next(pieces), r"\{")
     for key in pieces:
@@ -100,6 +106,7 @@ def _columns(lines: _Lines) -> list[tuple[str, Cells]]:
 
 
 def _constant(pieces: pl.Series, pattern: str) -> str:
+    """The one text that all lines have in this piece, which has to match the pattern."""
     first: str = pieces[0] or ""
     if pieces.null_count() or not re.fullmatch(pattern, first) or not (pieces == first).all():
         raise _Irregular
@@ -107,6 +114,7 @@ def _constant(pieces: pl.Series, pattern: str) -> str:
 
 
 def _strings(pieces: pl.Series, lines: _Lines) -> pl.Series:
+    """The values of a piece that stood between quotes, with escapes and nulls decoded."""
     texts = filled(pieces, "").rechunk()
     if lines.has_nulls:
         texts = texts.clear(len(texts)).zip_with(texts == _NULL, texts)

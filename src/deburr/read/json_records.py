@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import msgspec
+import polars as pl
 
-from deburr.read.batch import Broken, Cells, Chunk, RawBatch, places_between
+from deburr.read.batch import Broken, Cells, Chunk, RawBatch, record_positions
 from deburr.read.json_columns import JSON_FAULTS, columns_of
 from deburr.read.json_ending import CUT_LAST_RECORD, cut_record_at, early_end, opens_array
 from deburr.read.json_flat import flat_batch
-from deburr.read.json_frames import CUT_RECORD, Frame, Framer, is_too_deep
+from deburr.read.json_spans import CUT_RECORD, JsonSpan, SpanScanner, is_too_deep
+from deburr.read.json_syntax import decode_array, decode_object
 from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
 from deburr.read.stream import Window
 
@@ -21,13 +23,14 @@ _LOG_TAG = re.compile(rb'[^\n"{\[\]]+\]')
 _LINE_BREAKS = bytes.maketrans(b"\r\n", b"  ")
 _BOUNDARY = re.compile(rb"\}\s*(,)\s*\{")
 _HINT = "the scraper probably stopped here, or wrote something else between its records"
-_as_list = msgspec.json.Decoder(list[msgspec.Raw]).decode
-_as_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _CUT_TRIES = 6
 
 
 def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> Iterator[Chunk]:
-    """Each part waits for the next, so that the last record and the file's end share a chunk."""
+    """Cut a stream of JSON records into chunks of about `size` bytes.
+
+    Each part waits for the next, so that the last record and the file's end share a chunk.
+    """
     keys: frozenset[str] = frozenset()
     before = b""
     if not window.is_last or window.data.lstrip().startswith(b"["):
@@ -48,17 +51,18 @@ def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> I
 
 
 def _holds_record(data: bytes, keys: frozenset[str]) -> bool:
-    return any(frame.record for frame in Framer(data, keys).frames(is_whole=False))
+    return any(span.record for span in SpanScanner(data, keys).spans(is_whole=False))
 
 
 def _decode_last(
     data: bytes, offset: int, keys: frozenset[str], before: bytes, in_array: bool, is_cut: bool
 ) -> RawBatch:
+    """Decode a file's last chunk, and say whether the file ends early."""
     batch = decode_json(data, offset, keys)
     if (at := cut_record_at(data, offset, batch.broken, is_cut)) is not None:
         batch = decode_json(data[:at], offset, keys)  # so no object inside it becomes a record
-        frame = Frame(at, len(data), None, "invalid_json", CUT_RECORD)
-        broken = [*batch.broken, _broken(data, offset, frame, batch.count)]
+        span = JsonSpan(at, len(data), None, "invalid_json", CUT_RECORD)
+        broken = [*batch.broken, _broken(data, offset, span, batch.count)]
         return replace(batch, broken=broken, cut_off=CUT_LAST_RECORD)
     return replace(batch, cut_off=early_end(data, offset, batch, before, in_array))
 
@@ -79,10 +83,11 @@ def _parts(window: Window, size: int) -> Iterator[bytes]:
 
 
 def _first_keys(data: bytes) -> frozenset[str]:
-    framer = Framer(data[:100_000])
-    for _ in zip(framer.frames(is_whole=False), range(20), strict=False):
+    """The keys of the first few records."""
+    scanner = SpanScanner(data[:100_000])
+    for _ in zip(scanner.spans(is_whole=False), range(20), strict=False):
         pass
-    return frozenset(framer.keys)
+    return frozenset(scanner.keys)
 
 
 def _cut(window: Window, wanted: int, keys: frozenset[str]) -> int:
@@ -110,25 +115,30 @@ def _cut(window: Window, wanted: int, keys: frozenset[str]) -> int:
     for cut in reversed(cuts[-_CUT_TRIES:]):  # all before it has to be whole records
         if _as_elements(data[:cut]) is not None:
             return cut + 1
-    frames = Framer(data[:wanted], keys).frames(is_whole=False)
-    return max((frame.stop for frame in frames), default=0) or (not data[:wanted].strip()) * wanted
+    spans = SpanScanner(data[:wanted], keys).spans(is_whole=False)
+    return max((span.stop for span in spans), default=0) or (not data[:wanted].strip()) * wanted
 
 
 def _is_object(line: bytes) -> bool:
     try:
-        return line.startswith(b"{") and _as_object(line.rstrip(b", \r")) is not None
+        return line.startswith(b"{") and decode_object(line.rstrip(b", \r")) is not None
     except JSON_FAULTS:
         return False
 
 
 def _as_elements(data: bytes) -> list[msgspec.Raw] | None:
+    """Split comma-separated JSON values, or return None if they are not valid."""
     try:
-        return _as_list(b"".join((b"[", data, b"]")))
+        return decode_array(b"".join((b"[", data, b"]")))
     except JSON_FAULTS:
         return None
 
 
 def decode_json(data: bytes, offset: int, keys: frozenset[str] = frozenset()) -> RawBatch:
+    """Decode JSON Lines or the inside of an array, by the fastest way that fits the data.
+
+    `offset` is where the data starts in its file, and `keys` are those of earlier records.
+    """
     if batch := flat_batch(data):
         return batch
     end = data.find(b"\n")
@@ -138,11 +148,11 @@ def decode_json(data: bytes, offset: int, keys: frozenset[str] = frozenset()) ->
     else:
         elements = _as_elements(data.rstrip(b" \t\r\n,]"))
         batch = _decode_all(elements) if elements is not None else None
-    return batch or _decode_frames(data, offset, list(Framer(data, keys).frames()))
+    return batch or _decode_spans(data, offset, list(SpanScanner(data, keys).spans()))
 
 
 def _decode_all(records: Sequence[Any]) -> RawBatch | None:
-    """None unless every record is a valid object."""
+    """Decode the records into a batch, or return None unless each is a valid object."""
     faults: list[int] = []
     try:
         columns = columns_of(records, faults.append)
@@ -152,7 +162,7 @@ def _decode_all(records: Sequence[Any]) -> RawBatch | None:
 
 
 def _decode_lines(data: bytes, offset: int, keys: frozenset[str]) -> RawBatch | None:
-    """Only the faulty lines go through the framer, so that they do not slow the rest."""
+    """Decode JSON Lines. Only the faulty lines are scanned, so they do not slow the rest."""
     lines = data.split(b"\n")
     if not lines[-1]:
         lines.pop()
@@ -178,36 +188,39 @@ def _decode_lines(data: bytes, offset: int, keys: frozenset[str]) -> RawBatch | 
         records += lines[done:first]
         position += sum(map(len, lines[done:first])) + first - done
         part = b"\n".join(lines[first:stop])
-        for frame in Framer(part, keys).frames():
-            if frame.record is None:
-                broken.append(_broken(part, offset + position, frame, len(records) + len(broken)))
+        for span in SpanScanner(part, keys).spans():
+            if span.record is None:
+                broken.append(_broken(part, offset + position, span, len(records) + len(broken)))
             else:
-                records.append(frame.record)
+                records.append(span.record)
                 recovered += 1
         done, position = stop, position + len(part) + 1
     records += lines[done:]
     return batch_of(records, columns_of(records, _never) if recovered else columns, broken)
 
 
-def _decode_frames(data: bytes, offset: int, frames: list[Frame]) -> RawBatch:
-    records = [frame.record for frame in frames if frame.record is not None]
-    broken = [_broken(data, offset, f, place) for place, f in enumerate(frames) if f.record is None]
+def _decode_spans(data: bytes, offset: int, spans: list[JsonSpan]) -> RawBatch:
+    records = [span.record for span in spans if span.record is not None]
+    broken = [
+        _broken(data, offset, f, position) for position, f in enumerate(spans) if f.record is None
+    ]
     return batch_of(records, columns_of(records, _never), broken)
 
 
-def _broken(data: bytes, offset: int, frame: Frame, place: int) -> Broken:
-    content = data[frame.start : frame.stop].rstrip()
-    hint = _HINT if frame.code == "invalid_json" else "check records, if the file has a wrapper"
-    return Broken(place, offset + frame.start, content, frame.code, frame.message, hint)
+def _broken(data: bytes, offset: int, span: JsonSpan, position: int) -> Broken:
+    content = data[span.start : span.stop].rstrip()
+    hint = _HINT if span.code == "invalid_json" else "check records, if the file has a wrapper"
+    return Broken(position, offset + span.start, content, span.code, span.message, hint)
 
 
 def _never(position: int) -> None:
-    raise AssertionError(f"record {position} was framed but does not decode")
+    raise AssertionError(f"record {position} was scanned but does not decode")
 
 
 def _holds_deep(columns: dict[str, Cells]) -> bool:
+    """Whether any value is nested deeper than the limit."""
     for text, is_json in columns.values():
-        if is_json is not None:
+        if is_json is not None and _may_nest(text):
             long = text.filter(is_json & (text.str.len_bytes() >= 2 * MAX_DEPTH))
             suspects = long.filter(long.str.count_matches(r"[\[{]") >= MAX_DEPTH)
             if any(is_too_deep(b"[%s]" % source.encode()) for source in suspects):
@@ -215,8 +228,15 @@ def _holds_deep(columns: dict[str, Cells]) -> bool:
     return False
 
 
-def batch_of(records: Sequence[Any], columns: dict[str, Cells], broken: list[Broken]) -> RawBatch:
-    def raw(positions: Sequence[int]) -> list[str]:
-        return [bytes(records[at]).translate(_LINE_BREAKS).strip().decode() for at in positions]
+def _may_nest(text: pl.Series) -> bool:
+    """Whether any value is long enough to hold too many pairs of brackets."""
+    return cast(int, text.str.len_bytes().max() or 0) >= 2 * MAX_DEPTH
 
-    return RawBatch(places_between(broken, len(records)), columns, broken, raw)
+
+def batch_of(records: Sequence[Any], columns: dict[str, Cells], broken: list[Broken]) -> RawBatch:
+    """Make a batch from decoded columns and the JSON source of their records."""
+
+    def raw(rows: Sequence[int]) -> list[str]:
+        return [bytes(records[at]).translate(_LINE_BREAKS).strip().decode() for at in rows]
+
+    return RawBatch(record_positions(broken, len(records)), columns, broken, raw)

@@ -11,8 +11,9 @@ from deburr.config.paths import Key, fold_key, steps_of
 from deburr.errors import InputError
 from deburr.read.batch import Chunk, cut_off_chunk
 from deburr.read.json_ending import OPEN_ARRAY, OPEN_WRAPPER
-from deburr.read.json_frames import mended, value_end
 from deburr.read.json_records import json_chunks
+from deburr.read.json_spans import repair_json, value_end
+from deburr.read.json_syntax import OPEN_BRACE, OPEN_BRACKET, decode_array, decode_object
 from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
 from deburr.read.stream import Window
 from deburr.read.table import INDEX_KEY
@@ -20,11 +21,11 @@ from deburr.read.table import INDEX_KEY
 _MEMBER = re.compile(rb'[\s,]*("(?>[^"\\]|\\.)*+")\s*:\s*')
 _RECORDS = re.compile(rb"\[\s*\{")
 _BETWEEN = re.compile(rb"[\s,\[\]]*")
-_as_object = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
-_as_list = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 class _Member(NamedTuple):
+    """A value in the wrapper: the keys that lead to it, and its range of bytes."""
+
     path: tuple[str, ...]
     start: int
     stop: int | None  # None where the value is cut off or broken
@@ -47,13 +48,16 @@ def is_one_object(window: Window) -> bool:
 
 
 def wrapped_chunks(window: Window, size: int, records: str | None) -> Iterator[Chunk]:
+    """Read the records inside a wrapper object, from the path `records` or its only list."""
     data = window.whole("JSON with a wrapper")
     at = 0
     while (at := _BETWEEN.match(data, at).end()) < len(data):  # type: ignore[union-attr]
         if records is None and (rows := _table_rows(data)) is not None:
             yield from _chunks(b"\n".join(rows), 0, window, size, {})
             return
-        members, end = _walk(data, at, (), _keys_of(records)) if data[at] == 123 else ([], None)
+        members, end = (
+            _walk(data, at, (), _keys_of(records)) if data[at] == OPEN_BRACE else ([], None)
+        )
         found = _find_records(
             data, members, records, window.name, is_first=not data[:at].strip(b" \r\n\t[")
         )
@@ -121,6 +125,7 @@ def _walk(
 def _find_records(
     data: bytes, members: list[_Member], records: str | None, name: str, *, is_first: bool
 ) -> _Member | None:
+    """The member that holds the records. Raises InputError where that is not clear."""
     lists = [member for member in members if _RECORDS.match(data, member.start)]
     choices = ", ".join(".".join(member.path) for member in lists[:10])
     if records is not None:
@@ -140,13 +145,16 @@ def _find_records(
 def _table_rows(data: bytes) -> list[bytes] | None:
     """The records of a table that pandas wrote by column, by index or split; else None."""
     try:
-        top = _as_object(data) if b"NaN" not in data else mended(data.strip())[1]
+        top = decode_object(data) if b"NaN" not in data else repair_json(data.strip())[1]
         if top and all(key.isdecimal() for key in top):
             return [_with_index(bytes(row), key).replace(b"\n", b" ") for key, row in top.items()]
         if {"columns", "data"} <= top.keys() <= {"columns", "data", "index"}:
             names = list(map(str, msgspec.json.decode(top["columns"], type=list[str | int])))
-            rows = [dict(zip(names, _as_list(row), strict=True)) for row in _as_list(top["data"])]
-            for row, index in zip(rows, _as_list(top.get("index", b"[]")), strict=False):
+            rows = [
+                dict(zip(names, decode_array(row), strict=True))
+                for row in decode_array(top["data"])
+            ]
+            for row, index in zip(rows, decode_array(top.get("index", b"[]")), strict=False):
                 row.setdefault(INDEX_KEY, index)
         else:
             rows = _transposed(top)
@@ -164,14 +172,15 @@ def _with_index(row: bytes, key: str) -> bytes:
 
 
 def _transposed(top: dict[str, msgspec.Raw]) -> list[dict[str, msgspec.Raw]]:
-    if len(top) > 1 and all(memoryview(column)[0] == 91 for column in top.values()):
+    """Turn a table that is stored by column into rows; empty if it is no such table."""
+    if len(top) > 1 and all(memoryview(column)[0] == OPEN_BRACKET for column in top.values()):
         if any(_RECORDS.match(bytes(memoryview(column)[:200])) for column in top.values()):
             return []
-        cells = zip(*map(_as_list, top.values()), strict=True)
+        cells = zip(*map(decode_array, top.values()), strict=True)
         return [dict(zip(top, row, strict=True)) for row in cells]
     rows: dict[str, dict[str, msgspec.Raw]] = {}
     for name, column in top.items():
-        for index, cell in _as_object(column).items():
+        for index, cell in decode_object(column).items():
             if not index.isdecimal():
                 return []
             rows.setdefault(index, {INDEX_KEY: msgspec.Raw(f'"{index}"')})[name] = cell

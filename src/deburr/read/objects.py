@@ -8,11 +8,13 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from deburr.read.batch import Broken, Cells, RawBatch, places_between
+from deburr.read.batch import Broken, Cells, RawBatch, record_positions
 from deburr.read.json_records import decode_json
+from deburr.read.json_syntax import OPEN_BRACE
 
 
 def _plain(value: Any) -> Any:
+    """Convert a value that the JSON encoder does not know to one that it does."""
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "model_dump"):
@@ -28,7 +30,7 @@ _encode = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number").encode
 
 
 def record_as_json(record: Any) -> bytes:
-    """One line. What is no record stays what it is, and is rejected when it is read."""
+    """Encode a record as one line of JSON. What is no record is rejected later, when read."""
     try:
         return _encode(record).replace(b"\n", b" ")  # JSON that came as Raw may span lines
     except (UnicodeEncodeError, TypeError, OverflowError):  # a lone surrogate, or an odd key
@@ -42,32 +44,38 @@ def record_as_json(record: Any) -> bytes:
 
 
 def batch_of_records(records: Sequence[Any]) -> RawBatch:
+    """Turn dicts, dataclasses or models into a batch, as if they were read from JSON Lines."""
     lines = list(map(record_as_json, records))
-    objects = [line for line in lines if line[0] == 123]
+    objects = [line for line in lines if line[0] == OPEN_BRACE]
     batch = decode_json(b"\n".join(objects), 0)
     if len(objects) == len(lines) and not batch.broken:
         return batch
-    places = [place for place, line in enumerate(lines) if line[0] == 123]
-    broken = [part._replace(place=places[part.place], offset=None) for part in batch.broken]
+    positions = [position for position, line in enumerate(lines) if line[0] == OPEN_BRACE]
+    broken = [
+        part._replace(position=positions[part.position], offset=None) for part in batch.broken
+    ]
     broken += (
-        Broken(place, None, line, "wrong_structure", "a record has to be an object", "")
-        for place, line in enumerate(lines)
-        if line[0] != 123
+        Broken(position, None, line, "wrong_structure", "a record has to be an object", "")
+        for position, line in enumerate(lines)
+        if line[0] != OPEN_BRACE
     )
-    return RawBatch(places_between(broken, batch.height), batch.columns, sorted(broken), batch.raw)
+    return RawBatch(
+        record_positions(broken, batch.height), batch.columns, sorted(broken), batch.raw
+    )
 
 
 def batch_of_frame(frame: pl.DataFrame) -> RawBatch:
-    def raw(positions: Sequence[int]) -> list[str]:
-        return [
-            record_as_json(row).decode() for row in frame[list(positions)].iter_rows(named=True)
-        ]
+    """Turn a data frame into a batch."""
+
+    def raw(rows: Sequence[int]) -> list[str]:
+        return [record_as_json(row).decode() for row in frame[list(rows)].iter_rows(named=True)]
 
     columns = {column.name: _cells(column.alias("")) for column in frame}
-    return RawBatch(places_between([], frame.height), columns, [], raw)
+    return RawBatch(record_positions([], frame.height), columns, [], raw)
 
 
 def _cells(column: pl.Series) -> Cells:
+    """A typed column as text."""
     kind = column.dtype
     if kind.is_float():
         column = column.fill_nan(None)

@@ -17,6 +17,7 @@ from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES, MAX_WHOLE_BYTES,
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _SAMPLE = 20_000
+_ASCII = bytes(range(1, 128))  # without NUL
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _ENDS_EARLY = "the compressed data ends early"
 
@@ -26,6 +27,8 @@ class CutOff(Exception):
 
 
 class _Counted(io.RawIOBase):
+    """A stream that counts the bytes read from it."""
+
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream, self.count = stream, 0
 
@@ -39,7 +42,7 @@ class _Counted(io.RawIOBase):
 
 
 def unpacked(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
-    """Blocks of about `size` bytes. Compression is told from the content."""
+    """Read a stream in blocks of about `size` bytes, decompressed if it holds gzip or zstd."""
     counted = _Counted(stream)
     source = io.BufferedReader(counted)
     magic = source.peek(4)[:4]
@@ -72,7 +75,7 @@ def unpacked(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
 
 
 def _zstd_pieces(source: IO[bytes]) -> Iterator[bytes]:
-    """By frame, since the library's stream reader takes a cut-off file for a whole one."""
+    """Decompress zstd frame by frame. The library's stream reader would miss a cut-off end."""
     frame = zstandard.ZstdDecompressor().decompressobj()
     while data := source.read(1024):  # little, since it may unpack to 32 MB
         while data:
@@ -85,7 +88,7 @@ def _zstd_pieces(source: IO[bytes]) -> Iterator[bytes]:
 
 
 def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> Iterator[bytes]:
-    """UTF-8 passes as it is, so that a faulty byte rejects only its own record."""
+    """Convert blocks to UTF-8. UTF-8 passes as it is, so a faulty byte rejects only its record."""
     decoder, is_first = None, True
     for block in blocks:
         if encoding is None and (not block.isascii() or b"\0" in block[:100]):
@@ -98,18 +101,30 @@ def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -
 
 
 def _detect(block: bytes, locale: str | None) -> str:
-    import chardet
+    """The encoding of a block: a form of Unicode, or a code page of the locale's language."""
+    # ASCII reads the same in all of them, so the sample starts where they begin to differ.
+    first = block.find(block.lstrip(_ASCII)[:1])
+    sample = block[max(first - 200, 0) :][:_SAMPLE]
+    if _is_plainly_utf8(sample):
+        return "utf-8"
+    import chardet  # slow to import
 
     language = place_of(locale).language if locale else "en"
     pages = [page for page, names in data_file("code_pages").items() if language in names.split()]
-    # ASCII reads the same in all of them, so the sample starts where they begin to differ.
-    first = block.find(block.lstrip(bytes(range(1, 128)))[:1])
-    sample = block[max(first - 200, 0) :][:_SAMPLE]
     usual, *others = pages or ["cp1252"]
     found = chardet.detect(
         sample, include_encodings=(*_UNICODE, usual, *others), no_match_encoding=usual
     )
     return found["encoding"] or usual
+
+
+def _is_plainly_utf8(sample: bytes) -> bool:
+    """Whether a sample is valid UTF-8 beyond ASCII, without the NUL bytes of UTF-16 or UTF-32."""
+    try:
+        text = codecs.getincrementaldecoder("utf-8")().decode(sample)  # it may end mid-character
+    except UnicodeDecodeError:
+        return False
+    return not text.isascii() and "\0" not in text
 
 
 class Window:
@@ -125,6 +140,7 @@ class Window:
         self.fill(_SAMPLE)
 
     def extend(self) -> None:
+        """Read one more block."""
         try:
             self.data += next(self._blocks)
         except StopIteration:
@@ -133,15 +149,18 @@ class Window:
             self.is_last, self.damage = True, str(error)
 
     def fill(self, size: int) -> None:
+        """Read until `data` holds `size` bytes, or the stream ends."""
         while len(self.data) < size and not self.is_last:
             self.extend()
 
     def take(self, size: int) -> bytes:
+        """Remove and return the first `size` bytes."""
         taken, self.data = self.data[:size], self.data[size:]
         self.offset += len(taken)
         return taken
 
     def whole(self, kind: str) -> bytes:
+        """Read all the rest into `data`. `kind` names the format if that is too much."""
         parts, size = [], 0
         while self.data or not self.is_last:
             parts.append(self.data)

@@ -15,12 +15,13 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def looks_like_values(row: Sequence[str]) -> bool:
+    """Whether a row holds a number, a date or a URL, which a header would not."""
     return any(_VALUE.fullmatch(cell.strip()) and not _YEAR.fullmatch(cell) for cell in row)
 
 
 def header_at(rows: Sequence[Sequence[str]]) -> int:
-    """A title above the header fills far fewer cells than the table does."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    """The index of the header row. A title above it fills far fewer cells than the table does."""
+    filled = [len(row) - [*map(str.strip, row)].count("") for row in rows]
     usual = Counter(count for count in filled if count > 1).most_common(1)
     needed = max(2, (usual[0][0] * 2 + 2) // 3) if usual else 1
     first = next((at for at, count in enumerate(filled) if count >= needed), 0)
@@ -30,7 +31,7 @@ def header_at(rows: Sequence[Sequence[str]]) -> int:
 
 
 def column_names(rows: Sequence[Sequence[str]], file: str) -> list[str]:
-    """From the header, which is the first of `rows`."""
+    """A distinct name for each column, from the header, which is the first of `rows`."""
     header = [" ".join(cell.replace("\ufeff", "").split()) for cell in rows[0]]
     if len(header) > MAX_KEYS:
         raise InputError(f"{file}: it has more than {MAX_KEYS:,} columns")

@@ -8,6 +8,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from deburr.read.json_syntax import (
+    CLOSE_BRACE,
+    CLOSER_OF,
+    COMMA,
+    OPEN_BRACE,
+    QUOTE,
+    decode_object,
+    decode_value,
+)
 from deburr.read.limits import MAX_DEPTH
 
 CUT_RECORD = "the record is cut off"
@@ -21,10 +30,11 @@ _OPENER = re.compile(rb'\{\s*"')
 KEY = re.compile(rb"(" + _STRING + rb")\s*:")
 _AFTER_VALUE = re.compile(rb"\s*(?:[,\]{]|\Z)")
 _TOKENS = re.compile(_STRING + rb"|-?\b(?:NaN|Infinity)\b|,\s*(?=[}\]])", re.DOTALL)
-_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-class Frame(NamedTuple):
+class JsonSpan(NamedTuple):
+    """A range of bytes that holds one record, or a broken part and the reason."""
+
     start: int
     stop: int
     record: bytes | None  # valid JSON; None for a broken part
@@ -38,12 +48,12 @@ def value_end(data: bytes, start: int) -> int | None:
         scalar = _SCALAR.match(data, start)
         return scalar.end() if scalar else None
     closers, at = bytearray(), start
-    while at < len(data) and data[at] != 34:
+    while at < len(data) and data[at] != QUOTE:
         if data[at] in b"[{":
-            is_member = closers and closers[-1] == 125
+            is_member = closers and closers[-1] == CLOSE_BRACE
             if is_member and not data[max(at - 200, 0) : at].rstrip().endswith(b":"):
                 return None
-            closers.append(data[at] + 2)
+            closers.append(CLOSER_OF[data[at]])
         elif data[at] != closers.pop():
             return None
         elif not closers:
@@ -53,6 +63,7 @@ def value_end(data: bytes, start: int) -> int | None:
 
 
 def is_too_deep(record: bytes) -> bool:
+    """Whether the brackets nest deeper than the limit."""
     if record.count(b"[") + record.count(b"{") <= MAX_DEPTH:
         return False
     brackets = re.sub(_STRING, b"", record).translate(_ONE_KIND, _NOT_BRACKETS)
@@ -63,17 +74,20 @@ _ONE_KIND = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 
 
-def mended(source: bytes) -> tuple[bytes, dict[str, Any]]:
-    """The object as strict JSON, and its members. Raises ValueError."""
+def repair_json(source: bytes) -> tuple[bytes, dict[str, Any]]:
+    """Return an object as strict JSON, and its members. Raises ValueError.
+
+    It repairs NaN, Infinity, trailing commas, and faulty escapes and characters in strings.
+    """
     try:
         if is_too_deep(source) and value_end(source, 0) == len(source):
             raise RecursionError
         source.decode()
         try:
-            return source, _members(source)
+            return source, decode_object(source)
         except msgspec.DecodeError:
             source = _TOKENS.sub(_strict_token, source)
-            return source, _members(source)
+            return source, decode_object(source)
     except RecursionError:
         raise ValueError(f"nested more than {MAX_DEPTH} levels deep") from None
     except UnicodeDecodeError:
@@ -83,57 +97,62 @@ def mended(source: bytes) -> tuple[bytes, dict[str, Any]]:
 
 
 def _strict_token(token: re.Match[bytes]) -> bytes:
+    """Rewrite a string, NaN, Infinity or a trailing comma as strict JSON has it."""
     source = token[0]
-    if source[0] != 34:
-        return b"" if source[0] == 44 else b"null" if b"N" in source else b'"%s"' % source
+    if source[0] != QUOTE:
+        return b"" if source[0] == COMMA else b"null" if b"N" in source else b'"%s"' % source
     text = json.loads(source.replace(b"\\'", b"'"), strict=False)
     return msgspec.json.encode(
         codecs.decode(text.encode("utf-16", "surrogatepass"), "utf-16", "replace")
     )
 
 
-class Framer:
-    """Reads record by record. It learns their keys, to tell a record from an object inside one."""
+class SpanScanner:
+    """Finds records one by one. It learns their keys, to tell a record from an inner object."""
 
     def __init__(self, data: bytes, known_keys: frozenset[str] = frozenset()) -> None:
         self._data = data
         self.keys = set(known_keys)
 
-    def frames(self, at: int = 0, *, is_whole: bool = True) -> Iterator[Frame]:
-        """Unless the data `is_whole`, this stops before a part that more data may complete."""
+    def spans(self, at: int = 0, *, is_whole: bool = True) -> Iterator[JsonSpan]:
+        """Yield each record and broken part from `at` on.
+
+        Unless the data `is_whole`, this stops before a part that more data may complete.
+        """
         data = self._data
         while (at := _BETWEEN.match(data, at).end()) < len(data):  # type: ignore[union-attr]
-            frame = self._frame_at(at)
-            if not is_whole and frame.record is None:
-                if frame.stop == len(data) or value_end(data, at) == -1:
+            span = self._span_at(at)
+            if not is_whole and span.record is None:
+                if span.stop == len(data) or value_end(data, at) == -1:
                     return
-            yield frame
-            at = frame.stop
+            yield span
+            at = span.stop
 
-    def _frame_at(self, start: int) -> Frame:
+    def _span_at(self, start: int) -> JsonSpan:
         data = self._data
         end = value_end(data, start)
         is_closed = end is not None and end > 0
-        if data[start] != 123:
+        if data[start] != OPEN_BRACE:
             if end and is_closed and _AFTER_VALUE.match(data, end) and _is_json(data[start:end]):
-                return Frame(start, end, None, "wrong_structure", "a record has to be an object")
+                return JsonSpan(start, end, None, "wrong_structure", "a record has to be an object")
             line_end = data.find(b"\n", start) % (len(data) + 1)
             stop = self._next_record(start, line_end, is_debris=True) or line_end
-            return Frame(start, stop, None, "invalid_json", "this is not JSON")
+            return JsonSpan(start, stop, None, "invalid_json", "this is not JSON")
         message = CUT_RECORD
         if end and is_closed:
             try:
-                record, members = mended(data[start:end])
+                record, members = repair_json(data[start:end])
             except ValueError as error:
                 message = str(error)
             else:
                 self.keys.update(members)
-                return Frame(start, end, record)
+                return JsonSpan(start, end, record)
         limit = end if end and is_closed and _AFTER_VALUE.match(data, end) else len(data)
         stop = self._next_record(start, limit, is_debris=False) or limit
-        return Frame(start, stop, None, "invalid_json", message)
+        return JsonSpan(start, stop, None, "invalid_json", message)
 
     def _next_record(self, broken: int, limit: int, *, is_debris: bool) -> int | None:
+        """Where the first record starts after the broken part at `broken`."""
         data = self._data
         own_key = KEY.search(data, broken, broken + 200)
         indent = data[data.rfind(b"\n", max(broken - 100, 0), broken) + 1 or broken : broken]
@@ -152,11 +171,15 @@ class Framer:
         return None
 
     def _is_record(self, at: int, *, is_twin: bool, is_member: bool) -> bool:
+        """Whether the object at `at` is a record, by its keys.
+
+        A twin has the broken record's first key, and a member follows a colon.
+        """
         end = value_end(self._data, at)
         if end is None or end < 0:
             return False
         try:
-            keys = mended(self._data[at:end])[1].keys()
+            keys = repair_json(self._data[at:end])[1].keys()
         except ValueError:
             return False
         if not self.keys:
@@ -169,7 +192,7 @@ class Framer:
 
 def _is_json(source: bytes) -> bool:
     try:
-        msgspec.json.decode(source, type=msgspec.Raw)
+        decode_value(source)
     except (msgspec.DecodeError, RecursionError):
         return False
     return not source.startswith(b"[") or b"{" not in source
