@@ -16,7 +16,7 @@ from typing import Any
 from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FETCH_KEYS
 from deburr.config.paths import fold_key
 from deburr.errors import InputError
-from deburr.read.files import Reading, read_chunks
+from deburr.read.files import ReadOptions, read_chunks
 from deburr.read.inputs import Input, find_inputs
 from deburr.values.text import clean_text, fold_words
 
@@ -101,7 +101,7 @@ def samples_of(patterns: Sequence[str], locale: str | None) -> dict[str, Sample]
         for file in files:
             with file.open() as stream:
                 chunks = list(
-                    islice(read_chunks(stream, file.name, Reading(locale=locale)), _CHUNKS)
+                    islice(read_chunks(stream, file.name, ReadOptions(locale=locale)), _CHUNKS)
                 )
             for chunk in chunks:
                 batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1

@@ -9,7 +9,7 @@ from typing import NoReturn
 from deburr.config.model import Config
 from deburr.errors import InputError
 from deburr.read.batch import Chunk, RawBatch
-from deburr.read.files import Reading, read_chunks
+from deburr.read.files import ReadOptions, read_chunks
 from deburr.read.limits import CHUNK_BYTES
 from deburr.run.task import Piece
 from deburr.run.workers import Workers
@@ -30,7 +30,7 @@ def pieces_of(
 def _chunks(config: Config, archive: Archive, file: InputFile) -> Iterator[Chunk]:
     """Where the file cannot be read any further, a last chunk raises that when it is decoded."""
     spec = config.source(file.source)
-    options = Reading(spec.encoding, spec.locale, spec.records, CHUNK_BYTES)
+    options = ReadOptions(spec.encoding, spec.locale, spec.records, CHUNK_BYTES)
     try:
         with archive.open(file.sha256) as stream:
             yield from read_chunks(stream, file.name or "", options)

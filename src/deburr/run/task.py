@@ -100,7 +100,7 @@ def _origin(cleaner: Cleaner, piece: Piece, batch: RawBatch) -> pl.DataFrame:
         {
             "_source": same(piece.file.source, pl.String),
             "_file": same(piece.file.name, pl.String),
-            "_row": batch.places.cast(pl.Int64) + 1,
+            "_row": batch.positions.cast(pl.Int64) + 1,
             **{name: one.new_from_index(0, batch.height) for name, one in fetched.items()},
             "file": same(piece.number, pl.UInt32),
         }
@@ -139,7 +139,7 @@ def _shelve_problems(
             for part in own.broken:
                 cause = (None, None, None, part.code, part.message, part.hint)
                 raw = json.dumps(part.content.decode(errors="backslashreplace"), ensure_ascii=False)
-                place = (piece.file.name, part.place + 1)
+                place = (piece.file.name, part.position + 1)
                 broken.append(
                     (
                         piece.file.source,
