@@ -22,14 +22,20 @@ class OutputError(DeburrError):
 
 
 class ParseError(ValueError):
-    """One value cannot be read. `code` is stable; `hint` names what would settle it."""
+    """One value cannot be read. `code` is stable; `hint` names what would settle it.
 
-    def __init__(self, code: str, text: str, message: str, hint: str = "") -> None:
-        super().__init__(code, text, message, hint)
+    `choices` holds the values that the hint offers for a setting, such as currency codes.
+    """
+
+    def __init__(
+        self, code: str, text: str, message: str, hint: str = "", choices: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(code, text, message, hint, choices)
         self.code = code
         self.text = text
         self.message = message
         self.hint = hint
+        self.choices = choices
 
     def __str__(self) -> str:
         shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"

@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from deburr.errors import ParseError
-from deburr.values.lexicon import Pieces
+from deburr.values.lexicon import Tokens
 from deburr.values.mentions import EXTRACT, Mention
-from deburr.values.numeral import EXACT, Numeral, to_decimal, with_ascii_digits
+from deburr.values.numeral import EXACT, Numeral, is_finite_decimal, to_decimal, with_ascii_digits
 from deburr.values.settings import OPEN, Settings
-from deburr.values.shape import MASK, MASKED_BYTES, MAX_PLANS, NOT_DIGITS, PlainPlan, Token
+from deburr.values.shape import MASK, MASKED_BYTES, MAX_PLANS, NOT_DIGITS, Explanation, PlainPlan
 from deburr.values.text import repair_text
 from deburr.values.units import units_for
 
@@ -22,12 +22,13 @@ _PLAN_DIGITS = 18
 _GROUP = re.compile("[^0-9][0-9]{3}(?![0-9])")
 
 
-class Reading(NamedTuple, Generic[Value]):
+class ParsedAmount(NamedTuple, Generic[Value]):
     value: Value
     exact: Fraction
     exact_max: Fraction | None = None
     vote: str | None = None
     plain: Numeral | None = None  # the one numeral that `exact` is a multiple of
+    written_unit: str | None = None  # of a quantity; None where the text names no unit
 
 
 class AmountReader(ABC, Generic[Value]):
@@ -38,10 +39,10 @@ class AmountReader(ABC, Generic[Value]):
         self._shortcuts: dict[bytes, tuple[Decimal, bool, type[Value], tuple[Any, ...]] | None] = {}
 
     @abstractmethod
-    def interpret(self, text: str, pieces: Pieces) -> Reading[Value]: ...
+    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Value]: ...
 
     @abstractmethod
-    def read_number(self, number: Decimal) -> Reading[Value]:
+    def read_number(self, number: Decimal) -> ParsedAmount[Value]:
         """A number that the input already gave as one."""
 
     def read(self, text: str) -> Value:
@@ -56,15 +57,15 @@ class AmountReader(ABC, Generic[Value]):
             digits = raw.translate(None, NOT_DIGITS)
             if not (no_leading_zero and digits[0] == 48):
                 return tuple.__new__(kind, (EXACT.multiply(int(digits), factor), *rest))
-        return self.reading(text).value
+        return self.parse(text).value
 
-    def reading(self, text: str) -> Reading[Value]:
+    def parse(self, text: str) -> ParsedAmount[Value]:
         return self.interpret(text, self._cut(text))
 
-    def explain(self, text: str) -> list[Token]:
-        pieces = self._cut(text)
-        self.interpret(text, pieces)
-        return [Token(piece.text, piece.reading or "label") for piece in pieces]
+    def explain(self, text: str) -> list[Explanation]:
+        tokens = self._cut(text)
+        self.interpret(text, tokens)
+        return [token.explanation() for token in tokens]
 
     def plan(self, shape: str) -> PlainPlan[Value] | None:
         """None where each text of this shape has to be read by itself."""
@@ -72,7 +73,7 @@ class AmountReader(ABC, Generic[Value]):
         if not 0 < count <= _PLAN_DIGITS or "&#" in shape:
             return None
         try:
-            reading = self.reading(shape)
+            reading = self.parse(shape)
         except ParseError:
             return None
         numeral = reading.plain
@@ -83,16 +84,16 @@ class AmountReader(ABC, Generic[Value]):
         is_guarded = bool(_GROUP.search(numeral.written))  # 0.415 and 0,123.4 are no thousands
         return PlainPlan(factor, places, is_guarded, reading.vote, reading.value)
 
-    def _cut(self, text: str) -> Pieces:
+    def _cut(self, text: str) -> Tokens:
         if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
             raise ParseError("too_long", text, f"longer than {MAX_LENGTH} characters", EXTRACT)
         repaired = with_ascii_digits(repair_text(text))
-        pieces = self.units.cut(self.respelled(repaired), widely=not self.settings.find)
-        for piece in () if self.settings.find else pieces:
-            if "spoil" in piece:
-                message = f"{piece.text!r} changes what the number means"
+        tokens = self.units.cut(self.respelled(repaired), widely=not self.settings.find)
+        for token in () if self.settings.find else tokens:
+            if "spoil" in token:
+                message = f"{token.text!r} changes what the number means"
                 raise ParseError("unknown_word", text, message, EXTRACT)
-        return pieces
+        return tokens
 
     def respelled(self, text: str) -> str:
         """With what only this kind of value writes put plainly. The digits keep their order."""
@@ -104,7 +105,7 @@ class AmountReader(ABC, Generic[Value]):
         if len(self._shortcuts) >= MAX_PLANS:
             self._shortcuts.clear()
         plan, shortcut = self.plan(shape.decode()), None
-        if plan and 10**150 % plan.factor.denominator == 0:
+        if plan and is_finite_decimal(plan.factor):
             factor = to_decimal(plan.factor, plan.places)
             shortcut = factor, plan.no_leading_zero, type(plan.sample), plan.sample[1:]
         self._shortcuts[shape] = shortcut

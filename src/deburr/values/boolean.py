@@ -10,7 +10,7 @@ from deburr.locales.place import place_of
 from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values.phrases import phrase_key, phrases_in, pieces_of
 from deburr.values.settings import Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.text import fold, is_missing, repair_text
 
 Missing = TypeVar("Missing")
@@ -38,7 +38,7 @@ class _Lexicon(NamedTuple):
 
 class _Reading(NamedTuple):
     state: str  # one of WORD_MEANINGS, or "missing"
-    tokens: list[Token]
+    tokens: list[Explanation]
 
 
 class BooleanReader:
@@ -52,7 +52,7 @@ class BooleanReader:
         """None for a missing marker, and for a third state such as a pre-order."""
         return _VALUES.get(self._reading(text).state)
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return list(self._reading(text).tokens)
 
     def is_missing(self, text: str) -> bool:
@@ -66,7 +66,7 @@ class BooleanReader:
         if reading := _read(text, _lexicon(self._language, self._words)):
             return reading
         if is_missing(text, self._locale):
-            return _Reading("missing", [Token(text, "no value")])
+            return _Reading("missing", [Explanation(text, "missing", "no value")])
         readings = {
             reading.state: reading
             for language in bundled_languages()
@@ -112,7 +112,7 @@ def _lexicon(language: str, words: tuple[tuple[str, str], ...]) -> _Lexicon:
 
 def _read(text: str, lexicon: _Lexicon) -> _Reading | None:
     if answer := _answer(text, lexicon):
-        return _Reading(answer, [Token(text, answer)])
+        return _Reading(answer, [Explanation(text, answer, answer)])
     if "?" in text:
         return None
     sentence = _THOUSANDS.sub("", _PREFIX.sub("", _PLURAL.sub("", text)))
@@ -127,7 +127,9 @@ def _read(text: str, lexicon: _Lexicon) -> _Reading | None:
     if (state == "true" or not states[0]) and not all(_is_idle(one, lexicon) for one in remarks):
         return None
     pairs = zip(clauses, states, strict=True)
-    return _Reading(state, [Token(clause, own or "remark") for clause, own in pairs])
+    return _Reading(
+        state, [Explanation(clause, own or "remark", own or "remark") for clause, own in pairs]
+    )
 
 
 def _answer(text: str, lexicon: _Lexicon) -> str | None:

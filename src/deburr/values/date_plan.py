@@ -5,7 +5,7 @@ from typing import Any
 
 from deburr.errors import ParseError
 from deburr.values.date_shape import DatePlan, Slot, SpelledShape
-from deburr.values.lexicon import Lexicon, Piece
+from deburr.values.lexicon import Lexicon, Token
 from deburr.values.settings import Settings
 
 _UNIX = re.compile(r"(9{9,10})(?:\.(9{1,9}))?|(9{10})(999)")
@@ -51,13 +51,13 @@ def plan_date(shape: str, lexicon: Lexicon, settings: Settings) -> DatePlan:
     if unix := _UNIX.fullmatch(shape):
         seconds = 1 if unix[1] else 3
         clock = {"fraction": slice(*unix.span(seconds + 1))} if unix[seconds + 1] else {}
-        whole = [(slice(None), "Unix time")]
-        return DatePlan(unix=slice(*unix.span(seconds)), clock=clock, pieces=whole)
+        whole = [(slice(None), "unix_time", "Unix time")]
+        return DatePlan(unix=slice(*unix.span(seconds)), clock=clock, explanations=whole)
     if compact := _COMPACT.fullmatch(shape):
         year, month, day, *time = (slice(*compact.span(n)) for n in range(1, 7) if compact[n])
         clock = dict(zip(("hour", "minute", "second"), time, strict=False))
-        zone, whole = 0 if compact[7] else None, [(slice(None), "ISO 8601")]
-        return DatePlan({"": (year, month, day)}, clock=clock, zone=zone, pieces=whole)
+        zone, whole = 0 if compact[7] else None, [(slice(None), "date", "ISO 8601")]
+        return DatePlan({"": (year, month, day)}, clock=clock, zone=zone, explanations=whole)
     return _Planner(shape, lexicon, settings).plan()
 
 
@@ -69,40 +69,42 @@ class _Planner(SpelledShape):
             self._read_date()
         self._read_weekday()
         self._check_rest()
-        pairs = zip(range(len(self._pieces)), self._pieces, strict=True)
-        self._plan.pieces = [(self._slice(at), piece.reading or "label") for at, piece in pairs]
+        explained = enumerate(token.explanation() for token in self._tokens)
+        self._plan.explanations = [
+            (self._slice(at), one.role, one.wording) for at, one in explained
+        ]
         return self._plan
 
     def _read_shifts(self) -> None:
         at = 0
-        while at < len(self._pieces):
+        while at < len(self._tokens):
             stop = self._read_shift(at)
             if stop > at and self._plan.shifts:
                 return self._read_bound(at, stop)
             at += 1
         if (at := self._letters.find("D")) >= 0:
-            piece = self._pieces[at]
-            if "now" in piece and "w" in self._letters:
-                raise self._refusal("no_date", f"{piece.text!r} is no date here")
-            count, unit = piece.meanings.get("shift", (0, "second"))
+            token = self._tokens[at]
+            if "now" in token and "w" in self._letters:
+                raise self._refusal("no_date", f"{token.text!r} is no date here")
+            count, unit = token.meanings.get("shift", (0, "second"))
             self._plan.shifts.append((abs(count), 1 if count > 0 else -1, unit))
-            self._take(at, at + 1, f"{count:+} {unit} from the fetch time")
+            self._take(at, at + 1, "relative", f"{count:+} {unit} from the fetch time")
         return None
 
     def _read_shift(self, start: int) -> int:
         """Counts with units from here on, and the word for their direction. Returns their end."""
-        pieces, at = self._pieces, start
-        lead, direction = pieces.at(start - 1), 0
+        tokens, at = self._tokens, start
+        lead, direction = tokens.at(start - 1), 0
         if "bound" in lead or lead.key == "~" or ("label" in lead and "lead" not in lead):
             lead = (
-                pieces.at(start - 2)
-                if start > 1 and _LEADS & {*pieces[start - 2].meanings}
+                tokens.at(start - 2)
+                if start > 1 and _LEADS & {*tokens[start - 2].meanings}
                 else lead
             )
         counts: list[tuple[Slot, str]] = []
         while not direction and self._is_count(at):
-            count = 1 if "one" in pieces[at] else self._slice(at)
-            unit = pieces.at(at := at + 1 + (pieces.at(at + 1).key == "+"))
+            count = 1 if "one" in tokens[at] else self._slice(at)
+            unit = tokens.at(at := at + 1 + (tokens.at(at + 1).key == "+"))
             found = unit.meanings.get(f"after {lead.meanings.get('lead', '')}")
             found = found or unit.meanings.get("after ") or lead.meanings.get("opens_shift")
             found = found or _without_lead(unit)
@@ -111,39 +113,41 @@ class _Planner(SpelledShape):
             direction, name = found or (0, unit.meanings["unit"])
             counts.append((count, name))
             at += bool(unit.meanings) and "number" not in unit
-            if direction and "unit" in unit and self._is_count(at + ("and" in pieces.at(at))):
-                lead, direction = Piece("", "", False, {"ago" if direction < 0 else "in": 1}), 0
-            at += not direction and self._is_count(at + 1) and _is_link(pieces.at(at))
+            if direction and "unit" in unit and self._is_count(at + ("and" in tokens.at(at))):
+                lead, direction = Token("", "", False, {"ago" if direction < 0 else "in": 1}), 0
+            at += not direction and self._is_count(at + 1) and _is_link(tokens.at(at))
         direction = direction or self._direction(lead, start, at, counts)
         if not counts or not direction:
             return start
         self._plan.shifts = [(count, direction, unit) for count, unit in counts]
-        at += bool({"ago", "hence"} & {*pieces.at(at).meanings}) or pieces.at(at).key == "+"
-        first = start - bool({"in", *_LEADS} & {*pieces.at(start - 1).meanings})
-        if "bound" in pieces.at(start - 1) and _LEADS & {*pieces.at(start - 2).meanings}:
+        at += bool({"ago", "hence"} & {*tokens.at(at).meanings}) or tokens.at(at).key == "+"
+        first = start - bool({"in", *_LEADS} & {*tokens.at(start - 1).meanings})
+        if "bound" in tokens.at(start - 1) and _LEADS & {*tokens.at(start - 2).meanings}:
             first = start - 2
-        self._take(first, at, f"{'before' if direction < 0 else 'after'} the fetch time")
+        self._take(
+            first, at, "relative", f"{'before' if direction < 0 else 'after'} the fetch time"
+        )
         return at
 
     def _is_count(self, at: int) -> bool:
-        piece = self._pieces.at(at)
-        if "one" in piece:  # but not in "half an hour" or "twenty one"
-            return not self._pieces.at(at - 1).is_unknown
-        return piece.text.isdecimal() and len(piece.text) < 5
+        token = self._tokens.at(at)
+        if "one" in token:  # but not in "half an hour" or "twenty one"
+            return not self._tokens.at(at - 1).is_unknown
+        return token.text.isdecimal() and len(token.text) < 5
 
-    def _direction(self, lead: Piece, start: int, stop: int, counts: list[Any]) -> int:
-        after = self._pieces.at(stop)
+    def _direction(self, lead: Token, start: int, stop: int, counts: list[Any]) -> int:
+        after = self._tokens.at(stop)
         if "ago" in after or "ago" in lead or "since" in lead:
             return -1
         if "hence" in after or "in" in lead:
             return 1
-        unit = self._pieces.at(start + 1)
+        unit = self._tokens.at(start + 1)
         is_hours = unit.key == "h" and (self._settings.locale or "").startswith("en")  # or 14h00
         is_terse = (
             unit.glued and (is_hours or unit.key in ("d", "w", "mo", "y")) and len(counts) == 1
         )
         if is_terse and not re.search("[ntYMDW@]", self._letters[:start] + self._letters[stop:]):
-            is_ahead = any("ahead" in piece for piece in self._pieces)
+            is_ahead = any("ahead" in token for token in self._tokens)
             return (
                 -1 if self._settings.tense == "past" and not is_ahead else 1
             )  # a job board's "3d"
@@ -151,9 +155,9 @@ class _Planner(SpelledShape):
 
     def _read_bound(self, start: int, stop: int) -> None:
         for at in range(max(start - 2, 0), stop):
-            piece = self._pieces[at]
-            if ("bound" in piece and "in" not in piece) or piece.key in ("+", ">"):
-                self._plan.bound = piece.meanings.get("bound", "at_least")
+            token = self._tokens[at]
+            if ("bound" in token and "in" not in token) or token.key in ("+", ">"):
+                self._plan.bound = token.meanings.get("bound", "at_least")
                 self._take(at, at + 1, "bound")
 
     def _read_time(self) -> None:
@@ -163,41 +167,41 @@ class _Planner(SpelledShape):
         at = {name: match.start(name) for name, text in match.groupdict().items() if text}
         names = ("hour", "minute", "second", "fraction")
         if "clock" in at:
-            number = self._pieces[at["clock"]].meanings["number"]
+            number = self._tokens[at["clock"]].meanings["number"]
             self._plan.clock = {n: self._slice(at["clock"], n) for n in names if number[n]}
         else:
             self._plan.clock = {name: self._slice(at[name]) for name in names if name in at}
         if (half := at.get("late", at.get("half"))) is not None:
-            self._plan.half = self._pieces[half].meanings["half"]
+            self._plan.half = self._tokens[half].meanings["half"]
         self._take(*match.span(), "time")
         self._read_zone(match.end())
 
     def _read_zone(self, start: int) -> None:
-        start += self._pieces.at(start).key == "(" and self._letters[start + 1 : start + 2] == "z"
+        start += self._tokens.at(start).key == "(" and self._letters[start + 1 : start + 2] == "z"
         match = _OFFSET.match(self._letters, start)
         assert match is not None
         stop, digits = match.end(), match.start("digits")
         if match["name"]:
-            self._plan.zone = self._pieces[start].meanings["zone"]
+            self._plan.zone = self._tokens[start].meanings["zone"]
         if match["sign"] and self._is_offset(match):
             whole, sign = self._slice(digits), -1 if match["sign"] == "-" else 1
             minutes = None if match["digits"] == "n" else slice(whole.stop - 2, whole.stop)
             hours = slice(whole.start, whole.start + 2) if match["digits"] == "Y" else whole
             hours = self._slice(digits, "hour") if match["digits"] == "t" else hours
             self._plan.offset = sign, hours, minutes
-            if self._pieces.at(stop).key == "(" and self._pieces[-1].key == ")":
-                stop = len(self._pieces)  # JavaScript repeats the zone in words
+            if self._tokens.at(stop).key == "(" and self._tokens[-1].key == ")":
+                stop = len(self._tokens)  # JavaScript repeats the zone in words
             stop += self._letters[stop : stop + 1] == "z"
         elif match["sign"]:
             stop = match.start("sign")
         self._take(start, stop, "zone")
-        stray = self._pieces.at(stop + (self._pieces.at(stop).key == "("))
-        if stray.is_unknown and (stray.text.isupper() or "zone_word" in self._pieces.at(stop + 1)):
+        stray = self._tokens.at(stop + (self._tokens.at(stop).key == "("))
+        if stray.is_unknown and (stray.text.isupper() or "zone_word" in self._tokens.at(stop + 1)):
             raise self._refusal("unknown_zone", f"{stray.text!r} is no known time zone")
 
     def _is_offset(self, match: re.Match[str]) -> bool:
         """In `3 May 10:00-12:00` the second time ends a range."""
-        if not self._pieces[match.start("digits")].glued:
+        if not self._tokens[match.start("digits")].glued:
             return False
         is_marked = "second" in self._plan.clock or "9T9" in self._shape or match["name"]
         return bool(is_marked) or match["sign"] == "+" or match["digits"] == "Y"
@@ -236,7 +240,7 @@ class _Planner(SpelledShape):
             first, second = self._slot(match.start(), "date"), self._slot(match.start() + 2, "date")
             self._plan.readings = {"DMY": (None, second, first), "MDY": (None, first, second)}
             self._plan.separator = match[0][1]
-            is_padded = len(self._pieces[match.start() + 2].text) == 2
+            is_padded = len(self._tokens[match.start() + 2].text) == 2
             self._plan.may_be_month = (
                 is_padded and match[0][1] != "." and not self._plan.clock and "W" not in letters
             )
@@ -255,7 +259,7 @@ class _Planner(SpelledShape):
             return
         if precision not in (needed, "year"):
             message = f"it names a {needed}, not a day"
-            raise ParseError("no_day", self._shape, message, f"set precision: {needed}")
+            raise ParseError("no_day", self._shape, message, f"set precision: {needed}", (needed,))
         self._plan.readings[""] = parts
         self._take(*match.span(0 if needed == "month" else 1), needed)
 
@@ -265,11 +269,11 @@ class _Planner(SpelledShape):
         is_alone = not (self._plan.readings or self._plan.shifts)
         if is_alone and "w" in self._letters:
             return  # "Black Friday"
-        self._plan.weekday = self._pieces[at].meanings["weekday"]
+        self._plan.weekday = self._tokens[at].meanings["weekday"]
         self._take(at, at + 1, "weekday")
         if is_alone and (last := self._letters.find("L")) >= 0:
             self._plan.skips_today = True
-            self._take(last, last + 1, "the one before today")
+            self._take(last, last + 1, "relative", "the one before today")
 
     def _check_rest(self) -> None:
         plan, letters = self._plan, self._letters
@@ -285,23 +289,23 @@ class _Planner(SpelledShape):
             message = f"{'a second date or number' if stray[0] != 'z' else 'a zone'} is left over"
             raise self._refusal("several_values", message)
         if stray := re.search("[!bLu<]|(?<=_)w(?=_)", rest):
-            word = self._pieces[stray.start()].text
+            word = self._tokens[stray.start()].text
             raise self._refusal("unknown_word", f"{word!r} may change the date's meaning")
 
     def _check_tense(self) -> None:
         plan = self._plan
         is_dated = plan.shifts or any(parts[0] is not None for parts in plan.readings.values())
-        ahead = next((piece for piece in self._pieces if "ahead" in piece), None)
+        ahead = next((token for token in self._tokens if "ahead" in token), None)
         if ahead and not is_dated and self._settings.tense == "past":
             message = f"{ahead.text!r} speaks of a day to come"
-            raise ParseError("wrong_tense", self._shape, message, "set tense: future")
+            raise ParseError("wrong_tense", self._shape, message, "set tense: future", ("future",))
 
 
-def _without_lead(unit: Piece) -> tuple[int, str] | None:
+def _without_lead(unit: Token) -> tuple[int, str] | None:
     """Sites drop the first word of `för 3 dagar sedan`."""
     shifts = (one for role, one in unit.meanings.items() if role.startswith("after "))
     return next((one for one in shifts if one[0] < 0 and " " in unit.text), None)
 
 
-def _is_link(piece: Piece) -> bool:
-    return "and" in piece or piece.key == ","
+def _is_link(token: Token) -> bool:
+    return "and" in token or token.key == ","

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from deburr.errors import ParseError
-from deburr.values.lexicon import DISPUTED, Lexicon, Pieces
+from deburr.values.lexicon import DISPUTED, Lexicon, Tokens
 from deburr.values.mentions import EXTRACT
 from deburr.values.settings import Settings
 
@@ -52,7 +52,7 @@ class DatePlan:
     bound: str | None = None
     separator: str = ""  # between the parts of a numeric date
     may_be_month: bool = False  # 03/19
-    pieces: list[tuple[slice, str]] = field(default_factory=list)  # each with its reading
+    explanations: list[tuple[slice, str, str]] = field(default_factory=list)  # role and wording
 
 
 class SpelledShape:
@@ -61,59 +61,60 @@ class SpelledShape:
         if named := _ZONE_NAME.search(shape):
             self._plan.zone = named[0].strip("[]()")
             shape = shape[: named.start()] + shape[named.end() :].rjust(len(shape) - named.start())
-        self._pieces = Pieces(lexicon.cut(" ".join(shape.split()), _NUMBER))
+        self._tokens = Tokens(lexicon.cut(" ".join(shape.split()), _NUMBER))
         self._starts = self._find_starts(shape)
-        self._letters = "".join(self._letter(at) for at in range(len(self._pieces)))
+        self._letters = "".join(self._letter(at) for at in range(len(self._tokens)))
 
     def _find_starts(self, shape: str) -> list[int]:
         """By counting what is no space, since the lexicon may have split glued words."""
         solid = [at for at, character in enumerate(shape) if character != " "]
-        sizes = (len(piece.text.replace(" ", "")) for piece in self._pieces)
+        sizes = (len(token.text.replace(" ", "")) for token in self._tokens)
         return [solid[count] for count in list(accumulate(sizes, initial=0))[:-1]]
 
     def _letter(self, at: int) -> str:
-        piece, before, after = (self._pieces.at(at + step) for step in (0, -1, 1))
-        if number := piece.meanings.get("number"):
-            return "t" if number["hour"] else {1: "n", 2: "n", 4: "Y"}.get(len(piece.text), "N")
-        if DISPUTED in piece and {"month", "unit", "shift"} & {*piece.meanings}:
-            raise self._refusal("ambiguous_word", f"{piece.text!r} has several meanings")
-        if piece.text == "T" and piece.glued and "number" in after:
+        token, before, after = (self._tokens.at(at + step) for step in (0, -1, 1))
+        if number := token.meanings.get("number"):
+            return "t" if number["hour"] else {1: "n", 2: "n", 4: "Y"}.get(len(token.text), "N")
+        if DISPUTED in token and {"month", "unit", "shift"} & {*token.meanings}:
+            raise self._refusal("ambiguous_word", f"{token.text!r} has several meanings")
+        if token.text == "T" and token.glued and "number" in after:
             return "@"
         if "number" in before:
             for role, letter in _AFTER_NUMBER.items():
-                if role in piece and (piece.glued or role != "ordinal"):
+                if role in token and (token.glued or role != "ordinal"):
                     return letter
         is_late = "number" in before or "clock" in before
-        if "clock" in piece and "number" in before:
+        if "clock" in token and "number" in before:
             return "h"
-        if "half" in piece and (is_late or "label" not in piece) and "month" not in piece:
+        if "half" in token and (is_late or "label" not in token) and "month" not in token:
             return "a"
-        others = (other for other in self._pieces[at + 1 : at + 6] if "month" in other)
-        if "weekday" in piece and "month" in piece and any(others):
+        others = (other for other in self._tokens[at + 1 : at + 6] if "month" in other)
+        if "weekday" in token and "month" in token and any(others):
             return "W"  # Spanish "mar" is Tuesday and March
-        if "filler" in piece and not {"month", "weekday", "shift", "at"} & {*piece.meanings}:
+        if "filler" in token and not {"month", "weekday", "shift", "at"} & {*token.meanings}:
             return "f"
-        if "at" in piece and "number" in after:
+        if "at" in token and "number" in after:
             return "@"
-        known = next((letter for role, letter in _LETTERS.items() if role in piece), None)
-        return known or ("w" if piece.is_word else _SIGNS.get(piece.key, " "))
+        known = next((letter for role, letter in _LETTERS.items() if role in token), None)
+        return known or ("w" if token.is_word else _SIGNS.get(token.key, " "))
 
     def _slice(self, at: int, group: str | None = None) -> slice:
-        start, piece = self._starts[at], self._pieces[at]
+        start, token = self._starts[at], self._tokens[at]
         if group is None:
-            return slice(start, start + len(piece.text))
-        number = piece.meanings["number"]
+            return slice(start, start + len(token.text))
+        number = token.meanings["number"]
         return slice(*(start + edge - number.start() for edge in number.span(group)))
 
-    def _take(self, start: int, stop: int, reading: str) -> None:
+    def _take(self, start: int, stop: int, role: str, wording: str = "") -> None:
         self._letters = self._letters[:start] + "_" * (stop - start) + self._letters[stop:]
-        for piece in self._pieces[start:stop]:
-            piece.reading = piece.reading or reading
+        for token in self._tokens[start:stop]:
+            if not token.used_as:
+                token.use_as(role, wording)
 
-    def _slot(self, at: int, reading: str) -> Slot:
-        piece = self._pieces[at]
-        piece.reading = reading
-        return int(piece.meanings["month"]) if "month" in piece else self._slice(at)
+    def _slot(self, at: int, role: str) -> Slot:
+        token = self._tokens[at]
+        token.use_as(role)
+        return int(token.meanings["month"]) if "month" in token else self._slice(at)
 
     def _refusal(self, code: str, message: str) -> ParseError:
         if code == "no_date" and re.fullmatch(r"\d{5}(?:[.,]\d+)?", self._shape):

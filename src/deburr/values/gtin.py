@@ -4,7 +4,7 @@ import re
 
 from deburr.errors import ParseError
 from deburr.values.settings import Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.text import repair_text
 
 _LENGTHS = (8, 12, 13, 14)
@@ -37,13 +37,13 @@ class GtinReader:
             raise ParseError("invalid_gtin", text, "the check digit does not match", hint)
         return digits
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         digits = self.read(text)
         label = self._match(text)[1]
         return [
-            *([Token(label.strip(), "label")] if label else []),
-            Token(digits[:-1], f"GTIN-{len(digits)}"),
-            Token(digits[-1], "check digit, which matches"),
+            *([Explanation(label.strip(), "label", "label")] if label else []),
+            Explanation(digits[:-1], "number", f"GTIN-{len(digits)}"),
+            Explanation(digits[-1], "check_digit", "check digit, which matches"),
         ]
 
     def _is_checked(self, digits: str) -> bool:

@@ -11,6 +11,7 @@ from babel import Locale
 
 from deburr.locales.place import place_of
 from deburr.locales.site_words import bundled_languages
+from deburr.values.shape import Explanation
 from deburr.values.text import fold_repaired, repair_text
 
 Meanings = Mapping[str, Any]  # by role; a word may have several
@@ -38,12 +39,21 @@ class Entry(NamedTuple):
 
 
 @dataclass(slots=True)
-class Piece:
+class Token:
     text: str
     key: str  # folded
     glued: bool  # no space stands before it
     meanings: Meanings
-    reading: str = ""  # what the parser made of it
+    used_as: str = ""  # the `Explanation.role` that a parser gave it, if any did
+    wording: str = ""  # output only
+
+    def use_as(self, role: str, wording: str = "") -> None:
+        """Record what the parser made of this token. The wording defaults to the role."""
+        self.used_as, self.wording = role, wording or role
+
+    def explanation(self) -> Explanation:
+        """How the token was read. One that no rule used is a label."""
+        return Explanation(self.text, self.used_as or "label", self.wording or "label")
 
     @property
     def is_word(self) -> bool:
@@ -57,7 +67,7 @@ class Piece:
         return role in self.meanings
 
 
-EDGE = Piece("", "", False, {})  # what lies beyond both ends of a text
+EDGE = Token("", "", False, {})  # what lies beyond both ends of a text
 
 Loader = Callable[[Locale], Iterable[Entry]]
 
@@ -126,21 +136,21 @@ class Lexicon:
         tables = [_table(self._load, name) for name in self._names]
         return [self._own, *tables] if self._own.meanings else tables
 
-    def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Piece]:
+    def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Token]:
         """`number` says what belongs to one number. Such a piece has the role "number"."""
-        pieces = self._cut(text, number, self._near)
-        unknown = {piece.text for piece in pieces if piece.is_unknown}
+        tokens = self._cut(text, number, self._near)
+        unknown = {token.text for token in tokens if token.is_unknown}
         if not unknown or not widely:
-            return pieces
+            return tokens
         if _GLUE.search(text):
             text = _ATOM.sub(lambda a: _GLUE.sub(" ", a[0]) if a[2] in unknown else a[0], text)
-            pieces = self._cut(text, number, self._near)
-        if any(piece.is_unknown for piece in pieces):
-            pieces = self._cut(text, number, [*self._near, _other_languages(self._load)])
-        return pieces
+            tokens = self._cut(text, number, self._near)
+        if any(token.is_unknown for token in tokens):
+            tokens = self._cut(text, number, [*self._near, _other_languages(self._load)])
+        return tokens
 
-    def _cut(self, text: str, number: re.Pattern[str], tables: list[_Table]) -> list[Piece]:
-        pieces, at = [], 0
+    def _cut(self, text: str, number: re.Pattern[str], tables: list[_Table]) -> list[Token]:
+        tokens, at = [], 0
         while atom := _ATOM.match(text, at):
             start = atom.start(2)
             glued = 0 < start == at
@@ -151,8 +161,8 @@ class Lexicon:
                 at, key, meanings = digits.end(), digits[0], {"number": digits}
             else:
                 at, key, meanings = atom.end(), _key(atom[2]), {}
-            pieces.append(Piece(text[start:at], key, glued, meanings))
-        return pieces
+            tokens.append(Token(text[start:at], key, glued, meanings))
+        return tokens
 
     def _phrase(
         self, text: str, first: re.Match[str], tables: list[_Table]
@@ -181,10 +191,10 @@ class Lexicon:
         return meanings
 
 
-class Pieces(list[Piece]):
-    def at(self, position: int) -> Piece:
+class Tokens(list[Token]):
+    def at(self, position: int) -> Token:
         return self[position] if 0 <= position < len(self) else EDGE
 
-    def mark(self, first: int, last: int, reading: str) -> None:
-        for piece in self[first : last + 1]:
-            piece.reading = reading
+    def mark(self, first: int, last: int, role: str, wording: str = "") -> None:
+        for token in self[first : last + 1]:
+            token.use_as(role, wording)

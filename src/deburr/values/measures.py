@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from deburr.values.lexicon import Pieces
+from deburr.values.lexicon import Tokens
 from deburr.values.mentions import (
     Mention,
     join_ranges,
@@ -25,6 +25,7 @@ class Measure:
     span: Mention  # from the first piece to the last
     count: int | None = None
     is_box: bool = False  # 30 x 40 cm
+    is_unit_assumed: bool = False  # the text gives a bare number
 
     @property
     def unit(self) -> Unit | None:
@@ -35,62 +36,62 @@ class Measure:
         return self.unit.dimension if self.unit else None
 
 
-def measures_in(text: str, pieces: Pieces, units: Units, sought: Unit | None) -> list[Measure]:
+def measures_in(text: str, tokens: Tokens, units: Units, sought: Unit | None) -> list[Measure]:
     """With `sought`, the text is a title, where less is taken for granted."""
-    mentions = mentions_in(text, pieces, units, "quantity")
+    mentions = mentions_in(text, tokens, units, "quantity")
     if sought:
-        mentions = _in_title(text, pieces, mentions, sought)
-    elif len(pieces) > 2 and any(piece.is_unknown for piece in pieces) and mentions:
-        mentions = [one for one in mentions if not (one.unit and _is_generation(pieces, one))]
+        mentions = _in_title(text, tokens, mentions, sought)
+    elif len(tokens) > 2 and any(token.is_unknown for token in tokens) and mentions:
+        mentions = [one for one in mentions if not (one.unit and _is_generation(tokens, one))]
     elif not mentions:
-        mentions = _one_of(pieces, units)
-    elif len(pieces) == 2 and mentions[0].first == 1 and len(pieces[0].key) > 1:  # gr 500
-        unit = units.unit_at(pieces, 0)[0]
+        mentions = _one_of(tokens, units)
+    elif len(tokens) == 2 and mentions[0].first == 1 and len(tokens[0].key) > 1:  # gr 500
+        unit = units.unit_at(tokens, 0)[0]
         mentions[0].unit = unit if unit and unit.dimension in (*_PACKED, "area") else None
-    mentions = join_ranges(pieces, mentions)
-    rule_out(pieces, mentions)
+    mentions = join_ranges(tokens, mentions)
+    rule_out(tokens, mentions)
     measures: list[Measure] = []
     for mention in mentions:
         measure = Measure([mention], replace(mention))
-        if measures and _absorbs(pieces, measures[-1], measure):
+        if measures and _absorbs(tokens, measures[-1], measure):
             measures[-1].span.last = mention.last
         else:
             measures.append(measure)
     return measures
 
 
-def is_multipack(pieces: Pieces) -> bool:
+def is_multipack(tokens: Tokens) -> bool:
     """`6 pack`, `6-pack` or `pack of 6`."""
-    for at in (at for at, piece in enumerate(pieces) if "pack" in piece):
-        before = pieces.at(at - 1 - (pieces.at(at - 1).key == "-"))
-        is_of = "of" in pieces.at(at + 1) and "unit" not in pieces.at(at + 3)
-        counts = before.key, pieces.at(at + 2).key * is_of
+    for at in (at for at, token in enumerate(tokens) if "pack" in token):
+        before = tokens.at(at - 1 - (tokens.at(at - 1).key == "-"))
+        is_of = "of" in tokens.at(at + 1) and "unit" not in tokens.at(at + 3)
+        counts = before.key, tokens.at(at + 2).key * is_of
         if any(count.isdecimal() and count != "1" for count in counts):
             return True
     return False
 
 
-def _one_of(pieces: Pieces, units: Units) -> list[Mention]:
+def _one_of(tokens: Tokens, units: Units) -> list[Mention]:
     """`per stuk` and `per kilo` are one of each."""
-    for at, piece in enumerate(pieces):
-        is_each = "each" in piece or (len(pieces) == 1 and piece.meanings.get("unit") == "piece")
-        unit, _, last = (units["piece"], 1, at) if is_each else units.per_at(pieces, at)
-        is_part = piece.key in ("a", "an") and pieces.at(at - 1).is_word  # half a pound
-        if unit and "period" not in piece and not is_part:
-            pieces.mark(at, last, f"one {unit.name}")
+    for at, token in enumerate(tokens):
+        is_each = "each" in token or (len(tokens) == 1 and token.meanings.get("unit") == "piece")
+        unit, _, last = (units["piece"], 1, at) if is_each else units.per_at(tokens, at)
+        is_part = token.key in ("a", "an") and tokens.at(at - 1).is_word  # half a pound
+        if unit and "period" not in token and not is_part:
+            tokens.mark(at, last, "unit", f"one {unit.name}")
             return [Mention(Numeral("1", Fraction(1)), at, last, unit=unit)]
     return []
 
 
-def _absorbs(pieces: Pieces, left: Measure, right: Measure) -> bool:
-    between = pieces[left.span.last + 1 : right.span.first]
+def _absorbs(tokens: Tokens, left: Measure, right: Measure) -> bool:
+    between = tokens[left.span.last + 1 : right.span.first]
     first, second = left.parts[-1], right.parts[0]
     if first.is_money or second.is_money or len(between) > 2:
         return False
     is_counted = left.dimension == "count" and right.dimension not in (None, "count")
     if between and ("times" in between[-1] or (is_counted and "each_of" in between[-1])):
         if len(between) == 1 or between[0].is_unknown:  # 6 bottles x 33 cl
-            between[-1].reading = "times"
+            between[-1].use_as("times")
             return _multiplies(left, right)
     if len(between) > 1 or (between and "and" not in between[0] and between[0].key not in ",-"):
         return False
@@ -124,55 +125,55 @@ def _multiplies(left: Measure, right: Measure) -> bool:
     return True
 
 
-def _in_title(text: str, pieces: Pieces, mentions: list[Mention], sought: Unit) -> list[Mention]:
+def _in_title(text: str, tokens: Tokens, mentions: list[Mention], sought: Unit) -> list[Mention]:
     kept: list[Mention] = []
     for mention in mentions:
         if mention.sign < 0:
             mention.sign, mention.first = 1, mention.first + 1
-        if mention.unit and _is_code(pieces, mention):
+        if mention.unit and _is_code(tokens, mention):
             continue
         if mention.unit and mention.unit.dimension == sought.dimension:
-            _check_start(text, pieces, mention, kept[-1] if kept else None)
-            dash = pieces.at(mention.first - 1)
+            _check_start(text, tokens, mention, kept[-1] if kept else None)
+            dash = tokens.at(mention.first - 1)
             if kept and dash.key == "-" and not kept[-1].unit:
-                if not (dash.glued and pieces[mention.first].glued):
+                if not (dash.glued and tokens[mention.first].glued):
                     kept.pop()  # "Omega 3 - 500 g" is no range
         kept.append(mention)
     return kept
 
 
-def _is_generation(pieces: Pieces, mention: Mention) -> bool:
+def _is_generation(tokens: Tokens, mention: Mention) -> bool:
     """Among other words, 5G and 128G are no weights."""
     number = mention.numeral.number if mention.numeral else 0
-    return pieces[mention.last].text.rstrip(".") == "G" and (number < 10 or number in _MEMORY_SIZES)
+    return tokens[mention.last].text.rstrip(".") == "G" and (number < 10 or number in _MEMORY_SIZES)
 
 
-def _is_code(pieces: Pieces, mention: Mention) -> bool:
+def _is_code(tokens: Tokens, mention: Mention) -> bool:
     """2 M&M's is no length."""
-    unit, after = pieces[mention.last], pieces.at(mention.last + 1)
+    unit, after = tokens[mention.last], tokens.at(mention.last + 1)
     if unit.text.rstrip(".") == "G":
-        return _is_generation(pieces, mention)
-    before = pieces.at(mention.first - 1)
-    if pieces[mention.first].glued and before.text.isupper() and len(before.text) == 1:
+        return _is_generation(tokens, mention)
+    before = tokens.at(mention.first - 1)
+    if tokens[mention.first].glued and before.text.isupper() and len(before.text) == 1:
         return "times" not in before  # Audi A8 L
     is_continued = after.glued and ("number" in after or after.key in ("&", "'"))
-    is_hyphenated = after.glued and after.key == "-" and pieces.at(mention.last + 2).is_word
+    is_hyphenated = after.glued and after.key == "-" and tokens.at(mention.last + 2).is_word
     return (
         len(unit.key) == 1 and unit.is_word and (is_continued or (is_hyphenated and not unit.glued))
     )
 
 
-def _check_start(text: str, pieces: Pieces, mention: Mention, before: Mention | None) -> None:
+def _check_start(text: str, tokens: Tokens, mention: Mention, before: Mention | None) -> None:
     """Refuse where it is unclear at which digit the number starts."""
-    written = pieces[mention.first].text
-    link = pieces.at(mention.first - 1)
+    written = tokens[mention.first].text
+    link = tokens.at(mention.first - 1)
     if before and before.is_bare and before.last == mention.first - 2:
-        if link.key in ("+", "/") and link.glued == pieces[mention.first].glued:
+        if link.key in ("+", "/") and link.glued == tokens[mention.first].glued:
             raise several(text, "number")  # 130+20 pk, 250/500 ml
         is_split = (
             link.key in (",", ".")
             and written.isdecimal()
-            and len(pieces[before.last].text) <= 2
+            and len(tokens[before.last].text) <= 2
             and (len(written) <= 2 or before.whole == 0)
         )
         if is_split and mention.unit and mention.unit.dimension in _PACKED:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from deburr.errors import ParseError
 from deburr.locales.currencies import Sign, sign_of
-from deburr.values.lexicon import DISPUTED, Piece, Pieces
+from deburr.values.lexicon import DISPUTED, Token, Tokens
 from deburr.values.numeral import Numeral, numeral_of
 from deburr.values.units import Unit, Units
 
@@ -32,7 +32,7 @@ class Mention:
     is_cents: bool = False
     unit: Unit | None = None
     high: "Mention | None" = None  # the other end of a range
-    ruled_out: Piece | None = None
+    ruled_out: Token | None = None
     is_aside: bool = False  # an old price or a surcharge: it counts only where it stands alone
     is_extra: bool = False  # a surcharge or a one-off sum
 
@@ -59,77 +59,78 @@ class Mention:
         return self.sign * (numeral.number * self.magnitude + self.tail)
 
 
-def mentions_in(text: str, pieces: Pieces, units: Units, wanted: Wanted) -> list[Mention]:
+def mentions_in(text: str, tokens: Tokens, units: Units, wanted: Wanted) -> list[Mention]:
     mentions: list[Mention] = []
-    for at, piece in enumerate(pieces):
+    for at, token in enumerate(tokens):
         free = mentions[-1].last + 1 if mentions else 0
-        if "number" not in piece or at < free:
+        if "number" not in token or at < free:
             continue
-        if piece.glued and pieces[at - 1].is_unknown and pieces[at - 1].text[-1] < "\u0e00":
-            piece.reading = "part of a word"  # A4, RX100
+        if token.glued and tokens[at - 1].is_unknown and tokens[at - 1].text[-1] < "\u0e00":
+            token.use_as("word_part", "part of a word")  # A4, RX100
             continue
-        mention = Mention(numeral_of(piece.meanings["number"]), at, at)
-        piece.reading = "number"
-        _look_left(text, pieces, mention, free, wanted)
-        _take_magnitude(text, pieces, mention, wanted)
-        _look_right(pieces, mention, units, wanted)
-        _check_spaces(text, pieces, mention, at, units)
+        mention = Mention(numeral_of(token.meanings["number"]), at, at)
+        token.use_as("number")
+        _look_left(text, tokens, mention, free, wanted)
+        _take_magnitude(text, tokens, mention, wanted)
+        _look_right(tokens, mention, units, wanted)
+        _check_spaces(text, tokens, mention, at, units)
         mentions.append(mention)
     return mentions
 
 
-def _check_spaces(text: str, pieces: Pieces, mention: Mention, at: int, units: Units) -> None:
+def _check_spaces(text: str, tokens: Tokens, mention: Mention, at: int, units: Units) -> None:
     """No space groups thousands in `iPhone 15 999 €`, `$15 250 reviews` or `pack of 6 330ml`."""
-    if not _TWO_NUMBERS.match(pieces[at].text):
+    if not _TWO_NUMBERS.match(tokens[at].text):
         return
-    before, after = pieces.at(at - 1), pieces.at(at + 1)
+    before, after = tokens.at(at - 1), tokens.at(at + 1)
     is_named = mention.is_money and mention.first == at and before.is_unknown
     is_counting = mention.first < at == mention.last and (after.is_unknown or "unit" in after)
-    is_packed = "pack" in before or ("of" in before and "pack" in pieces.at(at - 2))
+    is_packed = "pack" in before or ("of" in before and "pack" in tokens.at(at - 2))
     is_named = is_named and units.groups_by_space is False
     if is_named or is_packed or (is_counting and mention.is_money and not units.groups_by_space):
         raise one_or_two(text)
 
 
-def _look_left(text: str, pieces: Pieces, mention: Mention, free: int, wanted: Wanted) -> None:
+def _look_left(text: str, tokens: Tokens, mention: Mention, free: int, wanted: Wanted) -> None:
     while (at := mention.first - 1) >= free:
-        piece, before = pieces[at], pieces.at(at - 1)
-        if "currency" in piece and "from" not in piece and (wanted == "money" or not piece.is_word):
-            is_apart = _LETTER_APART.fullmatch(piece.text) and (
-                before.is_unknown or "label" in before or before.key == "'" or piece.key[0] == "a"
+        token, before = tokens[at], tokens.at(at - 1)
+        if "currency" in token and "from" not in token and (wanted == "money" or not token.is_word):
+            is_apart = _LETTER_APART.fullmatch(token.text) and (
+                before.is_unknown or "label" in before or before.key == "'" or token.key[0] == "a"
             )  # "Size S $20" is not in Singapore dollars
-            mention.currencies.append(sign_of("$") if is_apart else piece.meanings["currency"])
-            piece.reading = "currency"
-        elif piece.key == "-" and mention.sign > 0 and not (free and at == free):
-            is_attached = pieces[at + 1].glued
-            if wanted == "money" and pieces[at + 1].text[0] in ".,":
+            mention.currencies.append(sign_of("$") if is_apart else token.meanings["currency"])
+            token.use_as("currency")
+        elif token.key == "-" and mention.sign > 0 and not (free and at == free):
+            is_attached = tokens[at + 1].glued
+            if wanted == "money" and tokens[at + 1].text[0] in ".,":
                 raise ParseError("ambiguous_sign", text, "the dash may be a minus or a 0", EXTRACT)
-            if piece.glued and before.is_word and "currency" not in before:
+            if token.glued and before.is_word and "currency" not in before:
                 if wanted == "quantity":
                     return
                 raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
-            if not (is_attached or at == 0 or "currency" in before or piece.text == "−"):
+            if not (is_attached or at == 0 or "currency" in before or token.text == "−"):
                 return
-            mention.sign, piece.reading = -1, "minus"
-        elif piece.key == "%" and pieces[at + 1].glued and not mention.currencies:
+            mention.sign = -1
+            token.use_as("minus")
+        elif token.key == "%" and tokens[at + 1].glued and not mention.currencies:
             mention.unit = Unit("%", "percent", Fraction(1))  # Turkish puts it first
         else:
             return
         mention.first = at
 
 
-def _take_magnitude(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -> None:
-    while factor := _magnitude_at(text, pieces, mention, wanted):
+def _take_magnitude(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -> None:
+    while factor := _magnitude_at(text, tokens, mention, wanted):
         if factor <= mention.magnitude:
             return
         mention.last += 1
         mention.magnitude *= factor
-        pieces[mention.last].reading = f"times {factor:,}"
-        if len(pieces[mention.last].key) > 2 and "currency" in pieces[mention.last]:  # tkr
-            mention.currencies.append(pieces[mention.last].meanings["currency"])
+        tokens[mention.last].use_as("magnitude", f"times {factor:,}")
+        if len(tokens[mention.last].key) > 2 and "currency" in tokens[mention.last]:  # tkr
+            mention.currencies.append(tokens[mention.last].meanings["currency"])
     place = mention.magnitude
-    while place >= 1000 and pieces[mention.last].text > "\u3040":  # 1億2000万
-        digits, size = pieces.at(mention.last + 1), pieces.at(mention.last + 2)
+    while place >= 1000 and tokens[mention.last].text > "\u3040":  # 1億2000万
+        digits, size = tokens.at(mention.last + 1), tokens.at(mention.last + 2)
         lower = numeral_of(digits.meanings["number"]) if "number" in digits else None
         factor = size.meanings.get("magnitude", 1)
         if lower is None or lower.places or not place // 10_000 <= lower.number * factor < place:
@@ -137,28 +138,28 @@ def _take_magnitude(text: str, pieces: Pieces, mention: Mention, wanted: Wanted)
         if factor == 1 and len(lower.written) == 1:  # 1万2 is said for 12,000
             raise ParseError("invalid_number", text, "the last digit may be thousands", EXTRACT)
         mention.tail, place = mention.tail + lower.number * factor, factor
-        pieces.mark(mention.last + 1, mention.last + 1 + (factor > 1), "number")
+        tokens.mark(mention.last + 1, mention.last + 1 + (factor > 1), "number")
         mention.last += 1 + (factor > 1)
 
 
-def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -> int | None:
-    piece, after = pieces.at(mention.last + 1), pieces.at(mention.last + 2)
-    factor: int | None = piece.meanings.get("magnitude")
+def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -> int | None:
+    token, after = tokens.at(mention.last + 1), tokens.at(mention.last + 2)
+    factor: int | None = token.meanings.get("magnitude")
     if wanted == "money" and (mention.currencies or "currency" in after):
-        factor = factor or piece.meanings.get("money_magnitude")
-    if DISPUTED in piece and (factor or "unit" in piece or "currency" in piece):
-        message = f"languages disagree on {piece.text!r}"
+        factor = factor or token.meanings.get("money_magnitude")
+    if DISPUTED in token and (factor or "unit" in token or "currency" in token):
+        message = f"languages disagree on {token.text!r}"
         raise ParseError("ambiguous_word", text, message, "set the locale")
-    if factor is None or (wanted == "quantity" and "unit" in piece and "unit" not in after):
+    if factor is None or (wanted == "quantity" and "unit" in token and "unit" not in after):
         return None
-    if _is_doubtful(piece, after, mention, factor, wanted):
-        raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
-    if wanted == "money" and "currency" in piece and not mention.currencies and len(piece.key) < 3:
+    if _is_doubtful(token, after, mention, factor, wanted):
+        raise ParseError("ambiguous_word", text, f"{token.text} may be a magnitude", EXTRACT)
+    if wanted == "money" and "currency" in token and not mention.currencies and len(token.key) < 3:
         return factor if "currency" in after else None
-    is_lone_letter = len(piece.key) == 1 and piece.key.isascii() and not piece.glued
-    if is_lone_letter and after.glued and after.is_word and piece.text.endswith("."):
+    is_lone_letter = len(token.key) == 1 and token.key.isascii() and not token.glued
+    if is_lone_letter and after.glued and after.is_word and token.text.endswith("."):
         return None  # the start of an abbreviation, such as k.k.
-    is_surely = piece.text == "k" and mention.whole is None  # 1,2 k avis
+    is_surely = token.text == "k" and mention.whole is None  # 1,2 k avis
     if (
         is_lone_letter
         and not is_surely
@@ -166,84 +167,86 @@ def _magnitude_at(text: str, pieces: Pieces, mention: Mention, wanted: Wanted) -
     ):
         if wanted == "quantity":
             return None
-        raise ParseError("ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT)
+        raise ParseError("ambiguous_word", text, f"{token.text} may be a magnitude", EXTRACT)
     return factor
 
 
-def _is_doubtful(piece: Piece, after: Piece, mention: Mention, factor: int, wanted: Wanted) -> bool:
+def _is_doubtful(token: Token, after: Token, mention: Mention, factor: int, wanted: Wanted) -> bool:
     """221B is a house, 45 T€ are thousands in German, and $12 CR is a credit."""
-    if piece.key == "cr":
+    if token.key == "cr":
         return any("INR" not in sign.codes for sign in mention.currencies)
-    if factor < 10**9 or len(piece.key) > 1 or not piece.key.isascii() or mention.currencies:
+    if factor < 10**9 or len(token.key) > 1 or not token.key.isascii() or mention.currencies:
         return False
     if "currency" in after:
         return factor > 10**9
     return wanted == "number" and mention.whole is not None and not after.is_word
 
 
-def _look_right(pieces: Pieces, mention: Mention, units: Units, wanted: Wanted) -> None:
+def _look_right(tokens: Tokens, mention: Mention, units: Units, wanted: Wanted) -> None:
     at = mention.last + 1
     is_part = mention.magnitude > 1 or (mention.numeral and not mention.numeral.is_plain)
-    is_hyphen = pieces.at(at).key == "-" and pieces.at(at).glued and "cent" in pieces.at(at + 1)
-    if (is_part and "of" in pieces.at(at)) or is_hyphen:  # 2 millions de dollars
+    is_hyphen = tokens.at(at).key == "-" and tokens.at(at).glued and "cent" in tokens.at(at + 1)
+    if (is_part and "of" in tokens.at(at)) or is_hyphen:  # 2 millions de dollars
         at += 1
-    piece = pieces.at(at)
-    if wanted == "money" and "cent" in piece and not mention.currencies:
-        mention.is_cents, mention.last, piece.reading = True, at, "hundredths"
-        mention.currencies += filter(None, [piece.meanings["cent"]])
+    token = tokens.at(at)
+    if wanted == "money" and "cent" in token and not mention.currencies:
+        mention.is_cents, mention.last = True, at
+        token.use_as("hundredths")
+        mention.currencies += filter(None, [token.meanings["cent"]])
         return
-    while "currency" in piece and (
-        wanted == "money" or not ("unit" in piece or (len(piece.key) == 1 and piece.is_word))
+    while "currency" in token and (
+        wanted == "money" or not ("unit" in token or (len(token.key) == 1 and token.is_word))
     ):
-        if _belongs_to_next(pieces, at, mention) or (
-            mention.currencies and {"unit", "excluding"} & {*piece.meanings}
+        if _belongs_to_next(tokens, at, mention) or (
+            mention.currencies and {"unit", "excluding"} & {*token.meanings}
         ):
             break
-        mention.currencies.append(piece.meanings["currency"])
-        mention.last, piece.reading = at, "currency"
-        at, piece = at + 1, pieces.at(at + 1)
-        if mention.magnitude == 1 and len(piece.key) > 2 and "magnitude" in piece:
-            mention.magnitude, mention.last = piece.meanings["magnitude"], at  # 125 USD million
-            piece.reading = f"times {mention.magnitude:,}"
+        mention.currencies.append(token.meanings["currency"])
+        mention.last = at
+        token.use_as("currency")
+        at, token = at + 1, tokens.at(at + 1)
+        if mention.magnitude == 1 and len(token.key) > 2 and "magnitude" in token:
+            mention.magnitude, mention.last = token.meanings["magnitude"], at  # 125 USD million
+            token.use_as("magnitude", f"times {mention.magnitude:,}")
     if mention.is_money or mention.unit:
         return
-    is_wrapped = piece.key in OPENERS and pieces.at(at + 2).key in CLOSERS
-    unit, last = units.unit_at(pieces, at + (is_wrapped or piece.key == "-"))
-    if unit and not _is_preposition(pieces, last):
+    is_wrapped = token.key in OPENERS and tokens.at(at + 2).key in CLOSERS
+    unit, last = units.unit_at(tokens, at + (is_wrapped or token.key == "-"))
+    if unit and not _is_preposition(tokens, last):
         mention.unit, mention.last = unit, last + is_wrapped
-        pieces.mark(at, mention.last, f"unit {unit.name}")
+        tokens.mark(at, mention.last, "unit", f"unit {unit.name}")
 
 
-def _belongs_to_next(pieces: Pieces, at: int, mention: Mention) -> bool:
+def _belongs_to_next(tokens: Tokens, at: int, mention: Mention) -> bool:
     """Whether a currency between two numbers is the second one's."""
-    number = pieces.at(at + 1)
+    number = tokens.at(at + 1)
     if "number" not in number:
         return False
     if mention.currencies:
         return True
-    if pieces[at].glued != number.glued:
+    if tokens[at].glued != number.glued:
         return number.glued
-    after = pieces.at(at + 2)
+    after = tokens.at(at + 2)
     is_claimed = "currency" in after or "unit" in after or "cent" in after
     return not is_claimed and not (len(number.key) == 2 and number.key.isdecimal())
 
 
-def _is_preposition(pieces: Pieces, at: int) -> bool:
+def _is_preposition(tokens: Tokens, at: int) -> bool:
     """The `in` of `2 in 1` and `3 in stock`."""
-    piece, after = pieces[at], pieces.at(at + 1)
+    token, after = tokens[at], tokens.at(at + 1)
     return (
-        piece.text.lower() == "in" and not piece.glued and ("number" in after or after.is_unknown)
+        token.text.lower() == "in" and not token.glued and ("number" in after or after.is_unknown)
     )
 
 
-def join_ranges(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
+def join_ranges(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
     joined: list[Mention] = []
     for high in mentions:
         low = joined[-1] if joined else None
-        if low is None or low.high or not _is_range(pieces, low, high):
+        if low is None or low.high or not _is_range(tokens, low, high):
             joined.append(high)
             continue
-        pieces.mark(high.first - 1, high.first - 1, "to")
+        tokens.mark(high.first - 1, high.first - 1, "to")
         if low.magnitude == 1 and low.numeral and high.numeral:  # $60-72K
             is_shared = low.numeral.number <= high.numeral.number or high.numeral.places
             low.magnitude = high.magnitude if is_shared and low.numeral.number < 1000 else 1
@@ -255,12 +258,12 @@ def join_ranges(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
     return joined
 
 
-def _is_range(pieces: Pieces, low: Mention, high: Mention) -> bool:
-    link = pieces[high.first - 1]
-    is_link = "to" in link or ("and" in link and "between" in pieces.at(low.first - 1))
-    between = [piece.key for piece in pieces[low.last + 1 : high.first - 1]]
-    is_repeated = between == [piece.key for piece in pieces[high.last + 1 :][: len(between)]]
-    is_period = len(between) < 3 and {"per", "period"} & {*pieces[low.last + 1].meanings}
+def _is_range(tokens: Tokens, low: Mention, high: Mention) -> bool:
+    link = tokens[high.first - 1]
+    is_link = "to" in link or ("and" in link and "between" in tokens.at(low.first - 1))
+    between = [token.key for token in tokens[low.last + 1 : high.first - 1]]
+    is_repeated = between == [token.key for token in tokens[high.last + 1 :][: len(between)]]
+    is_period = len(between) < 3 and {"per", "period"} & {*tokens[low.last + 1].meanings}
     if not is_link or (between and not (is_period and is_repeated)):  # $25/hr - $30/hr
         return False
     if low.unit and high.unit:
@@ -268,60 +271,62 @@ def _is_range(pieces: Pieces, low: Mention, high: Mention) -> bool:
     return not (low.is_money and high.unit) and not (low.unit and high.is_money)
 
 
-def rule_out(pieces: Pieces, mentions: list[Mention]) -> None:
+def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
     """Give each word such as `off`, `save` or `was` to the numbers that it speaks of."""
     upcoming = 0
-    for at, piece in enumerate(pieces):
+    for at, token in enumerate(tokens):
         while upcoming < len(mentions) and mentions[upcoming].last < at:
             upcoming += 1
-        roles = piece.meanings.keys() & {"out_next", "out_previous", "rule_out", "old", "extra"}
-        if not roles or piece.reading or {"including", "excluding"} & {*pieces.at(at - 1).meanings}:
+        roles = token.meanings.keys() & {"out_next", "out_previous", "rule_out", "old", "extra"}
+        if not roles or token.used_as or {"including", "excluding"} & {*tokens.at(at - 1).meanings}:
             continue
         left = mentions[upcoming - 1] if upcoming else None
         right = mentions[upcoming] if upcoming < len(mentions) else None
-        near_left = left if left and _is_near(pieces, left.last, at) else None
-        near_right = right if right and _is_near(pieces, at, right.first) else None
+        near_left = left if left and _is_near(tokens, left.last, at) else None
+        near_right = right if right and _is_near(tokens, at, right.first) else None
         targets = [near_left, near_right]
-        if roles & {"out_next", "old"} or pieces.at(at + 1).key == ":":
+        if roles & {"out_next", "old"} or tokens.at(at + 1).key == ":":
             targets = [near_right or near_left or right]
         elif "out_previous" in roles:
             is_base = near_left and near_left.is_money and near_right and near_right.is_money
-            is_new = any("now" in one for one in pieces[at : at + 6])
+            is_new = any("now" in one for one in tokens[at : at + 6])
             targets = [near_left, near_right if is_base and not is_new else None]  # $5 off $25
         for target in filter(None, targets):
             if roles <= {"old", "extra"}:
-                target.is_aside, piece.reading = True, "marks another amount"
+                target.is_aside = True
+                token.use_as("aside", "marks another amount")
                 target.is_extra |= "extra" in roles
             else:
-                target.ruled_out, piece.reading = piece, "rules a number out"
+                target.ruled_out = token
+                token.use_as("rule_out", "rules a number out")
 
 
-def _is_near(pieces: Pieces, left: int, right: int) -> bool:
-    between = pieces[left + 1 : min(right, left + 6)]
-    return right - left < 6 and not any(piece.key in _CLAUSE_MARKS for piece in between)
+def _is_near(tokens: Tokens, left: int, right: int) -> bool:
+    between = tokens[left + 1 : min(right, left + 6)]
+    return right - left < 6 and not any(token.key in _CLAUSE_MARKS for token in between)
 
 
-def bound_of(pieces: Pieces, mention: Mention, reach: int = 4) -> str | None:
+def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
     """`from`, `up_to` or `about`, from a word before the number or a sign after it."""
-    after = pieces.at(mention.last + 1)
-    is_sum = {"number", "currency", "tax", "extra"} & {*pieces.at(mention.last + 2).meanings}
-    is_joined = pieces.at(mention.last + 2).glued and pieces.at(mention.last + 2).is_unknown
+    after = tokens.at(mention.last + 1)
+    is_sum = {"number", "currency", "tax", "extra"} & {*tokens.at(mention.last + 2).meanings}
+    is_joined = tokens.at(mention.last + 2).glued and tokens.at(mention.last + 2).is_unknown
     if after.key == "+" and after.glued and not (is_sum or (is_joined and mention.unit)):
-        after.reading = "bound"
+        after.use_as("bound")
         return "from"
     for role, bound in (("or_more", "from"), ("or_less", "up_to")):
         if role in after:
-            after.reading = "bound"
+            after.use_as("bound")
             return bound
     for at in range(mention.first - 1, mention.first - 1 - reach, -1):
-        piece = pieces.at(at)
-        if "number" in piece:
+        token = tokens.at(at)
+        if "number" in token:
             break
-        if {"of", "each_of"} & {*piece.meanings} and pieces.at(at - 1).is_word:
+        if {"of", "each_of"} & {*token.meanings} and tokens.at(at - 1).is_word:
             continue  # lot de 3
         for bound in ("up_to", "from", "about"):
-            if bound in piece and not piece.reading:
-                piece.reading = "bound"
+            if bound in token and not token.used_as:
+                token.use_as("bound")
                 return None if mention.high and bound == "from" else bound
     return None
 

@@ -11,8 +11,8 @@ from babel.core import get_global
 from deburr.errors import ParseError
 from deburr.locales.currencies import Sign, minor_digits, region_currency, units_per_euro
 from deburr.locales.place import place_of
-from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
-from deburr.values.lexicon import Piece, Pieces
+from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
+from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order
 from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
 from deburr.values.price_choice import only_price
@@ -59,27 +59,27 @@ class MoneyReader(AmountReader[Money]):
         may_be_pence = self._regional in (None, "GBP") and not _POUNDS.search(text)
         return _PENCE_PER.sub(" pence", text) if may_be_pence else text
 
-    def read_number(self, number: Decimal) -> Reading[Money]:
+    def read_number(self, number: Decimal) -> ParsedAmount[Money]:
         number = EXACT.scaleb(number, self.settings.scale)
-        return Reading(Money(number, self._unsigned, tax=self.settings.tax), Fraction(number))
+        return ParsedAmount(Money(number, self._unsigned, tax=self.settings.tax), Fraction(number))
 
-    def interpret(self, text: str, pieces: Pieces) -> Reading[Money]:
-        if len(pieces) == 1 and "free" in pieces[0]:
-            pieces[0].reading = "zero"
+    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Money]:
+        if len(tokens) == 1 and "free" in tokens[0]:
+            tokens[0].use_as("zero")
             return self.read_number(Decimal(0))
-        price = only_price(text, pieces, self.units)
+        price = only_price(text, tokens, self.units)
         mention = price.mention
-        currency, assumed = self._currency(text, mention, pieces[price.start : price.stop])
-        per = per_of(text, pieces, price, self.units, self.expected)
+        currency, assumed = self._currency(text, mention, tokens[price.start : price.stop])
+        per = per_of(text, tokens, price, self.units, self.expected)
         if self.expected and self.expected.is_day_or_longer and mention.is_extra and not per:
             message = f"it is a one-off sum, not one per {self.expected.name}"
             raise ParseError("wrong_period", text, message, EXTRACT)
         low, exact = self._amount(text, mention, currency, per)
-        after = pieces.at(mention.last + 1)
+        after = tokens.at(mention.last + 1)
         if (
             after.is_unknown
             and exact < 1000 <= units_per_euro(currency)
-            and "number" in pieces[mention.last]
+            and "number" in tokens[mention.last]
         ):
             raise ParseError("ambiguous_word", text, f"{after.text} may be a magnitude", EXTRACT)
         high, exact_max = None, None
@@ -92,12 +92,14 @@ class MoneyReader(AmountReader[Money]):
             currency,
             None if exact_max is None else to_decimal(exact_max, places * (mention.magnitude == 1)),
             per.name if per else None,
-            tax_of(text, pieces, price) or self.settings.tax,
-            bound_of(pieces, mention),
+            tax_of(text, tokens, price) or self.settings.tax,
+            bound_of(tokens, mention),
             price.count,
             assumed,
         )
-        return Reading(money, exact, exact_max, vote_of(low, high), plain_numeral(mention, low))
+        return ParsedAmount(
+            money, exact, exact_max, vote_of(low, high), plain_numeral(mention, low)
+        )
 
     def currency_of(self, signs: list[Sign]) -> tuple[str | None, bool]:
         """The one currency that all the signs can mean, and whether that is only the usual one."""
@@ -107,14 +109,14 @@ class MoneyReader(AmountReader[Money]):
                 return code, False
         return next((sign.usual for sign in signs if sign.usual in codes), None), True
 
-    def _currency(self, text: str, mention: Mention, near: list[Piece]) -> tuple[str | None, bool]:
+    def _currency(self, text: str, mention: Mention, near: list[Token]) -> tuple[str | None, bool]:
         signs = mention.currencies + [
-            piece.meanings["currency"]
-            for piece in near
-            if "currency" in piece
-            and not piece.reading
-            and _is_surely_currency(piece.text)
-            and not {"from", "excluding"} & {*piece.meanings}
+            token.meanings["currency"]
+            for token in near
+            if "currency" in token
+            and not token.used_as
+            and _is_surely_currency(token.text)
+            and not {"from", "excluding"} & {*token.meanings}
         ]
         if not signs:
             return self._unsigned, False
@@ -124,7 +126,9 @@ class MoneyReader(AmountReader[Money]):
             if not codes:
                 raise ParseError("several_currencies", text, "it names two currencies")
             message = f"the sign may be {' or '.join(codes)}"
-            raise ParseError("ambiguous_currency", text, message, "set currency or locale")
+            raise ParseError(
+                "ambiguous_currency", text, message, "set currency or locale", tuple(codes)
+            )
         return code, assumed
 
     def _amount(

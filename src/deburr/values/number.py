@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from deburr.errors import ParseError
-from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
-from deburr.values.lexicon import Pieces
+from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
+from deburr.values.lexicon import Tokens
 from deburr.values.mentions import (
     EXTRACT,
     Mention,
@@ -30,36 +30,39 @@ class Number(NamedTuple):
 
 
 class NumberReader(AmountReader[Number]):
-    def interpret(self, text: str, pieces: Pieces) -> Reading[Number]:
-        mention = self._only_number(text, pieces)
-        if self._is_negated(pieces):
+    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Number]:
+        mention = self._only_number(text, tokens)
+        if self._is_negated(tokens):
             mention.sign = -1
-            pieces[0].reading = pieces[-1].reading = "minus"
+            tokens[0].use_as("minus")
+            tokens[-1].use_as("minus")
         low = self._settled(text, mention)
         high = self._settled(text, mention.high) if mention.high else None
         exact = mention.total(low)
         exact_max = mention.high.total(high) if mention.high and high else None
         check_order(text, exact, exact_max)
-        bound = bound_of(pieces, mention)
-        if bound == "from" and pieces.at(mention.last + 1).reading == "bound":
+        bound = bound_of(tokens, mention)
+        if bound == "from" and tokens.at(mention.last + 1).used_as == "bound":
             bound = "at_least"  # 75+ is no count of 75
         places = low.places if mention.magnitude == 1 else 0
         top = None if exact_max is None else to_decimal(exact_max)
         value = Number(to_decimal(exact, places), top, bound)
-        return Reading(value, exact, exact_max, vote_of(low, high), plain_numeral(mention, low))
+        return ParsedAmount(
+            value, exact, exact_max, vote_of(low, high), plain_numeral(mention, low)
+        )
 
-    def read_number(self, number: Decimal) -> Reading[Number]:
-        return Reading(Number(number), Fraction(number))
+    def read_number(self, number: Decimal) -> ParsedAmount[Number]:
+        return ParsedAmount(Number(number), Fraction(number))
 
     def _settled(self, text: str, mention: Mention) -> Numeral:
         return by_convention(mention.valid(text), text, self.settings)
 
-    def _is_negated(self, pieces: Pieces) -> bool:
-        return len(pieces) == 3 and pieces[0].key == "(" and pieces[2].key == ")"
+    def _is_negated(self, tokens: Tokens) -> bool:
+        return len(tokens) == 3 and tokens[0].key == "(" and tokens[2].key == ")"
 
-    def _only_number(self, text: str, pieces: Pieces) -> Mention:
-        mentions = join_ranges(pieces, mentions_in(text, pieces, self.units, "number"))
-        rule_out(pieces, mentions)
+    def _only_number(self, text: str, tokens: Tokens) -> Mention:
+        mentions = join_ranges(tokens, mentions_in(text, tokens, self.units, "number"))
+        rule_out(tokens, mentions)
         candidates = [
             mention
             for mention in mentions
@@ -72,21 +75,21 @@ class NumberReader(AmountReader[Number]):
             if marked := next((one for one in mentions if not one.ruled_out), None):
                 kind = "money" if marked.is_money else "quantity"
                 message = f"the number has a {'currency' if marked.is_money else 'unit'}"
-                raise ParseError("unexpected_unit", text, message, f"use type: {kind}")
+                raise ParseError("unexpected_unit", text, message, f"use type: {kind}", (kind,))
             raise no_candidate(text, mentions, "no_number", "number")
-        check_unmarked(text, pieces, candidates[0], allow_noun=True)
+        check_unmarked(text, tokens, candidates[0], allow_noun=True)
         return candidates[0]
 
 
 class IntegerReader(NumberReader):
-    def interpret(self, text: str, pieces: Pieces) -> Reading[Number]:
-        reading = super().interpret(text, pieces)
+    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Number]:
+        reading = super().interpret(text, tokens)
         _check_whole(text, reading.exact, reading.exact_max or Fraction(0))
         value = reading.value._replace(value=Decimal(int(reading.exact)))
         plain = reading.plain if reading.plain and not reading.plain.places else None
         return reading._replace(value=value, plain=plain)
 
-    def read_number(self, number: Decimal) -> Reading[Number]:
+    def read_number(self, number: Decimal) -> ParsedAmount[Number]:
         _check_whole(str(number), Fraction(number))
         return super().read_number(number)
 
@@ -95,35 +98,37 @@ class IntegerReader(NumberReader):
             return super()._settled(text, mention)
         return as_whole(mention.valid(text), text, self.settings)
 
-    def _is_negated(self, pieces: Pieces) -> bool:
+    def _is_negated(self, tokens: Tokens) -> bool:
         return False  # (4) is a count of reviews
 
 
 def _check_whole(text: str, *numbers: Fraction) -> None:
     if any(number.denominator != 1 for number in numbers):
-        raise ParseError("not_whole", text, "it is no whole number", "use type: number")
+        raise ParseError(
+            "not_whole", text, "it is no whole number", "use type: number", ("number",)
+        )
 
 
-def check_unmarked(text: str, pieces: Pieces, mention: Mention, *, allow_noun: bool) -> None:
+def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: bool) -> None:
     """Nothing marks a bare number as the value, so the words around it have to be known."""
-    before, after = pieces.at(mention.first - 1), pieces.at(mention.last + 1)
+    before, after = tokens.at(mention.first - 1), tokens.at(mention.last + 1)
     strays = [
-        piece
-        for piece in pieces[: mention.first] + pieces[mention.last + 1 :]
-        if not piece.reading.startswith("marks")
-        and (piece.is_unknown or "number" in piece or not (piece.meanings or piece.key in _IDLE))
-        and piece.reading != "number"
+        token
+        for token in tokens[: mention.first] + tokens[mention.last + 1 :]
+        if token.used_as != "aside"
+        and (token.is_unknown or "number" in token or not (token.meanings or token.key in _IDLE))
+        and token.used_as != "number"
     ]
-    is_labelled = before.key in (":", "(") and mention.last + 2 >= len(pieces) and not after.is_word
-    is_counted = allow_noun and not any(piece.is_unknown for piece in pieces[: mention.first])
-    is_dangling = after.key == "-" and after.glued and not pieces.at(mention.last + 2).is_word
+    is_labelled = before.key in (":", "(") and mention.last + 2 >= len(tokens) and not after.is_word
+    is_counted = allow_noun and not any(token.is_unknown for token in tokens[: mention.first])
+    is_dangling = after.key == "-" and after.glued and not tokens.at(mention.last + 2).is_word
     is_suffixed = after.glued and after.is_word and after.text.isascii() and after in strays
     if is_dangling:
         raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
-    for piece in strays:
-        if is_suffixed or not (piece.is_word and (is_labelled or is_counted)):
+    for token in strays:
+        if is_suffixed or not (token.is_word and (is_labelled or is_counted)):
             hint = f"{EXTRACT}, or call the word a label under words"
-            raise ParseError("unknown_word", text, f"{piece.text!r} is not understood", hint)
+            raise ParseError("unknown_word", text, f"{token.text!r} is not understood", hint)
 
 
 _IDLE = frozenset("()[]:;,.!*+=#|•·\"'†‡¹²³")

@@ -15,6 +15,7 @@ from deburr.values.settings import CONFLICT, OPEN, UNSETTLED, Settings
 
 MAX_DIGITS = 60
 EXACT = Context(prec=200)
+_MAX_DENOMINATOR = 10**150  # so many decimals still fit the precision of EXACT
 OTHER_MARK = {".": ",", ",": "."}
 
 NUMBER = re.compile(
@@ -50,7 +51,9 @@ class Numeral(NamedTuple):
     def ambiguity(self, text: str, cause: str = "") -> ParseError:
         readings = f"{to_decimal(self.number)} or {to_decimal(self.number / 1000, 3)}"
         message = f"{self.written} may be {readings}" + (f": {cause}" if cause else "")
-        return ParseError("ambiguous", text, message, 'set decimal: "." or decimal: ","')
+        return ParseError(
+            "ambiguous", text, message, 'set decimal: "." or decimal: ","', (".", ",")
+        )
 
 
 def with_ascii_digits(text: str) -> str:
@@ -126,10 +129,15 @@ def as_whole(numeral: Numeral, text: str, settings: Settings) -> Numeral:
     return numeral._replace(vote=None)
 
 
+def is_finite_decimal(fraction: Fraction) -> bool:
+    """Whether the fraction can be written exactly with decimals, as 1/8 can and 1/3 cannot."""
+    return _MAX_DENOMINATOR % fraction.denominator == 0
+
+
 def to_decimal(number: Fraction, places: int = 0) -> Decimal:
     """Exact, with at least so many decimals. A number that never ends gets 28 digits."""
     exact = EXACT.divide(number.numerator, number.denominator)
-    if 10**150 % number.denominator:
+    if not is_finite_decimal(number):
         return Context(prec=28).plus(exact)
     if places > -int(exact.as_tuple().exponent):
         return exact.quantize(Decimal(1).scaleb(-places), context=EXACT)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from deburr.errors import ParseError
-from deburr.values.lexicon import SUPERSCRIPTS, Pieces
+from deburr.values.lexicon import SUPERSCRIPTS, Tokens
 from deburr.values.mentions import (
     EXTRACT,
     Mention,
@@ -30,51 +30,52 @@ class Price(NamedTuple):
     stop: int
 
 
-def only_price(text: str, pieces: Pieces, units: Units) -> Price:
-    mentions = _with_cents(pieces, mentions_in(text, pieces, units, "money"))
-    mentions = join_ranges(pieces, mentions)
-    rule_out(pieces, mentions)
-    counts = _multi_buys(pieces, mentions)
-    numbers = [one for one in mentions if not one.unit and not _is_counter(pieces, one)]
+def only_price(text: str, tokens: Tokens, units: Units) -> Price:
+    mentions = _with_cents(tokens, mentions_in(text, tokens, units, "money"))
+    mentions = join_ranges(tokens, mentions)
+    rule_out(tokens, mentions)
+    counts = _multi_buys(tokens, mentions)
+    numbers = [one for one in mentions if not one.unit and not _is_counter(tokens, one)]
     if any(one.is_money for one in numbers):
-        numbers = [one for one in numbers if one.is_money or not _is_remark(pieces, one)]
-    _set_aside(pieces, numbers, units)
+        numbers = [one for one in numbers if one.is_money or not _is_remark(tokens, one)]
+    _set_aside(tokens, numbers, units)
     candidates = [one for one in numbers if not one.ruled_out]
     if len(candidates) > 1 and not all(one.is_aside for one in candidates):
         candidates = [one for one in candidates if not one.is_aside]
     if not candidates:
-        if any("on_request" in piece for piece in pieces) and not numbers:
+        if any("on_request" in token for token in tokens) and not numbers:
             raise ParseError("on_request", text, "the price is on request")
         raise no_candidate(text, mentions, "no_amount", "price")
     price = next((one for one in candidates if one.is_money), candidates[0])
     if any(_differ(price, other) for other in candidates):
         raise several(text, "price")
     others = [one for one in numbers if one not in candidates]
-    _check_surroundings(text, pieces, price, has_count=price.first in counts, others=others)
+    _check_surroundings(text, tokens, price, has_count=price.first in counts, others=others)
     start = max((one.last + 1 for one in others if one.last < price.first), default=0)
-    stop = min((one.first for one in others if one.first > price.last), default=len(pieces))
+    stop = min((one.first for one in others if one.first > price.last), default=len(tokens))
     return Price(price, counts.get(price.first), start, stop)
 
 
-def _with_cents(pieces: Pieces, mentions: list[Mention]) -> list[Mention]:
+def _with_cents(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
     """Join 12⁹⁹, 24€95, $12 99 and 3 dollars 50 cents."""
     kept: list[Mention] = []
     for mention in mentions:
-        if kept and (cents := _cents_of(pieces, kept[-1], mention)) is not None:
+        if kept and (cents := _cents_of(tokens, kept[-1], mention)) is not None:
             whole = kept[-1]
-            pieces.mark(whole.last + 1, mention.last, "cents")
+            tokens.mark(whole.last + 1, mention.last, "cents")
             whole.tail, whole.last = Fraction(cents, 100), mention.last
             whole.currencies += [] if mention.is_cents else mention.currencies
             continue
         kept.append(mention)
-        at = mention.last + 1 + (pieces.at(mention.last + 1).key in (",", "."))
-        raised = pieces.at(at).text
+        at = mention.last + 1 + (tokens.at(mention.last + 1).key in (",", "."))
+        raised = tokens.at(at).text
         if len(raised) == 2 and raised[0] in SUPERSCRIPTS and _can_take_cents(mention):
-            pieces.mark(mention.last + 1, at, "cents")
+            tokens.mark(mention.last + 1, at, "cents")
             mention.tail, mention.last = Fraction(int(raised.translate(_FROM_SUPERSCRIPT)), 100), at
-            if "currency" in (sign := pieces.at(at + 1)) and "number" not in pieces.at(at + 2):
+            if "currency" in (sign := tokens.at(at + 1)) and "number" not in tokens.at(at + 2):
                 mention.currencies.append(sign.meanings["currency"])
-                mention.last, sign.reading = at + 1, "currency"
+                mention.last = at + 1
+                sign.use_as("currency")
     return kept
 
 
@@ -85,12 +86,12 @@ def _can_take_cents(whole: Mention) -> bool:
     )
 
 
-def _cents_of(pieces: Pieces, whole: Mention, cents: Mention) -> int | None:
-    between = pieces[whole.last + 1 : cents.first]
+def _cents_of(tokens: Tokens, whole: Mention, cents: Mention) -> int | None:
+    between = tokens[whole.last + 1 : cents.first]
     if not _can_take_cents(whole) or cents.unit or cents.sign < 0 or not cents.numeral:
         return None
-    written, after = cents.numeral.written, pieces.at(cents.last + 1)
-    if pieces[whole.last].text[-1] in "-–—=" or len(between) > 1:
+    written, after = cents.numeral.written, tokens.at(cents.last + 1)
+    if tokens[whole.last].text[-1] in "-–—=" or len(between) > 1:
         return None
     is_joined = not between or "and" in between[0] or between[0].key in (",", ".")
     if cents.is_cents:
@@ -99,54 +100,55 @@ def _cents_of(pieces: Pieces, whole: Mention, cents: Mention) -> int | None:
         written = written[1:]
     if len(written) != 2 or not written.isdecimal() or not is_joined or cents.magnitude > 1:
         return None
-    if "number" not in pieces[cents.first] or after.is_unknown or "to" in after or "for" in after:
+    if "number" not in tokens[cents.first] or after.is_unknown or "to" in after or "for" in after:
         return None
-    if after.is_word and not pieces[cents.first].glued and not _AFTER_PRICE & {*after.meanings}:
+    if after.is_word and not tokens[cents.first].glued and not _AFTER_PRICE & {*after.meanings}:
         return None  # 25 € 10 en stock
     if whole.is_money != cents.is_money and not (cents.is_money and not between):
         return int(written)
     return None
 
 
-def _multi_buys(pieces: Pieces, mentions: list[Mention]) -> dict[int, int]:
+def _multi_buys(tokens: Tokens, mentions: list[Mention]) -> dict[int, int]:
     """The 2 of `2 for $9`, by the position of its price."""
     counts = {}
     for count, price in itertools.pairwise(mentions):
-        link = pieces[price.first - 1]
+        link = tokens[price.first - 1]
         is_count = not count.is_money and (count.unit is None or count.unit.name == "piece")
         if is_count and count.whole and not count.high and price.first - count.last <= 4:
-            if count.is_aside or "from" in pieces.at(count.first - 1):
+            if count.is_aside or "from" in tokens.at(count.first - 1):
                 continue
             if "for" in link or (link.key == "/" and price.is_money):
                 counts[price.first] = count.whole
-                pieces.mark(count.first, price.first - 1, "count")
+                tokens.mark(count.first, price.first - 1, "count")
     return counts
 
 
-def _is_counter(pieces: Pieces, mention: Mention) -> bool:
-    return pieces[mention.first].reading == "count"
+def _is_counter(tokens: Tokens, mention: Mention) -> bool:
+    return tokens[mention.first].used_as == "count"
 
 
-def _is_remark(pieces: Pieces, bare: Mention) -> bool:
+def _is_remark(tokens: Tokens, bare: Mention) -> bool:
     """Whether a bare number is clearly no price: `12 reviews`, a footnote, or `+1` for more."""
-    before, after = pieces.at(bare.first - 1), pieces.at(bare.last + 1)
+    before, after = tokens.at(bare.first - 1), tokens.at(bare.last + 1)
     is_footnote = bare.whole is not None and bare.whole < 10 and after.key in (")", "]")
-    is_more = before.key == "+" and pieces[bare.first].glued and len(pieces[bare.first].text) == 1
+    is_more = before.key == "+" and tokens[bare.first].glued and len(tokens[bare.first].text) == 1
     return after.is_unknown or is_more or (is_footnote and bare.first > 0 and not before.is_word)
 
 
-def _set_aside(pieces: Pieces, numbers: list[Mention], units: Units) -> None:
+def _set_aside(tokens: Tokens, numbers: list[Mention], units: Units) -> None:
     for earlier, later in itertools.pairwise(numbers):
-        between = pieces[earlier.last + 1 : later.first]
-        lead = pieces.at(earlier.first - 1)
-        is_pair = "from" in lead and any("for" in piece for piece in between)  # van 80 voor 55
-        if any("now" in piece for piece in between) or is_pair:
+        between = tokens[earlier.last + 1 : later.first]
+        lead = tokens.at(earlier.first - 1)
+        is_pair = "from" in lead and any("for" in token for token in between)  # van 80 voor 55
+        if any("now" in token for token in between) or is_pair:
             earlier.is_aside, later.is_aside = True, False
-            lead.reading = lead.reading or ("marks another amount" if lead.text else "")
+            if lead.text and not lead.used_as:
+                lead.use_as("aside", "marks another amount")
         # In brackets: the price per kilo after that of the pack, or per week after per month.
-        per = units.per_at(pieces, later.last + 1)[0]
+        per = units.per_at(tokens, later.last + 1)[0]
         is_unit_price = per and per.dimension in ("mass", "volume", "count", "area", "length")
-        is_restated = per and units.per_at(pieces, earlier.last + 1)[0] not in (None, per)
+        is_restated = per and units.per_at(tokens, earlier.last + 1)[0] not in (None, per)
         if (is_unit_price or is_restated) and between and between[-1].key == "(":
             later.is_aside = True
 
@@ -162,35 +164,36 @@ def _differ(one: Mention, other: Mention) -> bool:
 
 
 def _check_surroundings(
-    text: str, pieces: Pieces, price: Mention, *, has_count: bool, others: list[Mention]
+    text: str, tokens: Tokens, price: Mention, *, has_count: bool, others: list[Mention]
 ) -> None:
-    after = pieces.at(price.last + 1)
-    if price.first == 1 and pieces[0].key == "(" and after.key == ")" and after is pieces[-1]:
+    after = tokens.at(price.last + 1)
+    if price.first == 1 and tokens[0].key == "(" and after.key == ")" and after is tokens[-1]:
         price.sign = -1
-        pieces[0].reading = after.reading = "minus"
-    elif after.key == "-" and after.glued and not pieces.at(price.last + 2).is_word:
+        tokens[0].use_as("minus")
+        after.use_as("minus")
+    elif after.key == "-" and after.glued and not tokens.at(price.last + 2).is_word:
         raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
     elif after.glued and after.is_unknown and len(after.text) < 3 and after.text.isascii():
         raise ParseError("unknown_word", text, f"{after.text!r} is not understood", EXTRACT)
-    elif _is_instalment(pieces, price):
+    elif _is_instalment(tokens, price):
         raise several(text, "number")
     elif not (
-        price.is_money or has_count or _has_dash(pieces, price) or any(o.is_money for o in others)
+        price.is_money or has_count or _has_dash(tokens, price) or any(o.is_money for o in others)
     ):
-        is_per = "per" in after and after is not pieces[-1]
-        upto = Pieces(pieces[: price.last + 1]) if is_per else pieces
+        is_per = "per" in after and after is not tokens[-1]
+        upto = Tokens(tokens[: price.last + 1]) if is_per else tokens
         check_unmarked(text, upto, price, allow_noun=False)
 
 
-def _is_instalment(pieces: Pieces, price: Mention) -> bool:
+def _is_instalment(tokens: Tokens, price: Mention) -> bool:
     """`3 x $5`, and `4 payments of $12.50`."""
-    link, noun, count = (pieces.at(price.first - step) for step in (1, 2, 3))
+    link, noun, count = (tokens.at(price.first - step) for step in (1, 2, 3))
     is_counted = noun.is_unknown and "number" in count and count.key.isdecimal()
     is_of = bool({"times", "of", "each_of"} & {*link.meanings})
     return ("times" in link and "number" in noun) or (is_counted and is_of)
 
 
-def _has_dash(pieces: Pieces, price: Mention) -> bool:
+def _has_dash(tokens: Tokens, price: Mention) -> bool:
     """399,- is marked as a price, by the dash."""
-    match = pieces[price.first].meanings.get("number")
-    return bool(match and match["dash"]) and not pieces.at(price.last + 1).is_unknown
+    match = tokens[price.first].meanings.get("number")
+    return bool(match and match["dash"]) and not tokens.at(price.last + 1).is_unknown

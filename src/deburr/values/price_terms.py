@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from deburr.errors import ParseError
-from deburr.values.lexicon import Piece, Pieces
+from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT
 from deburr.values.price_choice import Price
 from deburr.values.units import Unit, Units
@@ -26,9 +26,9 @@ class Per(NamedTuple):
     @classmethod
     def named(cls, name: str, units: Units) -> "Per":
         """As a config writes it. A word that is no unit, such as `night`, stands for itself."""
-        pieces = units.cut(f"per {name}")
-        unit, count, last = units.per_at(pieces, 0)
-        if unit and last == len(pieces) - 1:
+        tokens = units.cut(f"per {name}")
+        unit, count, last = units.per_at(tokens, 0)
+        if unit and last == len(tokens) - 1:
             return cls.of(unit, count)
         if nearest := get_close_matches(name.lower(), ("hour", "week", "month", "year"), 1, 0.75):
             raise ValueError(f"per: {name!r} is no period; did you mean {nearest[0]!r}?")
@@ -47,48 +47,48 @@ class Per(NamedTuple):
 
 
 def per_of(
-    text: str, pieces: Pieces, price: Price, units: Units, expected: Per | None
+    text: str, tokens: Tokens, price: Price, units: Units, expected: Per | None
 ) -> Per | None:
     found: dict[str, Per] = {}
     mention = price.mention
     for at in range(price.start, price.stop):
-        piece = pieces[at]
-        if piece.reading and not (at == mention.last and "period" in piece):  # 5 LPA
+        token = tokens[at]
+        if token.used_as and not (at == mention.last and "period" in token):  # 5 LPA
             continue
         is_next = at == mention.last + 1
-        unit, count, last = units.per_at(pieces, at)
-        if "each" in piece:
+        unit, count, last = units.per_at(tokens, at)
+        if "each" in token:
             per, last = Per(EACH), at
-        elif "nightly" in piece:
+        elif "nightly" in token:
             per, last = Per("night"), at
         elif unit and (is_next or count == 1):
-            per = _month_or_metre(text, pieces[last].key, expected) or Per.of(unit, count)
+            per = _month_or_metre(text, tokens[last].key, expected) or Per.of(unit, count)
         elif (
-            is_next and (own := units.unit_at(pieces, at)[0]) and "number" not in pieces.at(at + 1)
+            is_next and (own := units.unit_at(tokens, at)[0]) and "number" not in tokens.at(at + 1)
         ):
-            if piece.key == "in" or {"label", "including"} & {*piece.meanings}:
+            if token.key == "in" or {"label", "including"} & {*token.meanings}:
                 continue
-            if len(piece.key) == 1 and piece.key.isascii():
+            if len(token.key) == 1 and token.key.isascii():
                 raise ParseError(
-                    "ambiguous_word", text, f"{piece.text} may be a magnitude", EXTRACT
+                    "ambiguous_word", text, f"{token.text} may be a magnitude", EXTRACT
                 )
             per, last = Per.of(own), at
-        elif (is_next and "per" in piece and len(piece.key) != 1) or (is_next and piece.key == "/"):
-            noun = pieces.at(at + 1)
-            if "number" in noun and (size := units.unit_at(pieces, at + 2))[0]:
+        elif (is_next and "per" in token and len(token.key) != 1) or (is_next and token.key == "/"):
+            noun = tokens.at(at + 1)
+            if "number" in noun and (size := units.unit_at(tokens, at + 2))[0]:
                 per, last = Per(f"{noun.text} {size[0].name}", size[0]), size[1]
-            elif noun.is_unknown and "unit" in pieces.at(at + 2):  # every two weeks
+            elif noun.is_unknown and "unit" in tokens.at(at + 2):  # every two weeks
                 raise ParseError("unknown_word", text, f"{noun.text!r} is not understood", EXTRACT)
-            elif _is_sold_by(piece, noun, is_last=noun is pieces[-1]):
+            elif _is_sold_by(token, noun, is_last=noun is tokens[-1]):
                 per, last = Per(noun.text.lower()), at + 1
             else:
                 continue
         else:
             continue
-        pieces.mark(at, last, f"per {per.name}")
+        tokens.mark(at, last, "per", f"per {per.name}")
         found[per.name] = per
     if not found:
-        return _stated_amount(pieces, price, units)
+        return _stated_amount(tokens, price, units)
     if len(found) > 1:
         found.pop(EACH, None)
     if len(found) > 1:
@@ -96,21 +96,21 @@ def per_of(
     return next(iter(found.values()), None)
 
 
-def _is_sold_by(per: Piece, noun: Piece, *, is_last: bool) -> bool:
+def _is_sold_by(per: Token, noun: Token, *, is_last: bool) -> bool:
     if per.key == "/":
         return noun.is_unknown or bool({"unit", "money_magnitude"} & {*noun.meanings})
     return noun.is_unknown and "for" not in per and (is_last or "label" not in per)
 
 
-def _stated_amount(pieces: Pieces, price: Price, units: Units) -> Per | None:
+def _stated_amount(tokens: Tokens, price: Price, units: Units) -> Per | None:
     """`1 kg = € 3,98`, and `£3,600 for 12 months`."""
     first, last = price.mention.first, price.mention.last
-    is_equated = pieces.at(first - 1).key == "="
+    is_equated = tokens.at(first - 1).key == "="
     at = first - 3 if is_equated else last + 2
-    count, unit = pieces.at(at).key, units.unit_at(pieces, at + 1)[0]
+    count, unit = tokens.at(at).key, units.unit_at(tokens, at + 1)[0]
     if unit is None or not count.isdecimal() or len(count) > 6:
         return None
-    is_term = "for" in pieces.at(last + 1) and unit.dimension in ("calendar", "duration")
+    is_term = "for" in tokens.at(last + 1) and unit.dimension in ("calendar", "duration")
     return Per.of(unit, int(count)) if is_equated or is_term else None
 
 
@@ -119,42 +119,48 @@ def _month_or_metre(text: str, word: str, expected: Per | None) -> Per | None:
         return None
     if expected and expected.name in ("month", "m"):
         return expected
-    raise ParseError("ambiguous_word", text, "m may be a month or a metre", "set per on the field")
+    raise ParseError(
+        "ambiguous_word",
+        text,
+        "m may be a month or a metre",
+        "set per on the field",
+        ("month", "m"),
+    )
 
 
-def tax_of(text: str, pieces: Pieces, price: Price) -> str | None:
+def tax_of(text: str, tokens: Tokens, price: Price) -> str | None:
     found = set()
     for at in range(price.start, price.stop):
-        piece = pieces[at]
-        status = next((s for s in ("included", "excluded") if f"tax_{s}" in piece), None)
-        if status is None and "tax" in piece:
-            status = _status_near(pieces, at)
-        if status and not piece.reading.startswith(("unit", "per")):
+        token = tokens[at]
+        status = next((s for s in ("included", "excluded") if f"tax_{s}" in token), None)
+        if status is None and "tax" in token:
+            status = _status_near(tokens, at)
+        if status and token.used_as not in ("unit", "per"):
             found.add(status)
-            piece.reading = f"tax {status}"
+            token.use_as("tax", f"tax {status}")
     if len(found) > 1:
         raise ParseError("several_values", text, "tax is both included and excluded", EXTRACT)
     return next(iter(found), None)
 
 
-def _status_near(pieces: Pieces, at: int) -> str | None:
+def _status_near(tokens: Tokens, at: int) -> str | None:
     before = at - 1
-    while before > at - 6 and pieces.at(before).text and _is_filler(pieces, before):
+    while before > at - 6 and tokens.at(before).text and _is_filler(tokens, before):
         before -= 1
-    after = at + 1 + (pieces.at(at + 1).key in (":", "-"))
-    for near in (pieces.at(before), pieces.at(after)):
-        if "excluding" in near or (near.key == "+" and near is pieces.at(before)):
-            near.reading = "tax excluded"
+    after = at + 1 + (tokens.at(at + 1).key in (":", "-"))
+    for near in (tokens.at(before), tokens.at(after)):
+        if "excluding" in near or (near.key == "+" and near is tokens.at(before)):
+            near.use_as("tax", "tax excluded")
             return "excluded"
         if "including" in near:
-            near.reading = "tax included"
+            near.use_as("tax", "tax included")
             return "included"
     return None
 
 
-def _is_filler(pieces: Pieces, at: int) -> bool:
+def _is_filler(tokens: Tokens, at: int) -> bool:
     """What stands between `incl.` and `VAT`: a rate, or a word such as `all`."""
-    piece = pieces[at]
-    is_rate = piece.key == "%" or pieces.at(at + 1).key == "%"
-    is_status = "including" in piece or "excluding" in piece
-    return not is_status and (is_rate or "label" in piece or "of" in piece or piece.key in ".-")
+    token = tokens[at]
+    is_rate = token.key == "%" or tokens.at(at + 1).key == "%"
+    is_status = "including" in token or "excluding" in token
+    return not is_status and (is_rate or "label" in token or "of" in token or token.key in ".-")

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from deburr.errors import ParseError
-from deburr.values.amount import AmountReader, Reading, plain_numeral, vote_of
-from deburr.values.lexicon import Pieces
+from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
+from deburr.values.lexicon import Tokens
 from deburr.values.measures import Measure, is_multipack, measures_in
 from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order, no_candidate, several
 from deburr.values.number import check_unmarked
@@ -49,14 +49,16 @@ class QuantityReader(AmountReader[Quantity]):
         if self._assumed and not self._fits(self._completed(self._assumed)):
             raise ValueError(f"assume_unit {settings.assume_unit} cannot become {settings.unit}")
 
-    def read_number(self, number: Decimal) -> Reading[Quantity]:
+    def read_number(self, number: Decimal) -> ParsedAmount[Quantity]:
         unit = self._unit_for_bare(str(number))
         target = self.target or self.units.base_of(unit)
         exact = Fraction(number) * unit.factor / target.factor
-        return Reading(Quantity(to_decimal(exact), target.name, target.public_dimension), exact)
+        return ParsedAmount(
+            Quantity(to_decimal(exact), target.name, target.public_dimension), exact
+        )
 
-    def interpret(self, text: str, pieces: Pieces) -> Reading[Quantity]:
-        first, *others = self._candidates(text, pieces)
+    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Quantity]:
+        first, *others = self._candidates(text, tokens)
         sizes = [self._size(text, first)]
         sizes += (self._restated(text, measure, sizes[0]) for measure in others)
         size = next((one for one in sizes if one.unit == self.target), sizes[0])
@@ -73,18 +75,19 @@ class QuantityReader(AmountReader[Quantity]):
             target.public_dimension,
             None if exact_max is None else to_decimal(exact_max),
             next((one.measure.count for one in sizes if one.measure.count), None),
-            bound_of(pieces, measure.span, reach=2 if self.settings.find else 4),
+            bound_of(tokens, measure.span, reach=2 if self.settings.find else 4),
         )
         # Whether 5G is a weight depends on its digits, so such a shape has no plan.
         is_plain = len(measure.parts) == 1 and not measure.count and not self.settings.find
-        is_plain = is_plain and not (len(pieces) > 2 and pieces[measure.span.last].text == "G")
+        is_plain = is_plain and not (len(tokens) > 2 and tokens[measure.span.last].text == "G")
         plain = plain_numeral(measure.parts[0], size.numerals[0]) if is_plain else None
-        return Reading(value, exact, exact_max, vote_of(*size.numerals), plain)
+        written = measure.unit.name if measure.unit and not measure.is_unit_assumed else None
+        return ParsedAmount(value, exact, exact_max, vote_of(*size.numerals), plain, written)
 
-    def _candidates(self, text: str, pieces: Pieces) -> list[Measure]:
+    def _candidates(self, text: str, tokens: Tokens) -> list[Measure]:
         find = self.settings.find
-        is_lone = sum("number" in piece for piece in pieces) == len(pieces) == 1
-        everything = measures_in(text, pieces, self.units, self.target if find else None)
+        is_lone = sum("number" in token for token in tokens) == len(tokens) == 1
+        everything = measures_in(text, tokens, self.units, self.target if find else None)
         measures = [one for one in everything if not one.span.ruled_out and not one.span.is_money]
         measures = [one for one in measures if not one.span.is_aside] or measures
         marked = [one for one in measures if one.unit]
@@ -98,9 +101,9 @@ class QuantityReader(AmountReader[Quantity]):
             for one in fitting:
                 if one.is_box:
                     raise several(text, "length")
-            if not find and any(not pieces.at(one.span.last + 1).is_unknown for one in bare):
+            if not find and any(not tokens.at(one.span.last + 1).is_unknown for one in bare):
                 raise several(text, "number")
-            self._check_whole_size(text, pieces, fitting, marked)
+            self._check_whole_size(text, tokens, fitting, marked)
             return fitting
         if find and not is_lone:
             raise ParseError("no_quantity", text, "it holds no quantity of this dimension")
@@ -111,33 +114,34 @@ class QuantityReader(AmountReader[Quantity]):
             raise several(text, "number")
         if not bare:
             raise no_candidate(text, [one.span for one in everything], "no_quantity", "quantity")
-        word = pieces.at(bare[0].span.last + 1)
+        word = tokens.at(bare[0].span.last + 1)
         if word.is_word and not _AFTER_BARE & {*word.meanings}:
             hint = f"define it under units, like {word.text}: 1 {self.settings.unit or 'piece'}"
             raise ParseError("unknown_unit", text, f"{word.text!r} is no known unit", hint)
-        check_unmarked(text, pieces, bare[0].span, allow_noun=False)
-        period, count, _ = self.units.per_at(pieces, bare[0].span.last + 1)
+        check_unmarked(text, tokens, bare[0].span, allow_noun=False)
+        period, count, _ = self.units.per_at(tokens, bare[0].span.last + 1)
         unit = self._unit_for_bare(text)
         if period:  # "1.000 per month" keeps the assumed distance, but not the assumed period
             unit = self.units[unit.name.partition("/")[0]].per(period, count)
             if not self._fits(unit):
                 raise ParseError("wrong_dimension", text, f"it is per {period.name}", EXTRACT)
-        elif self._period and any("total" in piece for piece in pieces):
+        elif self._period and any("total" in token for token in tokens):
             raise self._unclear_period(text)
         bare[0].parts[0].unit = unit
+        bare[0].is_unit_assumed = True
         return bare
 
     def _check_whole_size(
-        self, text: str, pieces: Pieces, fitting: list[Measure], marked: list[Measure]
+        self, text: str, tokens: Tokens, fitting: list[Measure], marked: list[Measure]
     ) -> None:
         """Refuse `6 pack 330ml`, and `30.000 km in 3 jaar` where a year is assumed."""
         unit = fitting[0].unit
         if unit and self._completed(unit) is not unit:
             has_term = any(one.dimension == "calendar" for one in marked)
-            if has_term or any("total" in piece for piece in pieces):
+            if has_term or any("total" in token for token in tokens):
                 raise self._unclear_period(text)
         is_counted = any(one.count for one in fitting) or len(fitting) > 1
-        if fitting[0].dimension in ("mass", "volume") and not is_counted and is_multipack(pieces):
+        if fitting[0].dimension in ("mass", "volume") and not is_counted and is_multipack(tokens):
             message = "it may be the size of one item or of the pack"
             raise ParseError("several_values", text, message, EXTRACT)
 

@@ -10,7 +10,7 @@ from deburr.errors import ParseError
 from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values.phrases import phrase_key, phrases_in, pieces_of
 from deburr.values.settings import Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 
 MAX_LENGTH = 300
 
@@ -43,7 +43,7 @@ class Rating(NamedTuple):
 
 class _Reading(NamedTuple):
     rating: Rating
-    tokens: list[Token]
+    tokens: list[Explanation]
 
 
 class RatingReader:
@@ -59,7 +59,7 @@ class RatingReader:
     def read_number(self, number: Decimal) -> Rating:
         return self._on_scale(str(number), number, None)
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self._reading(text).tokens
 
     def _reading(self, text: str) -> _Reading:
@@ -82,10 +82,14 @@ class RatingReader:
         if scale is None and is_in_stars and value <= 5 < (self._out_of or 0):
             message = f"stars may be out of 5 or out of {self._out_of}"
             raise ParseError("rating_scale", text, message, "set `out_of` to the site's scale")
-        readings = {value_at: "rating", scale_at: "scale"}
+        roles = {at: "count" for at, letter in enumerate(spelled) if letter == "-"}
+        roles[value_at] = "rating"
+        if scale_at is not None:
+            roles[scale_at] = "scale"
         tokens = [
-            Token(word, readings.get(at) or ("review count" if letter == "-" else "label"))
-            for at, (word, letter) in enumerate(zip(words, spelled, strict=True))
+            Explanation(word, role, "review count" if role == "count" else role)
+            for at, word in enumerate(words)
+            for role in [roles.get(at, "label")]
         ]
         return _Reading(self._on_scale(text, value, scale), tokens)
 
@@ -124,7 +128,9 @@ class RatingReader:
         scale = self._number(text, word, is_marked=True)
         if scale not in _USUAL_SCALES and scale != self._out_of:
             message = f"{word} is no usual scale"
-            raise ParseError("rating_scale", text, message, f"set `out_of: {word}` if it is one")
+            raise ParseError(
+                "rating_scale", text, message, f"set `out_of: {word}` if it is one", (word,)
+            )
         return Decimal(int(scale)) if scale == int(scale) else scale
 
     def _on_scale(self, text: str, value: Decimal, stated: Decimal | None) -> Rating:
@@ -138,7 +144,9 @@ class RatingReader:
             converted = _EXACT.divide(_EXACT.multiply(value, self._out_of), scale)
         except Inexact:
             message = f"out of {scale}, it has no exact value out of {self._out_of}"
-            raise ParseError("rating_scale", text, message, f"set `out_of: {scale}`") from None
+            raise ParseError(
+                "rating_scale", text, message, f"set `out_of: {scale}`", (str(scale),)
+            ) from None
         return Rating(converted, self._out_of)
 
 

@@ -12,11 +12,12 @@ NOT_DIGITS = bytes(byte for byte in range(256) if chr(byte) not in DIGITS)
 MAX_PLANS = 20_000  # that one reader remembers
 
 
-class Token(NamedTuple):
-    """A piece of a value and how it was read, in words for a person."""
+class Explanation(NamedTuple):
+    """A part of a value, and how it was read."""
 
     text: str
-    reading: str
+    role: str  # a stable code for programs, such as "label", "number", "unit" or "weekday"
+    wording: str  # for people; it may change, so no rule may depend on it
 
 
 class PlainPlan(NamedTuple, Generic[Value]):

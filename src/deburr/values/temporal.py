@@ -16,7 +16,7 @@ from deburr.values.lexicon import Lexicon
 from deburr.values.mentions import EXTRACT
 from deburr.values.numeral import with_ascii_digits
 from deburr.values.settings import CONFLICT, OPEN, UNSETTLED, DateOrder, Settings, checked
-from deburr.values.shape import MASKED_BYTES, MAX_PLANS, Token
+from deburr.values.shape import MASKED_BYTES, MAX_PLANS, Explanation
 from deburr.values.text import repair_text
 
 When = TypeVar("When", date, datetime)
@@ -60,9 +60,11 @@ class TimeReader:
         order = order or self._usual_order
         self.order = None if order in (CONFLICT, UNSETTLED) else order
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         text, plan = self._planned(text)
-        return [Token(text[where], reading) for where, reading in plan.pieces]
+        return [
+            Explanation(text[where], role, wording) for where, role, wording in plan.explanations
+        ]
 
     def orders_of(self, plan: DatePlan) -> list[str]:
         """The readings to try, before any digit is seen."""
@@ -90,7 +92,13 @@ class TimeReader:
         if self.settings.date_order or not locale or plan.separator in date_separators(locale):
             return plan
         if self.order == "YMD" and "YMD" in plan.readings:
-            return ParseError("ambiguous", "", "the year may be first or last", "set date_order")
+            return ParseError(
+                "ambiguous",
+                "",
+                "the year may be first or last",
+                "set date_order",
+                tuple(plan.readings),
+            )
         is_dotted = date_separators(locale) == {"."}
         return _month_and_year("") if plan.may_be_month and is_dotted else plan
 
@@ -100,7 +108,7 @@ class TimeReader:
         text = with_ascii_digits(repair_text(raw))
         plan = self.plan(text.encode().translate(MASKED_BYTES))
         if isinstance(plan, ParseError):
-            raise ParseError(plan.code, raw, plan.message, plan.hint)
+            raise ParseError(plan.code, raw, plan.message, plan.hint, plan.choices)
         return text, plan
 
     def _local(self, text: str, plan: DatePlan, now: date | None) -> _Local:
@@ -155,7 +163,13 @@ class TimeReader:
             meaning = meaning.get(self._region, meaning.get("any"))
             if meaning is None:
                 message = f"the zone's name has a meaning in each of {', '.join(plan.zone)}"
-                raise ParseError("ambiguous_zone", text, message, "set a locale with that region")
+                raise ParseError(
+                    "ambiguous_zone",
+                    text,
+                    message,
+                    "set a locale with that region",
+                    tuple(plan.zone),
+                )
         if meaning is None:
             return self._zone
         return _zone(meaning) if isinstance(meaning, str) else timezone(timedelta(hours=meaning))
@@ -185,7 +199,7 @@ class TimeReader:
         if usual in days:
             return days[usual], OPEN
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
-        raise ParseError("ambiguous", text, message, "set date_order")
+        raise ParseError("ambiguous", text, message, "set date_order", tuple(days))
 
     def _day(self, text: str, parts: Parts, now: date | None, zone: tzinfo | None) -> date | None:
         year, month, day = parts[0], _number(text, parts[1]), _number(text, parts[2])
@@ -270,7 +284,7 @@ def _is_day(now: date | None) -> bool:
 
 def _month_and_year(text: str) -> ParseError:
     hint = "set precision: month, or date_order"
-    return ParseError("ambiguous_date", text, "it may be a month and a year", hint)
+    return ParseError("ambiguous_date", text, "it may be a month and a year", hint, ("month",))
 
 
 def _number(text: str, slot: Slot) -> int:

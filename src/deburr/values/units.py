@@ -9,7 +9,7 @@ from deburr.locales.cldr_amounts import groups_by_space
 from deburr.locales.place import place_of
 from deburr.locales.site_words import data_file
 from deburr.values.amount_words import amount_entries, own_entries
-from deburr.values.lexicon import Entry, Lexicon, Pieces
+from deburr.values.lexicon import Entry, Lexicon, Tokens
 from deburr.values.numeral import NUMBER
 from deburr.values.settings import Settings
 
@@ -59,9 +59,9 @@ class Units:
     def __getitem__(self, name: str) -> Unit:
         return self._by_name[name]
 
-    def cut(self, text: str, *, widely: bool = True) -> Pieces:
+    def cut(self, text: str, *, widely: bool = True) -> Tokens:
         text = _POWER.sub(lambda power: "²" if power[1] == "2" else "³", _SUBSTANCE.sub("", text))
-        return Pieces(self._lexicon.cut(text, NUMBER, widely=widely))
+        return Tokens(self._lexicon.cut(text, NUMBER, widely=widely))
 
     def base_of(self, unit: Unit) -> Unit:
         if unit.dimension == SPEED:
@@ -73,27 +73,27 @@ class Units:
         """A unit as a config writes it. Raises ValueError for an unknown one."""
         if text in self._by_name:
             return self[text]
-        pieces = self.cut(" ".join(text.split()))
-        unit, last = self.unit_at(pieces, 0)
-        if unit is None or last != len(pieces) - 1:
+        tokens = self.cut(" ".join(text.split()))
+        unit, last = self.unit_at(tokens, 0)
+        if unit is None or last != len(tokens) - 1:
             raise ValueError(f"{text!r} is not a unit such as g, ml, kWh, month or km/year")
         return unit
 
-    def unit_at(self, pieces: Pieces, at: int) -> tuple[Unit | None, int]:
+    def unit_at(self, tokens: Tokens, at: int) -> tuple[Unit | None, int]:
         """The unit or rate that starts here, and the position of its last piece."""
-        unit = self._by_name.get(pieces.at(at).meanings.get("unit", ""))
+        unit = self._by_name.get(tokens.at(at).meanings.get("unit", ""))
         if unit is None or "/" in unit.dimension:
             return unit, at
-        below, count, last = self.per_at(pieces, at + 1)
+        below, count, last = self.per_at(tokens, at + 1)
         is_pair = below and count != 1 and below.dimension == unit.dimension  # 12 oz / 340 g
         is_pair = is_pair or (count != 1 and unit.dimension == "count")  # 6 stuks à 33 cl
         if below is None or is_pair or below.dimension == "count" or "/" in below.dimension:
             return unit, at
         return unit.per(below, count), last
 
-    def per_at(self, pieces: Pieces, at: int) -> tuple[Unit | None, int, int]:
+    def per_at(self, tokens: Tokens, at: int) -> tuple[Unit | None, int, int]:
         """`/month`, `monthly` or `per 100 g`: the unit, how many of it, and the last position."""
-        first, second = pieces.at(at), pieces.at(at + 1)
+        first, second = tokens.at(at), tokens.at(at + 1)
         if "period" in first:
             return self[first.meanings["period"]], 1, at
         if "per" not in first:
@@ -103,7 +103,7 @@ class Units:
             count, at = int(second.key), at + 1
             if first.key == "/" and count not in (1, 10, 100, 1000):
                 return None, 1, at
-        meanings = pieces.at(at + 1).meanings
+        meanings = tokens.at(at + 1).meanings
         name = meanings.get("per_unit") or meanings.get("unit") or meanings.get("period", "")
         return self._by_name.get(name), count, at + 1
 
@@ -112,16 +112,16 @@ class Units:
 
         Only `widely`, where the dimension is known, is the `h` of `size_h` an hour.
         """
-        pieces, found, at = self.cut(" ".join(_KEY_GAPS.sub(" ", key).split()), widely=False), [], 0
-        while at < len(pieces):
-            unit, last = self.unit_at(pieces, at)
-            below = self._by_name.get(pieces.at(last + 1).meanings.get("unit", ""))
+        tokens, found, at = self.cut(" ".join(_KEY_GAPS.sub(" ", key).split()), widely=False), [], 0
+        while at < len(tokens):
+            unit, last = self.unit_at(tokens, at)
+            below = self._by_name.get(tokens.at(last + 1).meanings.get("unit", ""))
             if unit and below and below.dimension == "calendar" != unit.dimension:  # km_year
                 unit, last = unit.per(below), last + 1
-            is_word = pieces[at].key in ("in", "min", "s", "t") and last < len(pieces) - 1
-            is_initial = pieces[at].key in ("h", "w", "s", "t", "d", "v") and not widely
+            is_word = tokens[at].key in ("in", "min", "s", "t") and last < len(tokens) - 1
+            is_initial = tokens[at].key in ("h", "w", "s", "t", "d", "v") and not widely
             is_initial = (is_initial and "(" not in key) or len(key) == 1
-            if unit is None and (per := self.per_at(pieces, at))[0]:
+            if unit is None and (per := self.per_at(tokens, at))[0]:
                 unit, last = self["piece"].per(per[0], per[1]), per[2]
             if unit and not (is_word or is_initial):
                 found.append(unit)

@@ -5,7 +5,7 @@ from urllib.parse import quote, urljoin
 
 from deburr.errors import ParseError
 from deburr.values.settings import Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.text import is_missing
 
 # Only names that never tell one page from another; `ref`, `sid` and `cid` sometimes do.
@@ -50,15 +50,25 @@ class UrlReader:
         url = f"{scheme}://{authority}{path}{'?' if query else ''}{query}{fragment}"
         return _SPACE.sub(lambda space: quote(space[0]), url)
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         absolute = self._absolute(text)
         scheme, authority, path, query, fragment = self._split(absolute, text)
         source = "origin" if absolute == text.strip(_EDGES) else "origin, by base_url"
-        tokens = [Token(f"{scheme}://{authority}", source), Token(path, "path")]
+        tokens = [
+            Explanation(f"{scheme}://{authority}", "origin", source),
+            Explanation(path, "path", "path"),
+        ]
         for parameter in query.split("&"):
             is_tracking = _TRACKING.match(f"&{parameter}")
-            tokens.append(Token(parameter, "tracking, dropped" if is_tracking else "parameter"))
-        return [token for token in (*tokens, Token(fragment, "fragment")) if token.text]
+            role = "tracking" if is_tracking else "parameter"
+            tokens.append(
+                Explanation(parameter, role, "tracking, dropped" if is_tracking else role)
+            )
+        return [
+            token
+            for token in (*tokens, Explanation(fragment, "fragment", "fragment"))
+            if token.text
+        ]
 
     def _absolute(self, text: str) -> str:
         link = text.strip(_EDGES)
