@@ -70,7 +70,7 @@ def parse(
     text = text.strip() if reader.verbatim else repair_text(text)
     try:
         row = () if reader.says_nothing(text) else reader.read(text, False, fetched)
-        tokens = reader.explain(text) if row else []
+        tokens = [(one.text, one.wording) for one in reader.explain(text)] if row else []
     except ParseError as error:
         raise DeburrError(f"{error} [{error.code}]") from None
     parts = {

@@ -21,7 +21,7 @@ from deburr.values.number import NumberReader
 from deburr.values.quantity import QuantityReader
 from deburr.values.rating import RatingReader
 from deburr.values.settings import Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.temporal import DateReader
 from deburr.values.text import fold
 from deburr.values.units import units_for
@@ -112,7 +112,7 @@ def _boolean(column: Column, settings: Settings) -> Guess | None:
     return Guess({"type": "boolean"}) if _readings(column, BooleanReader(settings).read) else None
 
 
-def _explained_date(reader: DateReader, text: str) -> tuple[Any, list[Token]]:
+def _explained_date(reader: DateReader, text: str) -> tuple[Any, list[Explanation]]:
     return reader.read(text, _ANY_TIME), reader.explain(text)
 
 
@@ -133,7 +133,7 @@ def _date(column: Column, settings: Settings) -> Guess | None:
         found = _readings(column, partial(_explained_date, reader), "ambiguous")
         if found is None:
             continue
-        readings = {token.reading for _, tokens in found for token in tokens}
+        readings = {token.wording for _, tokens in found for token in tokens}
         if readings <= {"weekday", "label"} and found:
             return None
         spec: dict[str, Any] = {"type": "datetime" if readings & {"time", "Unix time"} else "date"}
@@ -216,13 +216,13 @@ def _quantity(column: Column, settings: Settings) -> Guess | None:
 
     def read(text: str) -> tuple[Any, str]:
         tokens = reader.explain(text)
-        if sum(token.reading == "label" and token.text[0].isalpha() for token in tokens) > 2:
+        if sum(token.wording == "label" and token.text[0].isalpha() for token in tokens) > 2:
             raise ParseError("prose", text, "")
         unit = next(
             (
-                t.reading.partition(" ")[2]
+                t.wording.partition(" ")[2]
                 for t in tokens
-                if t.reading.startswith(("unit ", "one "))
+                if t.wording.startswith(("unit ", "one "))
             ),
             "piece",
         )

@@ -18,11 +18,11 @@ from deburr.config.parsing import RegionalUnit
 from deburr.config.vocabulary import Vocabulary
 from deburr.dataset import Kind
 from deburr.errors import ParseError
-from deburr.values.amount import AmountReader, Reading
+from deburr.values.amount import AmountReader, ParsedAmount
 from deburr.values.number import IntegerReader, NumberReader
 from deburr.values.quantity import QuantityReader
 from deburr.values.settings import Settings
-from deburr.values.shape import MASK, Token
+from deburr.values.shape import MASK, Explanation
 from deburr.values.units import units_for
 
 _JSON = "\x01"  # before the shape of a JSON number
@@ -53,13 +53,13 @@ class AmountType(FieldType):
 
     def read(self, text: str, is_json: bool, now: date | None) -> Row:
         reader = self.reader
-        reading = reader.read_number(json_number(text)) if is_json else reader.reading(text)
+        reading = reader.read_number(json_number(text)) if is_json else reader.parse(text)
         return tuple(map(self.cells(text, reading).get, self.schema))
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self.reader.explain(text)
 
-    def cells(self, text: str, reading: Reading[Any]) -> dict[str, Any]:
+    def cells(self, text: str, reading: ParsedAmount[Any]) -> dict[str, Any]:
         """Refuses what the value says and the field neither keeps nor expects."""
         value, kept = reading.value, self.spec.parts
         if value.max is not None and "max" not in kept:
@@ -92,7 +92,9 @@ class AmountType(FieldType):
             if is_json and _PLAIN_JSON.fullmatch(shape):
                 reading = self.reader.read_number(json_number(shape))
             elif not is_json and (plan := self.reader.plan(shape)):
-                reading = Reading(plan.sample, plan.factor * int(MASK * digits), vote=plan.vote)
+                reading = ParsedAmount(
+                    plan.sample, plan.factor * int(MASK * digits), vote=plan.vote
+                )
                 guard = plan.no_leading_zero
             else:
                 return {}

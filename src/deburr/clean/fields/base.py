@@ -14,7 +14,7 @@ from deburr.config.vocabulary import Vocabulary
 from deburr.dataset import DTYPES, Kind
 from deburr.errors import ParseError
 from deburr.values.settings import OPEN, Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.text import missing_markers
 
 Row = tuple[Any, ...]  # in the order of the type's schema; what is left out is null
@@ -79,7 +79,7 @@ class FieldType(ABC):
         """The rows that Polars can read alone. Where the value is null, `read` decides."""
         return None
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return []
 
     def is_missing(self, marker: str) -> bool:

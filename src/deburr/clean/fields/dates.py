@@ -12,7 +12,7 @@ from deburr.config.fields import FieldSpec
 from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.values.settings import Settings
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.temporal import DateReader, DatetimeReader
 
 
@@ -53,7 +53,7 @@ class DateType(FieldType):
             frame.insert_column(1, texts.clear(len(texts)).alias("bound"))
         return frame
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self._reader.explain(text)
 
 

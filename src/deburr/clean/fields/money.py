@@ -12,15 +12,15 @@ from deburr.clean.fields.base import Row
 from deburr.config.fields import FieldSpec
 from deburr.dataset import Kind
 from deburr.errors import ParseError
-from deburr.values.amount import Reading
-from deburr.values.lexicon import Pieces
+from deburr.values.amount import ParsedAmount
+from deburr.values.lexicon import Tokens
 from deburr.values.money import Money, MoneyReader
 from deburr.values.price_terms import EACH
 from deburr.values.settings import Settings
 from deburr.values.units import units_for
 
 
-def _words(key: str, settings: Settings) -> Pieces:
+def _words(key: str, settings: Settings) -> Tokens:
     words = re.sub(r"[_\s]+|(?<=[a-z])(?=[A-Z])", " ", key).strip()
     return units_for(settings).cut(words, widely=False)
 
@@ -78,7 +78,7 @@ class MoneyType(AmountType):
                 return ()
             raise
 
-    def cells(self, text: str, reading: Reading[Money]) -> dict[str, Any]:
+    def cells(self, text: str, reading: ParsedAmount[Money]) -> dict[str, Any]:
         money, kept, expected = reading.value, self.spec.parts, self.reader.expected
         if money.count not in (None, 1) and "count" not in kept:
             message = f"it is the price of {money.count}"

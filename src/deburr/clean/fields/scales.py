@@ -9,7 +9,7 @@ from deburr.clean.fields.amounts import json_number
 from deburr.clean.fields.base import FieldType, Row
 from deburr.values.boolean import BooleanReader
 from deburr.values.rating import RatingReader
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 
 
 class BooleanType(FieldType):
@@ -25,7 +25,7 @@ class BooleanType(FieldType):
     def is_missing(self, marker: str) -> bool:
         return self._reader.is_missing(marker)
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self._reader.explain(text)
 
 
@@ -41,5 +41,5 @@ class RatingType(FieldType):
         rating = self._reader.read_number(json_number(text)) if is_json else self._reader.read(text)
         return (fitted(rating.value, text, will_round=self.spec.round is not None),)
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self._reader.explain(text)

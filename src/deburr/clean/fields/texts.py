@@ -12,7 +12,7 @@ from deburr.config.fields import FieldSpec
 from deburr.values.gtin import GtinReader
 from deburr.values.html import html_to_text, repair_html
 from deburr.values.names import tidy_name
-from deburr.values.shape import Token
+from deburr.values.shape import Explanation
 from deburr.values.url import UrlReader
 
 
@@ -82,7 +82,7 @@ class GtinType(FieldType):
     def read(self, text: str, is_json: bool, now: date | None) -> Row:
         return (self._reader.read(text),)
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self._reader.explain(text)
 
 
@@ -99,5 +99,5 @@ class UrlType(FieldType):
     def shortcut(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> pl.DataFrame:
         return evaluate_urls(self._reader, texts).to_frame("value")
 
-    def explain(self, text: str) -> list[Token]:
+    def explain(self, text: str) -> list[Explanation]:
         return self._reader.explain(text)
