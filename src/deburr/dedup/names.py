@@ -11,22 +11,33 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from deburr.locales.site_words import bundled_languages, site_words
+from deburr.locales.site_words import bundled_languages, notation, site_words
 from deburr.values.settings import Settings
 from deburr.values.text import fold_character
 from deburr.values.units import Unit, units_for
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+# A number and the word after it, standing free: 500 ml, 6x33cl, 27''.
 _SIZE = re.compile(r"(?<![^\sx(/-])(\d+(?:[.,]\d+)?)[ -]?([^\W\d]+|%|'')(?![\w-])")
 _BREAKS = re.compile(r"[-/*:]+|(?<!\d)[.,]|[.,](?!\d)")
 _CAPITALS = re.compile(r"(?<!\S)[A-Z]+(?:[-/][A-Z]+)*(?!\S)")
 _DIGIT = re.compile(r"\d")
 _NO_NUMBERS = frozenset[str]()  # shared, since an empty set takes 216 bytes
 _ROMAN = frozenset(("ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"))
+# The plus of S9+ and S21+.
 _PLUS = re.compile(r"(?<=[a-z]\d)\+(?!\S)|(?<=[a-z]\d\d)\+(?!\S)")
-_SURE_CODE = 0.85
-_SAME_SIZE = 0.02
+_SAME_SIZE = 0.02  # how far two sizes may differ through rounding
+_LONG_CODE = 5  # characters, from which a code is unlikely to be shared by chance
+# The score that a shared code earns by itself: whole, inside the other name, or abbreviated.
+_SURE_CODE, _SHORT_CODE = 0.85, 0.7
+_INNER_CODE, _SHORT_INNER_CODE = 0.75, 0.6
+_VARIANT_CODE = 0.65
+_BEST_INEXACT = 0.99  # only the same name scores 1
+_MOSTLY_ALIKE = 0.6
+_SWAPPED_WORD = 0.8  # the share of the score left where each name has a word of its own
+_RARE_PER_SOURCE = 3  # names with one code; any more, and it stands for a series
+_MIN_NAMES = 1000  # words are weighed as if among at least so many names
 MAX_LENGTH = 300  # of a name; the rest is not compared
 
 
@@ -52,8 +63,8 @@ class Name(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def _size(number: str, word: str) -> tuple[str, float] | None:
-    unit = _unit(word)
-    if unit is None or (word == "g" and number in ("3", "4", "5")):
+    unit, not_grams = _unit(word), notation("not_grams")
+    if unit is None or (word == not_grams["symbol"].lower() and number in not_grams["networks"]):
         return None
     number = re.sub(r"(?<=[1-9])[.,](?=000$)", "", number).replace(",", ".")
     return unit.dimension, float(Fraction(number) * unit.factor)
@@ -62,10 +73,9 @@ def _size(number: str, word: str) -> tuple[str, float] | None:
 @lru_cache(maxsize=4096)
 def _unit(word: str) -> Unit | None:
     units = units_for(Settings())
-    pieces = units.cut(word, widely=False)
-    return (
-        units.unit_at(pieces, 0)[0] if len(pieces) == 1 and word not in ("in", "s", "t") else None
-    )
+    tokens = units.cut(word, widely=False)
+    is_unit = len(tokens) == 1 and word not in notation("units")["words_in_names"]
+    return units.unit_at(tokens, 0)[0] if is_unit else None
 
 
 def name_of(text: str) -> Name:
@@ -100,7 +110,7 @@ def name_of(text: str) -> Name:
         codes += (
             code.lower()
             for word in _CAPITALS.findall(text)
-            if len(code := _BREAKS.sub("", word)) > 4
+            if len(code := _BREAKS.sub("", word)) >= _LONG_CODE
         )
     return Name(
         tuple(words),
@@ -121,8 +131,10 @@ class Judge:
     """Rare words count most. What is rare is learned from the names themselves."""
 
     def __init__(self, counts: Counter[str], total: int, sources: int) -> None:
-        self._counts, self._rare = counts, 3 * max(sources, 2)
-        self._weights = {word: log(1 + max(total, 1000) / count) for word, count in counts.items()}
+        self._counts, self._rare = counts, _RARE_PER_SOURCE * max(sources, 2)
+        self._weights = {
+            word: log(1 + max(total, _MIN_NAMES) / count) for word, count in counts.items()
+        }
 
     def compare(self, one: Name, other: Name, *, strictly: bool) -> Verdict:
         """`strictly` within one source, where a word more means another item."""
@@ -157,17 +169,19 @@ class Judge:
             return Verdict(0, f"another edition; {differences}")
         if strength:
             return Verdict(
-                strength + (0.99 - strength) * alike, f"the code {code}; {differences}", alike
+                strength + (_BEST_INEXACT - strength) * alike,
+                f"the code {code}; {differences}",
+                alike,
             )
         own = [[c for c in a.codes if c not in b.squashed] for a, b in ((one, other), (other, one))]
         if any(_is_sibling(mine, theirs) for mine in own[0] for theirs in own[1]):
             return Verdict(0, "different codes")
-        is_alike = not one.numbers & other.numbers or alike > 0.6  # else they list other details
+        is_alike = not one.numbers & other.numbers or alike > _MOSTLY_ALIKE  # else other details
         if is_alike and _has_own_number(one, other) and _has_own_number(other, one):
             return Verdict(0, "different numbers")
         if my_rest and their_rest:  # one word in the place of another: paprika and naturel
-            alike *= 0.8
-        return Verdict(0.99 * alike, f"most words; {differences}")
+            alike *= _SWAPPED_WORD
+        return Verdict(_BEST_INEXACT * alike, f"most words; {differences}")
 
     def _cover(self, name: Name, other: Name) -> tuple[float, list[str]]:
         """The share of the name that the other has too, and the words that it lacks."""
@@ -189,17 +203,19 @@ class Judge:
     def _shared_code(self, name: Name, other: Name) -> tuple[str, float]:
         best = "", 0.0
         for code in name.codes:
-            if self._counts[code] > (self._rare if _DIGIT.search(code) else self._rare // 3):
+            if self._counts[code] > (
+                self._rare if _DIGIT.search(code) else self._rare // _RARE_PER_SOURCE
+            ):
                 continue
             if code in other.codes:
-                strength = _SURE_CODE if len(code) > 4 else 0.7
+                strength = _SURE_CODE if len(code) >= _LONG_CODE else _SHORT_CODE
             elif re.search(
                 rf"{re.escape(code)}(?!\d)" if code[-1].isdecimal() else re.escape(code),
                 other.squashed,
             ):
-                strength = 0.75 if len(code) > 4 else 0.6
+                strength = _INNER_CODE if len(code) >= _LONG_CODE else _SHORT_INNER_CODE
             elif any(_is_variant(code, theirs) for theirs in other.codes):
-                strength = 0.65
+                strength = _VARIANT_CODE
             else:
                 continue
             best = max(best, (code, strength), key=lambda pair: pair[1])

@@ -40,6 +40,12 @@ def current_codes() -> frozenset[str]:
     )
 
 
+@cache
+def wordlike_codes(rule: str) -> frozenset[str]:
+    """The codes that are also words, and so count "only_in_capitals" or "only_beside_number"."""
+    return frozenset(data_file("currencies")["wordlike"][rule].split())
+
+
 def minor_digits(code: str | None) -> int:
     fractions = get_global("currency_fractions")
     return int(fractions.get(code or "", fractions["DEFAULT"])[0])

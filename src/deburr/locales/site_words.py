@@ -19,5 +19,18 @@ def site_words(language: str) -> dict[str, Any]:
 
 
 @cache
+def key_names(role: str) -> tuple[str, ...]:
+    """The input keys that hold `role`, such as "currency", in every language, English first."""
+    tables = (site_words(language).get("keys", {}) for language in ("en", *bundled_languages()))
+    return tuple(dict.fromkeys(key for table in tables for key in table.get(role, ())))
+
+
+def notation(table: str) -> Any:
+    """A table of notation.toml: ways of writing that belong to no one language."""
+    return data_file("notation")[table]
+
+
+@cache
 def data_file(name: str) -> dict[str, Any]:
+    """The contents of a TOML file in this package, by its name without the extension."""
     return tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))

@@ -1,6 +1,5 @@
 """The words around numbers, prices and quantities, gathered into one lexicon."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Final
@@ -8,7 +7,7 @@ from typing import Final
 from babel import Locale
 
 from deburr.locales import cldr_amounts, currencies
-from deburr.locales.site_words import data_file, site_words
+from deburr.locales.site_words import data_file, notation, site_words
 from deburr.values.lexicon import Entry
 
 # What a user may call a word in the config.
@@ -37,10 +36,6 @@ WORD_MEANINGS: Final = frozenset(
 )
 _PERIODS = ("hour", "day", "week", "month", "year")
 _POWERS = str.maketrans("23", "²³")
-_SIGN_ROLES = {"to": "-~〜", "about": "~≈±", "per": "/", "times": "x×*", "from": "≥", "up_to": "≤<"}
-_SIGN_ROLES |= {"out_next": ">", "including": "", "and": "&"}
-# Codes that are also words, or that mean something else in capitals.
-_WORDLIKE_CODES = re.compile("ALL|TOP|CUP|TRY|PEN|BOB|MAD|GEL|RUB|MOP|SOS|BAM|RON|AMD|DOP|COP|YER")
 
 
 def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
@@ -99,12 +94,12 @@ def _site_entries(language: str) -> Iterator[Entry]:
 
 
 def _international_entries() -> Iterator[Entry]:
-    yield from (Entry(sign, role) for role, signs in _SIGN_ROLES.items() for sign in signs)
+    yield from (Entry(sign, role) for role, signs in notation("signs").items() for sign in signs)
     for name, unit in unit_table().items():
         if "/" not in name:
             yield Entry(name.translate(_POWERS), "unit", name, bool(unit.get("cased")))
         yield from (Entry(sign, "unit", name) for sign in unit.get("signs", ()))
     yield from (Entry(word, "currency", sign) for word, sign in currencies.common_signs())
     for code in currencies.current_codes():
-        cased = bool(_WORDLIKE_CODES.fullmatch(code))
+        cased = code in currencies.wordlike_codes("only_in_capitals")
         yield Entry(code, "currency", currencies.sign_of(code), cased)

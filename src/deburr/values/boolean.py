@@ -7,7 +7,7 @@ from typing import Final, NamedTuple, TypeVar
 
 from deburr.errors import ParseError
 from deburr.locales.place import place_of
-from deburr.locales.site_words import bundled_languages, site_words
+from deburr.locales.site_words import bundled_languages, notation, site_words
 from deburr.values.phrases import phrase_key, phrases_in, pieces_of
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
@@ -21,10 +21,10 @@ MAX_LENGTH = 300
 _VALUES = {"true": True, "false": False, "undecided": None}
 _OPPOSITE = {"true": "false", "false": "true"}
 _STATES = {"in_stock": "true", "out_of_stock": "false", "undecided": "undecided"}
-_SIGNS = dict.fromkeys(("1", "1.0", "1,0", *"✓✔✅☑👍○◯"), "true")
-_SIGNS |= dict.fromkeys(("0", "0.0", "0,0", *"✗✘✕✖×❌❎☐👎"), "false")
+_ANSWERS = notation("answers")
+_SIGNS = {sign: state for state in _OPPOSITE for sign in _ANSWERS[state]}
 _PREFIX = re.compile(r"(?:(?:https?://)?(?:www\.)?schema\.org/|schema:)", re.IGNORECASE)
-_PLURAL = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
+_PLURAL = re.compile(rf"(?<=[a-z])\((?:{'|'.join(_ANSWERS['plural_endings'])})\)")
 _CLAUSE_END = re.compile(r"[;|()\[\]!。、•·]|[.,](?![0-9])| [-–—/] ")
 _THOUSANDS = re.compile(r"(?<=[0-9])[., ](?=[0-9]{3}\b)")
 _YEAR = re.compile("20[2-9][0-9]")

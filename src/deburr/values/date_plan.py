@@ -4,42 +4,52 @@ import re
 from typing import Any
 
 from deburr.errors import ParseError
+from deburr.locales.place import place_of
+from deburr.locales.site_words import site_words
 from deburr.values.date_shape import DatePlan, Slot, SpelledShape
 from deburr.values.lexicon import Lexicon, Token
 from deburr.values.settings import Settings
 
+# These two match a shape: seconds or milliseconds since 1970, and 20240503T101500Z.
 _UNIX = re.compile(r"(9{9,10})(?:\.(9{1,9}))?|(9{10})(999)")
 _COMPACT = re.compile(r"(9999)(99)(99)(?:T?(99)(99)(99)?(Z)?)?")
 
+# The patterns below match a text's letters, one a token; date_shape.py has their legend.
 _LEADS = {"ago", "lead", "opens_shift"}
 _GAP = "[-/.,f_]*"
 _DAY, _YEAR = r"(?P<day>n)[o.d]?", r"(?:'?(?P<year>[Yn])y?)"
 _TIMES = [
     re.compile(pattern)
     for pattern in (
-        r"@?(?P<half>a)?(?P<clock>t)h?(?P<late>a)?",
+        r"@?(?P<half>a)?(?P<clock>t)h?(?P<late>a)?",  # at 10:15 pm
+        # 10 h 15, and 10時15分30秒
         r"@?(?P<half>a)?(?P<hour>n)h(?P<minute>n)[ru]?(?:(?P<second>n)[ru])?(?![-/.]n|M)",
+        # at 10, 10 pm, 10.15 o'clock
         r"(?:(?P<half>a)|(?<![-/.]))(?:@|(?=n(?:\.n)?[ha]))(?P<hour>n)"
         r"(?:\.(?P<minute>n))?(?![-/.]n|[o.]?f?M)h?(?P<late>a)?",
+        # 10.15 straight after a whole date
         r"(?:(?<=[-/.M]Y)|(?<=Y[-/.]n[-/.]n))[,-]?(?P<hour>n)\.(?P<minute>n)(?![-/.]n)",
     )
 ]
-_OFFSET = re.compile(r"(?P<name>z)?(?:(?P<sign>[-+])(?P<digits>[tYn]))?")
+_OFFSET = re.compile(r"(?P<name>z)?(?:(?P<sign>[-+])(?P<digits>[tYn]))?")  # CET, +0200, GMT+2
 _NAMED = [
     re.compile(pattern)
     for pattern in (
-        rf"(?P<year>Y)y?{_GAP}(?P<month>M){_GAP}{_DAY}",
-        rf"(?P<year>Y)y?{_GAP}{_DAY}{_GAP}(?P<month>M)",
-        rf"{_DAY}{_GAP}(?P<year>Y){_GAP}(?P<month>M)",
-        rf"(?P<month>M){_GAP}(?P<year>Y){_GAP}{_DAY}",
+        rf"(?P<year>Y)y?{_GAP}(?P<month>M){_GAP}{_DAY}",  # 2024 May 3
+        rf"(?P<year>Y)y?{_GAP}{_DAY}{_GAP}(?P<month>M)",  # 2024, 3 May
+        rf"{_DAY}{_GAP}(?P<year>Y){_GAP}(?P<month>M)",  # 3 2024 May
+        rf"(?P<month>M){_GAP}(?P<year>Y){_GAP}{_DAY}",  # May 2024 3
+        # 3 May and May 3, with a year next or after the time
         rf"{_DAY}{_GAP}(?P<month>M)(?:[-/.,f_>]*{_YEAR}(?!w))?(?:[-/.,f_>]*(?P<late_year>Y))?",
         rf"(?P<month>M){_GAP}{_DAY}(?:[-/.,f_>]*{_YEAR}(?!w))?(?:[-/.,f_>]*(?P<late_year>Y))?",
-        r"(?:(?P<year>[Yn])y)?(?P<month>n)m(?P<day>n)d?",
-        r"(?P<year>Y)(?P<mark>[-/.]?)(?P<month>n)(?P=mark)(?P<day>n)",
+        r"(?:(?P<year>[Yn])y)?(?P<month>n)m(?P<day>n)d?",  # 2024年5月3日
+        r"(?P<year>Y)(?P<mark>[-/.]?)(?P<month>n)(?P=mark)(?P<day>n)",  # 2024-05-03
     )
 ]
-_NUMERIC = re.compile(r"(n)([-/.])(n)\2'?([Yn])|(n)()(n)(Y)")
+_NUMERIC = re.compile(r"(n)([-/.])(n)\2'?([Yn])|(n)()(n)(Y)")  # 3/5/24, 3 5 2024
+# 3/5 and 3.5., where no further number is joined to them.
 _YEARLESS = re.compile(r"(?<![-/.n])(?:(n)[-/](n)|(n)\.(n)(?:\.|(?=[-,]?_)))(?![-/.]?[nYN])")
+# May 2024, 05/24 and 2024-05.
 _MONTHS = re.compile(
     rf"(?P<month>[Mn])(?:{_GAP}(?P<year>Y)|[-/']'?(?P<short>n))"
     rf"|(?P<year_first>Y)y?{_GAP}(?P<month_last>[Mn])m?"
@@ -142,10 +152,10 @@ class _Planner(SpelledShape):
         if "hence" in after or "in" in lead:
             return 1
         unit = self._tokens.at(start + 1)
-        is_hours = unit.key == "h" and (self._settings.locale or "").startswith("en")  # or 14h00
-        is_terse = (
-            unit.glued and (is_hours or unit.key in ("d", "w", "mo", "y")) and len(counts) == 1
-        )
+        locale = self._settings.locale
+        words = site_words(place_of(locale).language).get("dates", {}) if locale else {}
+        is_local = unit.key in words.get("local_age_unit", ())
+        is_terse = unit.glued and (is_local or "age_unit" in unit) and len(counts) == 1
         if is_terse and not re.search("[ntYMDW@]", self._letters[:start] + self._letters[stop:]):
             is_ahead = any("ahead" in token for token in self._tokens)
             return (

@@ -25,7 +25,15 @@ _ZONE_NAME = re.compile(r"[\[(]?\b[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}[\])]?")
 #   u time unit    r pattern    < ago            > in          1 one      D yesterday b bound
 #   w unknown      ! a word that changes the meaning            _ already read
 _LETTERS = {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
-_LETTERS |= {"spoil": "!", "unit": "u", "ago": "<", "one": "1", "at": "@", "in": ">", "half": "a"}
+_LETTERS |= {
+    "changes_meaning": "!",
+    "unit": "u",
+    "ago": "<",
+    "one": "1",
+    "at": "@",
+    "in": ">",
+    "half": "a",
+}
 _LETTERS |= {
     "last": "L",
     "filler": "f",

@@ -6,13 +6,12 @@ from typing import Final
 from babel import Locale
 
 from deburr.locales import cldr_amounts, cldr_dates
-from deburr.locales.site_words import data_file, site_words
+from deburr.locales.site_words import data_file, notation, site_words
 from deburr.values.lexicon import DISPUTED, Entry
 
 WORD_MEANINGS: Final = frozenset({"label", "now", "today", "yesterday", "tomorrow", "ago"})
 _DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
 _IMPLIED_COUNTS = {"one": 1, "two": 2}
-_MARKERS = {"year_mark": "年년", "month_mark": "月월", "day_mark": "日일号", "clock": "時时点시"}
 
 
 def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
@@ -26,7 +25,9 @@ def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
 def date_entries(locale: Locale) -> Iterator[Entry]:
     yield from _site_entries(locale.language)
     if locale.language == "en":
-        yield from (Entry(sign, role) for role, signs in _MARKERS.items() for sign in signs)
+        yield from (
+            Entry(sign, role) for role, signs in notation("date_markers").items() for sign in signs
+        )
         yield Entry("T", "iso_mark", cased=True)  # or each ISO time would load every language
         for name, meaning in data_file("zones")["names"].items():
             yield Entry(name, "zone", meaning, cased=name not in ("UTC", "GMT"))

@@ -10,7 +10,7 @@ from unicodedata import category
 from babel import Locale
 
 from deburr.locales.place import place_of
-from deburr.locales.site_words import bundled_languages
+from deburr.locales.site_words import bundled_languages, notation
 from deburr.values.shape import Explanation
 from deburr.values.text import fold_repaired, repair_text
 
@@ -24,9 +24,11 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af"  # each chara
 _SIGNS = "".join(c for c in map(chr, range(0x300, 0x1000)) if category(c)[0] == "M")
 _LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_UNSPACED}]|(?![{_UNSPACED}])[{_SIGNS}])"
 _ATOM = re.compile(f"( ?)({_LETTER}+|[0-9]+|[{SUPERSCRIPTS}]+|[^ ])")
+_GLUED_CODES = "|".join(notation("prices")["glued_codes"])
+# Where words were run together: perMonth, EURMonthly, MEUR.
 _GLUE = re.compile(
     r"(?<=[a-zà-ÿ]{2})(?=[A-ZÀ-Þ])|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
-    r"|(?<![A-Za-z][MkT])(?<=[MkT])(?=(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)\b)"
+    rf"|(?<![A-Za-z][MkT])(?<=[MkT])(?=(?:{_GLUED_CODES})\b)"
 )
 _SAME_SIGN = {"’": "'", "ʼ": "'", "–": "-", "—": "-", "−": "-", "‒": "-", "―": "-", "⁄": "/"}
 

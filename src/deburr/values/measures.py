@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from deburr.locales.site_words import notation
 from deburr.values.lexicon import Tokens
 from deburr.values.mentions import (
     Mention,
@@ -16,7 +17,7 @@ from deburr.values.numeral import Numeral
 from deburr.values.units import Unit, Units
 
 _PACKED = ("mass", "volume", "length")
-_MEMORY_SIZES = frozenset(2**power for power in range(4, 10))
+_NOT_GRAMS = notation("not_grams")
 
 
 @dataclass(slots=True)
@@ -76,7 +77,7 @@ def _one_of(tokens: Tokens, units: Units) -> list[Mention]:
     for at, token in enumerate(tokens):
         is_each = "each" in token or (len(tokens) == 1 and token.meanings.get("unit") == "piece")
         unit, _, last = (units["piece"], 1, at) if is_each else units.per_at(tokens, at)
-        is_part = token.key in ("a", "an") and tokens.at(at - 1).is_word  # half a pound
+        is_part = "article" in token and tokens.at(at - 1).is_word  # half a pound
         if unit and "period" not in token and not is_part:
             tokens.mark(at, last, "unit", f"one {unit.name}")
             return [Mention(Numeral("1", Fraction(1)), at, last, unit=unit)]
@@ -145,13 +146,14 @@ def _in_title(text: str, tokens: Tokens, mentions: list[Mention], sought: Unit) 
 def _is_generation(tokens: Tokens, mention: Mention) -> bool:
     """Among other words, 5G and 128G are no weights."""
     number = mention.numeral.number if mention.numeral else 0
-    return tokens[mention.last].text.rstrip(".") == "G" and (number < 10 or number in _MEMORY_SIZES)
+    is_usual = number < _NOT_GRAMS["below"] or number in _NOT_GRAMS["memory_sizes"]
+    return is_usual and tokens[mention.last].text.rstrip(".") == _NOT_GRAMS["symbol"]
 
 
 def _is_code(tokens: Tokens, mention: Mention) -> bool:
     """2 M&M's is no length."""
     unit, after = tokens[mention.last], tokens.at(mention.last + 1)
-    if unit.text.rstrip(".") == "G":
+    if unit.text.rstrip(".") == _NOT_GRAMS["symbol"]:
         return _is_generation(tokens, mention)
     before = tokens.at(mention.first - 1)
     if tokens[mention.first].glued and before.text.isupper() and len(before.text) == 1:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from deburr.errors import ParseError
 from deburr.locales.currencies import Sign, sign_of
+from deburr.locales.site_words import notation
 from deburr.values.lexicon import DISPUTED, Token, Tokens
 from deburr.values.numeral import Numeral, numeral_of
 from deburr.values.units import Unit, Units
@@ -15,8 +16,12 @@ Wanted = Literal["number", "money", "quantity"]
 
 EXTRACT = "use extract to take the value out of the text"
 OPENERS, CLOSERS = ("(", "[", "<"), (")", "]", ">")
-_LETTER_APART = re.compile(r"[A-QS-Za-z]\.? \$")
-_TWO_NUMBERS = re.compile(r"[0-9]+ [1-9][0-9]{2}")
+_LETTER_APART = re.compile(r"[A-QS-Za-z]\.? \$")  # the S of "S $20"; "R $" is always reais
+_TWO_NUMBERS = re.compile(r"[0-9]+ [1-9][0-9]{2}")  # "15 999" may also be 15 and 999
+_FIRST_UNSPACED = "\u0e00"  # Thai; from here on, scripts glue numbers to any word
+_FIRST_CJK = "\u3040"
+_MYRIAD = 10_000  # the step between Chinese and Japanese magnitudes
+_NEAR = 6  # tokens, within which a word speaks of a number
 _CLAUSE_MARKS = frozenset("()[],;|•·!。、")
 
 
@@ -65,7 +70,7 @@ def mentions_in(text: str, tokens: Tokens, units: Units, wanted: Wanted) -> list
         free = mentions[-1].last + 1 if mentions else 0
         if "number" not in token or at < free:
             continue
-        if token.glued and tokens[at - 1].is_unknown and tokens[at - 1].text[-1] < "\u0e00":
+        if token.glued and tokens[at - 1].is_unknown and tokens[at - 1].text[-1] < _FIRST_UNSPACED:
             token.use_as("word_part", "part of a word")  # A4, RX100
             continue
         mention = Mention(numeral_of(token.meanings["number"]), at, at)
@@ -129,11 +134,11 @@ def _take_magnitude(text: str, tokens: Tokens, mention: Mention, wanted: Wanted)
         if len(tokens[mention.last].key) > 2 and "currency" in tokens[mention.last]:  # tkr
             mention.currencies.append(tokens[mention.last].meanings["currency"])
     place = mention.magnitude
-    while place >= 1000 and tokens[mention.last].text > "\u3040":  # 1億2000万
+    while place >= 1000 and tokens[mention.last].text > _FIRST_CJK:  # 1億2000万
         digits, size = tokens.at(mention.last + 1), tokens.at(mention.last + 2)
         lower = numeral_of(digits.meanings["number"]) if "number" in digits else None
         factor = size.meanings.get("magnitude", 1)
-        if lower is None or lower.places or not place // 10_000 <= lower.number * factor < place:
+        if lower is None or lower.places or not place // _MYRIAD <= lower.number * factor < place:
             return
         if factor == 1 and len(lower.written) == 1:  # 1万2 is said for 12,000
             raise ParseError("invalid_number", text, "the last digit may be thousands", EXTRACT)
@@ -173,8 +178,9 @@ def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -
 
 def _is_doubtful(token: Token, after: Token, mention: Mention, factor: int, wanted: Wanted) -> bool:
     """221B is a house, 45 T€ are thousands in German, and $12 CR is a credit."""
-    if token.key == "cr":
-        return any("INR" not in sign.codes for sign in mention.currencies)
+    if "credit" in token:
+        currency = notation("prices")["credit_or_magnitude_in"]
+        return any(currency not in sign.codes for sign in mention.currencies)
     if factor < 10**9 or len(token.key) > 1 or not token.key.isascii() or mention.currencies:
         return False
     if "currency" in after:
@@ -234,9 +240,8 @@ def _belongs_to_next(tokens: Tokens, at: int, mention: Mention) -> bool:
 def _is_preposition(tokens: Tokens, at: int) -> bool:
     """The `in` of `2 in 1` and `3 in stock`."""
     token, after = tokens[at], tokens.at(at + 1)
-    return (
-        token.text.lower() == "in" and not token.glued and ("number" in after or after.is_unknown)
-    )
+    is_word = "preposition" in token and token.text.isalpha() and not token.glued
+    return is_word and ("number" in after or after.is_unknown)
 
 
 def join_ranges(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
@@ -277,7 +282,13 @@ def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
     for at, token in enumerate(tokens):
         while upcoming < len(mentions) and mentions[upcoming].last < at:
             upcoming += 1
-        roles = token.meanings.keys() & {"out_next", "out_previous", "rule_out", "old", "extra"}
+        roles = token.meanings.keys() & {
+            "rules_out_next",
+            "rules_out_previous",
+            "rule_out",
+            "old",
+            "extra",
+        }
         if not roles or token.used_as or {"including", "excluding"} & {*tokens.at(at - 1).meanings}:
             continue
         left = mentions[upcoming - 1] if upcoming else None
@@ -285,11 +296,11 @@ def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
         near_left = left if left and _is_near(tokens, left.last, at) else None
         near_right = right if right and _is_near(tokens, at, right.first) else None
         targets = [near_left, near_right]
-        if roles & {"out_next", "old"} or tokens.at(at + 1).key == ":":
+        if roles & {"rules_out_next", "old"} or tokens.at(at + 1).key == ":":
             targets = [near_right or near_left or right]
-        elif "out_previous" in roles:
+        elif "rules_out_previous" in roles:
             is_base = near_left and near_left.is_money and near_right and near_right.is_money
-            is_new = any("now" in one for one in tokens[at : at + 6])
+            is_new = any("now" in one for one in tokens[at : at + _NEAR])
             targets = [near_left, near_right if is_base and not is_new else None]  # $5 off $25
         for target in filter(None, targets):
             if roles <= {"old", "extra"}:
@@ -302,8 +313,8 @@ def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
 
 
 def _is_near(tokens: Tokens, left: int, right: int) -> bool:
-    between = tokens[left + 1 : min(right, left + 6)]
-    return right - left < 6 and not any(token.key in _CLAUSE_MARKS for token in between)
+    between = tokens[left + 1 : min(right, left + _NEAR)]
+    return right - left < _NEAR and not any(token.key in _CLAUSE_MARKS for token in between)
 
 
 def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:

@@ -9,8 +9,15 @@ from typing import NamedTuple
 from babel.core import get_global
 
 from deburr.errors import ParseError
-from deburr.locales.currencies import Sign, minor_digits, region_currency, units_per_euro
+from deburr.locales.currencies import (
+    Sign,
+    minor_digits,
+    region_currency,
+    units_per_euro,
+    wordlike_codes,
+)
 from deburr.locales.place import place_of
+from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order
@@ -19,10 +26,16 @@ from deburr.values.price_choice import only_price
 from deburr.values.price_terms import EACH, Per, per_of, tax_of
 from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
 
-# These become the Arabic decimal mark, which can be nothing else.
-_ODD_MARK = re.compile(r"(?<=[0-9])(?:['’](?=[0-9]{1,2}(?![0-9\"”]))|:(?=[0-9]{2} ?(?:kr|SEK)))")
-_TENTH_OF_A_CENT = re.compile(r"(?<=[0-9])[.,]([0-9]{2})⁹")
-_PENCE_PER, _POUNDS = re.compile("(?<=[0-9])p(?=/)"), re.compile("[£$€]|GBP")
+_PENCE = notation("prices")["pence"]
+_COLON_CURRENCIES = "|".join(notation("prices")["colon_before_cents"])
+# The marks of 12'50 and 12:50 kr. They become the Arabic decimal mark, which can be nothing else.
+_ODD_MARK = re.compile(
+    rf"(?<=[0-9])(?:['’](?=[0-9]{{1,2}}(?![0-9\"”]))|:(?=[0-9]{{2}} ?(?:{_COLON_CURRENCIES})))"
+)
+_TENTH_OF_A_CENT = re.compile(r"(?<=[0-9])[.,]([0-9]{2})⁹")  # 1,79⁹ at a filling station
+_PENCE_PER = re.compile(f"(?<=[0-9]){_PENCE['letter']}(?=/)")
+_NOT_PENCE = re.compile("|".join(map(re.escape, _PENCE["unless"])))
+_WEAK_CURRENCY = 1000  # units to a euro, from which prices have no decimals in practice
 
 
 class Money(NamedTuple):
@@ -56,8 +69,8 @@ class MoneyReader(AmountReader[Money]):
 
     def respelled(self, text: str) -> str:
         text = _TENTH_OF_A_CENT.sub(r"٫\g<1>9", _ODD_MARK.sub("٫", text))
-        may_be_pence = self._regional in (None, "GBP") and not _POUNDS.search(text)
-        return _PENCE_PER.sub(" pence", text) if may_be_pence else text
+        may_be_pence = self._regional in (None, _PENCE["currency"]) and not _NOT_PENCE.search(text)
+        return _PENCE_PER.sub(f" {_PENCE['word']}", text) if may_be_pence else text
 
     def read_number(self, number: Decimal) -> ParsedAmount[Money]:
         number = EXACT.scaleb(number, self.settings.scale)
@@ -78,7 +91,7 @@ class MoneyReader(AmountReader[Money]):
         after = tokens.at(mention.last + 1)
         if (
             after.is_unknown
-            and exact < 1000 <= units_per_euro(currency)
+            and exact < _WEAK_CURRENCY <= units_per_euro(currency)
             and "number" in tokens[mention.last]
         ):
             raise ParseError("ambiguous_word", text, f"{after.text} may be a magnitude", EXTRACT)
@@ -160,10 +173,10 @@ class MoneyReader(AmountReader[Money]):
             return numeral._replace(vote=None)
         if self.settings.decimal:
             return by_convention(numeral, text, self.settings)
-        if digits == 0 or units_per_euro(currency) >= 1000:
+        if digits == 0 or units_per_euro(currency) >= _WEAK_CURRENCY:
             return numeral._replace(vote=None)
         if per and per.is_tariff:
-            is_small = units_per_euro(currency) == 1 and len(numeral.written) == 5
+            is_small = units_per_euro(currency) == 1 and len(numeral.written) == len("1.234")
             if mark == usual or (is_small and usual is None):
                 return numeral.with_decimals()
             if is_small:
@@ -176,10 +189,8 @@ class MoneyReader(AmountReader[Money]):
 
 def _is_surely_currency(word: str) -> bool:
     """Away from the number, only a symbol or a code in capitals counts."""
-    return not word.isalpha() or (word.isupper() and len(word) == 3 and word not in _PLAIN_WORDS)
-
-
-_PLAIN_WORDS = ("ALL", "TOP", "CUP", "TRY", "PEN", "GEL", "MOP", "AMD")
+    is_code = word.isupper() and len(word) == 3 and word not in wordlike_codes("only_beside_number")
+    return not word.isalpha() or is_code
 
 
 def parse_money(

@@ -4,15 +4,17 @@ import re
 import unicodedata
 from typing import Protocol
 
+from deburr.locales.site_words import notation
 from deburr.values.text import fold
 
+# Decoration: symbols, runs of ! or #, a # before no number, and empty brackets.
 _STRAY = re.compile(r'[*|~^_"“”„«»•…<>{}=\\@$?¿¡]|!{2,}|(?<!\S)#(?![0-9])|#{2,}|\(\s*\)|\[\s*\]')
 _EDGES = " ,;:/-–—·&'‘’"
 _WORD = re.compile(r"[^\s/()\[\],]+")
 _CODE = re.compile(r"([^\W\d]+)(\.?\d.*)")
 _CONSONANTS = re.compile("[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 _ROMAN = re.compile("X{0,2}(?:IX|IV|V?I{0,3})", re.IGNORECASE)
-_SMALL_LETTERS = ("e", "i", "d", "h")  # as in e-208, i30, 320 d and 450 h
+_MODELS = notation("model_names")
 _LONGEST_ACRONYM = 3
 
 
@@ -31,7 +33,7 @@ def tidy_name(text: str, vocabulary: Spellings | None = None) -> str:
 
     def tidy(match: re.Match[str]) -> str:
         word = match[0]
-        if word in _SMALL_LETTERS and (match.start() or word == name):
+        if word in _MODELS["small_letters"] and (match.start() or word == name):
             return word
         return _spelling(word, vocabulary) or _hyphenated(word.rstrip("!"), vocabulary)
 
@@ -64,11 +66,12 @@ def _hyphenated(word: str, vocabulary: Spellings | None) -> str:
     if len(parts) == 1:
         return _cased(word)
     cased = [_spelling(part, vocabulary) or _cased(part) for part in parts]
-    if parts[0] == "E" and parts[1].isdecimal():
-        parts[0] = "e"
-    if parts[-1] == "e":
-        cased[-1] = "e"  # Corsa-e
-    if parts[0] in ("e", "ë", "i") and not word.lower().endswith(("klasse", "class")):
+    if parts[0] in _MODELS["lowered_before_hyphen"] and parts[1].isdecimal():
+        parts[0] = parts[0].lower()
+    if parts[-1] in _MODELS["small_after_hyphen"]:
+        cased[-1] = parts[-1]
+    is_class = word.lower().endswith(tuple(_MODELS["class_words"]))
+    if parts[0] in _MODELS["small_before_hyphen"] and not is_class:
         cased[0] = parts[0]
     return "-".join(cased)
 
@@ -78,10 +81,10 @@ def _cased(word: str) -> str:
         return word  # 01, 300h, 570S, #1
     if code := _CODE.fullmatch(word):
         letters, rest = code.groups()
-        if letters in ("e", "i") or _is_styled(letters):
+        if letters in _MODELS["small_before_digits"] or _is_styled(letters):
             return word
-        if letters == "I":
-            return word.lower()  # i30, i4
+        if letters in _MODELS["lowered_before_digits"]:
+            return word.lower()
         return (letters.upper() if len(letters) <= _LONGEST_ACRONYM else _cased(letters)) + rest
     if _is_styled(word):
         return word

@@ -4,13 +4,15 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from deburr.errors import ParseError
+from deburr.locales.site_words import notation
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT
 from deburr.values.price_choice import Price
-from deburr.values.units import Unit, Units
+from deburr.values.units import MAX_COUNT_DIGITS, Unit, Units
 
 EACH = "each"
-_DAY = 86_400
+_TAX_REACH = 6  # tokens, from `incl.` to `VAT`
+_DAY = 86_400  # seconds
 
 
 class Per(NamedTuple):
@@ -43,7 +45,7 @@ class Per(NamedTuple):
 
     @property
     def is_tariff(self) -> bool:
-        return self.name in ("l", "kWh", "km", "mile", "gal", "m3")
+        return self.name in notation("prices")["tariff_units"]
 
 
 def per_of(
@@ -66,7 +68,7 @@ def per_of(
         elif (
             is_next and (own := units.unit_at(tokens, at)[0]) and "number" not in tokens.at(at + 1)
         ):
-            if token.key == "in" or {"label", "including"} & {*token.meanings}:
+            if {"preposition", "label", "including"} & {*token.meanings}:
                 continue
             if len(token.key) == 1 and token.key.isascii():
                 raise ParseError(
@@ -108,7 +110,7 @@ def _stated_amount(tokens: Tokens, price: Price, units: Units) -> Per | None:
     is_equated = tokens.at(first - 1).key == "="
     at = first - 3 if is_equated else last + 2
     count, unit = tokens.at(at).key, units.unit_at(tokens, at + 1)[0]
-    if unit is None or not count.isdecimal() or len(count) > 6:
+    if unit is None or not count.isdecimal() or len(count) > MAX_COUNT_DIGITS:
         return None
     is_term = "for" in tokens.at(last + 1) and unit.dimension in ("calendar", "duration")
     return Per.of(unit, int(count)) if is_equated or is_term else None
@@ -145,7 +147,7 @@ def tax_of(text: str, tokens: Tokens, price: Price) -> str | None:
 
 def _status_near(tokens: Tokens, at: int) -> str | None:
     before = at - 1
-    while before > at - 6 and tokens.at(before).text and _is_filler(tokens, before):
+    while before > at - _TAX_REACH and tokens.at(before).text and _is_filler(tokens, before):
         before -= 1
     after = at + 1 + (tokens.at(at + 1).key in (":", "-"))
     for near in (tokens.at(before), tokens.at(after)):

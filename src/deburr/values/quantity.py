@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from deburr.errors import ParseError
+from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Tokens
 from deburr.values.measures import Measure, is_multipack, measures_in
@@ -16,7 +17,8 @@ from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
 from deburr.values.settings import DecimalMark, Settings, checked
 from deburr.values.units import Unit
 
-_RAISED_MARK = re.compile(r"(?i)(?<=[0-9])['’](?=[0-9]{1,2} ?(?:l|kg|g|litros?|kilos?|m)\b)")
+_RAISED_UNITS = "|".join(notation("units")["raised_decimal_mark"])
+_RAISED_MARK = re.compile(rf"(?i)(?<=[0-9])['’](?=[0-9]{{1,2}} ?(?:{_RAISED_UNITS})\b)")  # 1'5 l
 _AFTER_BARE = {"per", "period", "label", "or_more", "or_less", "about", "up_to", "total", "each"}
 _SAME_SIZE = Fraction(4, 100)  # how far the same size may differ once rounded in another unit
 
@@ -79,7 +81,8 @@ class QuantityReader(AmountReader[Quantity]):
         )
         # Whether 5G is a weight depends on its digits, so such a shape has no plan.
         is_plain = len(measure.parts) == 1 and not measure.count and not self.settings.find
-        is_plain = is_plain and not (len(tokens) > 2 and tokens[measure.span.last].text == "G")
+        is_doubtful = tokens[measure.span.last].text == notation("not_grams")["symbol"]
+        is_plain = is_plain and not (len(tokens) > 2 and is_doubtful)
         plain = plain_numeral(measure.parts[0], size.numerals[0]) if is_plain else None
         written = measure.unit.name if measure.unit and not measure.is_unit_assumed else None
         return ParsedAmount(value, exact, exact_max, vote_of(*size.numerals), plain, written)
@@ -114,12 +117,17 @@ class QuantityReader(AmountReader[Quantity]):
             raise several(text, "number")
         if not bare:
             raise no_candidate(text, [one.span for one in everything], "no_quantity", "quantity")
-        word = tokens.at(bare[0].span.last + 1)
+        self._assume_unit(text, tokens, bare[0])
+        return bare
+
+    def _assume_unit(self, text: str, tokens: Tokens, bare: Measure) -> None:
+        """Give a bare number the field's assumed unit, unless a word beside it speaks against."""
+        word = tokens.at(bare.span.last + 1)
         if word.is_word and not _AFTER_BARE & {*word.meanings}:
             hint = f"define it under units, like {word.text}: 1 {self.settings.unit or 'piece'}"
             raise ParseError("unknown_unit", text, f"{word.text!r} is no known unit", hint)
-        check_unmarked(text, tokens, bare[0].span, allow_noun=False)
-        period, count, _ = self.units.per_at(tokens, bare[0].span.last + 1)
+        check_unmarked(text, tokens, bare.span, allow_noun=False)
+        period, count, _ = self.units.per_at(tokens, bare.span.last + 1)
         unit = self._unit_for_bare(text)
         if period:  # "1.000 per month" keeps the assumed distance, but not the assumed period
             unit = self.units[unit.name.partition("/")[0]].per(period, count)
@@ -127,9 +135,7 @@ class QuantityReader(AmountReader[Quantity]):
                 raise ParseError("wrong_dimension", text, f"it is per {period.name}", EXTRACT)
         elif self._period and any("total" in token for token in tokens):
             raise self._unclear_period(text)
-        bare[0].parts[0].unit = unit
-        bare[0].is_unit_assumed = True
-        return bare
+        bare.parts[0].unit, bare.is_unit_assumed = unit, True
 
     def _check_whole_size(
         self, text: str, tokens: Tokens, fitting: list[Measure], marked: list[Measure]
@@ -198,7 +204,7 @@ class QuantityReader(AmountReader[Quantity]):
 
     def _amount(self, text: str, mention: Mention, unit: Unit) -> tuple[Numeral, Fraction]:
         is_own = self.target is not None and unit.factor == self.target.factor
-        is_distance = unit.dimension == "length/calendar"  # nobody leases by the metre
+        is_distance = unit.dimension in notation("units")["whole_dimensions"]
         is_whole = (self.settings.whole and (is_own or is_distance)) or unit.dimension == "count"
         settle = as_whole if is_whole and mention.magnitude == 1 else by_convention
         numeral = settle(mention.valid(text), text, self.settings)

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from deburr.errors import ParseError
 from deburr.locales.cldr_dates import date_order_of, date_separators, main_zone, yearless_order
 from deburr.locales.place import place_of
+from deburr.locales.site_words import notation
 from deburr.values.date_plan import plan_date
 from deburr.values.date_shape import DatePlan, Parts, Slot
 from deburr.values.date_words import date_entries, own_entries
@@ -27,7 +28,9 @@ YEAR_WITHOUT_FETCH_TIME = 2029  # which gives 1950 to 2049
 SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 DAYS = {"day": 1, "week": 7}
 MONTHS = {"month": 1, "year": 12}
-_BUDDHIST_ERA = 543
+_MAX_OFFSET_HOURS = 14
+_LEAP_YEAR = 2024  # in which every day and month exist
+_LEAP_GAP = 8  # the most years between two leap days
 _NOON = time(12)  # stands in for an unknown time of day, far from any change of the clocks
 _SET_FETCHED_AT = "set fetched_at on the source"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -51,6 +54,7 @@ class TimeReader:
         """Raises ValueError for a setting that is not valid."""
         self.settings = settings
         self._region = place_of(settings.locale).region if settings.locale else None
+        self._era = notation("eras").get(self._region)
         self.zone_name = settings.timezone or main_zone(self._region)
         self._zone = _zone(self.zone_name) if self.zone_name else None
         self._lexicon = Lexicon(date_entries, settings.locale, own_entries(settings.words))
@@ -155,7 +159,7 @@ class TimeReader:
         if plan.offset:
             sign, hours, minutes = plan.offset
             offset = int(text[hours]), int(text[minutes]) if minutes else 0
-            if offset[0] > 14 or offset[1] > 59:
+            if offset[0] > _MAX_OFFSET_HOURS or offset[1] > 59:
                 raise ValueError("the offset is too large")
             return timezone(sign * timedelta(hours=offset[0], minutes=offset[1]))
         meaning = plan.zone
@@ -204,23 +208,23 @@ class TimeReader:
     def _day(self, text: str, parts: Parts, now: date | None, zone: tzinfo | None) -> date | None:
         year, month, day = parts[0], _number(text, parts[1]), _number(text, parts[2])
         if year is None:
-            if not _date(2024, month, day):
+            if not _date(_LEAP_YEAR, month, day):
                 return None
             today = self._now(text, now, zone).date()
             step = -1 if self.settings.tense == "past" else 1
-            days = (_date(today.year + step * years, month, day) for years in range(9))
+            days = (_date(today.year + step * years, month, day) for years in range(_LEAP_GAP + 1))
             return next((one for one in days if one and step * (one - today).days >= 0), None)
         number = _number(text, year)
         if isinstance(year, slice) and (digits := year.stop - year.start) < 4:
-            if digits < 2 or self._region == "TH":
+            if digits < 2 or self._era:
                 return None
             is_known = now is not None or not self.settings.in_file
             last = (
                 self._now(text, now, UTC).year if is_known else YEAR_WITHOUT_FETCH_TIME
             ) + YEARS_AHEAD
             number = last - (last - number) % 100
-        if self._region == "TH" and number > 2400:
-            number -= _BUDDHIST_ERA
+        if self._era and number > self._era["above"]:
+            number -= self._era["ahead"]
         return _date(number, month, day) if number >= 1000 else None
 
     def _shifted(self, text: str, plan: DatePlan, now: datetime) -> _Local:

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 from deburr.locales.cldr_amounts import groups_by_space
 from deburr.locales.place import place_of
-from deburr.locales.site_words import data_file
+from deburr.locales.site_words import data_file, notation
 from deburr.values.amount_words import amount_entries, own_entries
 from deburr.values.lexicon import Entry, Lexicon, Tokens
 from deburr.values.numeral import NUMBER
 from deburr.values.settings import Settings
 
-_IMPERIAL_REGIONS = frozenset({"GB", "IE", "GG", "JE", "IM", "GI"})
+_NOTATION = notation("units")
+MAX_COUNT_DIGITS = 6  # of the 100 in `per 100 g`
+# The 2 of m2 and ft^2, and the 3 of m3.
 _POWER = re.compile(r"(?:(?<=[mм])|(?<=ft|in|yd|mi))\^?([23])(?![0-9]|[.,][0-9]|[^\W\d])", re.I)
 _OWN_UNIT = re.compile(r"\s*([0-9][0-9./]*)?\s*(.+?)\s*")
-_KEY_GAPS = re.compile(r"[_\-()\[\]:]|(?<=[a-z]{2})(?=[A-Z][a-z])")
-_SUBSTANCE = re.compile(r"(?<=g) CO[2₂](?= ?/)")
+_KEY_GAPS = re.compile(r"[_\-()\[\]:]|(?<=[a-z]{2})(?=[A-Z][a-z])")  # snake_case, camelCase
+_SUBSTANCE = re.compile(r"(?<=g) CO[2₂](?= ?/)")  # 120 g CO2/km is in g/km
 SPEED = "length/duration"
 
 
@@ -47,11 +49,12 @@ class Units:
         words: tuple[tuple[str, str], ...],
         units: tuple[tuple[str, str], ...],
     ) -> None:
-        is_imperial = bool(locale) and place_of(locale).region in _IMPERIAL_REGIONS
+        is_imperial = bool(locale) and place_of(locale).region in _NOTATION["imperial_regions"]
         self.groups_by_space = groups_by_space(place_of(locale).cldr) if locale else None
         self._by_name = dict(_bundled(is_imperial))
         own = [*own_entries(words), *(Entry(name, "unit", name) for name, _ in units)]
-        own += [Entry("st", "unit", "stone")] * is_imperial  # elsewhere, pieces
+        if is_imperial:
+            own += (Entry(s, "unit", name) for s, name in _NOTATION["imperial_signs"].items())
         self._lexicon = Lexicon(amount_entries, locale, own)
         for name, definition in units:
             self._by_name[name] = self._defined(name, definition)
@@ -99,7 +102,7 @@ class Units:
         if "per" not in first:
             return None, 1, at
         count = 1
-        if second.key.isdecimal() and len(second.key) < 7 and int(second.key):
+        if second.key.isdecimal() and len(second.key) <= MAX_COUNT_DIGITS and int(second.key):
             count, at = int(second.key), at + 1
             if first.key == "/" and count not in (1, 10, 100, 1000):
                 return None, 1, at
@@ -118,8 +121,8 @@ class Units:
             below = self._by_name.get(tokens.at(last + 1).meanings.get("unit", ""))
             if unit and below and below.dimension == "calendar" != unit.dimension:  # km_year
                 unit, last = unit.per(below), last + 1
-            is_word = tokens[at].key in ("in", "min", "s", "t") and last < len(tokens) - 1
-            is_initial = tokens[at].key in ("h", "w", "s", "t", "d", "v") and not widely
+            is_word = tokens[at].key in _NOTATION["words_in_keys"] and last < len(tokens) - 1
+            is_initial = tokens[at].key in _NOTATION["initials_in_keys"] and not widely
             is_initial = (is_initial and "(" not in key) or len(key) == 1
             if unit is None and (per := self.per_at(tokens, at))[0]:
                 unit, last = self["piece"].per(per[0], per[1]), per[2]
