@@ -1,16 +1,10 @@
 """Text that was decoded with the wrong encoding.
 
-ftfy takes a fifth of a second to import and tens of microseconds a string, so it sees only text
-that holds the trace of a UTF-8 sequence, and not the commonest of those.
+ftfy repairs it. It is slow to import and to run, so it sees only text that holds the trace of a
+UTF-8 sequence: a character that was a lead byte, then one that was a continuation byte.
 """
 
-import codecs
 import re
-
-_WINDOWS_1252 = {
-    byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0xA0)
-}
-_BYTES = {byte: byte for byte in range(256)} | {ord(c): byte for byte, c in _WINDOWS_1252.items()}
 
 # What a continuation byte looks like in the Windows code pages: a symbol, or one of a few letters.
 _SYMBOLS = "\x80-\xbfƒˆˇ˘˛˜˝΄΅–—―‘’‚“”„†‡•…‰‹›€№™\ufffd"
@@ -32,7 +26,6 @@ TRACE = "|".join(
     ]
 )
 _TRACE = re.compile(TRACE)
-_SURE = re.compile("[ÂÃ][\xa0-\xb3\xb5-\xbf€œŸ“”–‰‡„]|â[€‚„\x80\x82\x84]|Å\xa0[A-Za-z]")
 # Portuguese in capitals, such as IRMÃ®, would gain a small letter.
 _CAPITALS = re.compile("(?<=[A-ZÇ]{2})Ã(?=[\xa0®»](?![a-z]))")
 
@@ -41,11 +34,6 @@ def fix_mojibake(text: str) -> str:
     """Undo one or more wrong decodings. Other text comes back as it is."""
     if not _TRACE.search(text) or not _TRACE.search(_CAPITALS.sub("A", text)):
         return text
-    if _SURE.search(text):
-        try:
-            return fix_mojibake(codecs.charmap_encode(text, "strict", _BYTES)[0].decode())
-        except UnicodeError:
-            pass  # only in part, or another code page
     import ftfy
 
     return ftfy.fix_encoding(text)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from deburr.locales.place import place_of
 from deburr.locales.site_words import site_words
@@ -22,9 +23,11 @@ COMPATIBLE = (
 ENTITY = "&(?:amp;)*(?:#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|nbsp;?|[A-Za-z][A-Za-z0-9]{1,30};)"
 BLANKS = "\u2800\u3164\uffa0"  # they show as a space, though Unicode does not call them one
 
+# The gate: a character outside a safe set (printable ASCII but &, most Latin letters, a few signs).
 # Outside ASCII, mojibake needs two characters in a row, or Ã or Â before a space.
 _NEEDS_WORK = re.compile("[^ -%'-~¡-¬®-ÁÄ-ıĴ-ž€–’₹\xa0\u202f]|[^ -~][^ -~]")
-_ODD_FORM = f"[{INVISIBLE}{COMPATIBLE}{BLANKS}\x80-\x9f\ud800-\udfff]"
+_ODD_FORM = f"[{INVISIBLE}{COMPATIBLE}{BLANKS}\x80-\x9f]"
+_SURROGATE = "[\ud800-\udfff]"
 _ESCAPE_ROUNDS = 4
 _SIGNS_OF_NOTHING = {sign * count for sign in "-–—―−_?" for count in range(6)}
 _SIGNS_OF_NOTHING |= {"- -", "-/-", "...", "…"}
@@ -73,10 +76,11 @@ def _repair_characters(text: str) -> str:
         if text == escaped:
             break
     if "\x1b" in text:
-        text = _pattern("\x1b\\[[0-9;]*[A-Za-z]").sub("", text)  # a terminal's colours
+        text = _ftfy_fixes().remove_terminal_escapes(text)
+    if _pattern(_SURROGATE).search(text):
+        text = _ftfy_fixes().fix_surrogates(text)
     if _pattern(_ODD_FORM).search(text):
-        paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = paired.translate(_PLAIN_FORMS)
+        text = text.translate(_PLAIN_FORMS)
     if "\u200c" in text or "\u200d" in text:
         text = _pattern(_IDLE_JOINERS).sub("", text)
     return unicodedata.normalize("NFC", text)
@@ -100,18 +104,24 @@ def _fix_mojibake() -> Callable[[str], str]:
     return fix_mojibake
 
 
+@cache
+def _ftfy_fixes() -> Any:
+    """ftfy's single repairs, imported only once a text needs one."""
+    from ftfy import fixes
+
+    return fixes
+
+
 def _unescape(match: re.Match[str]) -> str:
-    from html import entities, unescape
+    """Decode one entity. ftfy leaves `&#59;` and loses escaped surrogates, so it gets the names."""
+    from html import unescape
 
     name = match[0].removesuffix(";").rpartition(";")[2].lstrip("&")
     if name.startswith("#"):
         code = int(name[2:], 16) if name[1] in "xX" else int(name[1:])
         # Some sites escape each half of a surrogate pair.
         return chr(code) if 0xD800 <= code <= 0xDFFF or code == 0 else unescape(f"&{name};")
-    known = entities.html5.get(f"{name};")
-    if known is None and name.isupper():  # the site put its whole title in capitals
-        known = entities.html5.get(f"{name.lower()};", "").upper()
-    return known or f"&{name};"
+    return str(_ftfy_fixes().unescape_html(f"&{name};"))
 
 
 class _Table(dict[int, str]):
@@ -131,7 +141,7 @@ def _plain_form(character: str) -> str:
     if character in "\u2010\u2011":
         return "-"
     if "\x80" <= character <= "\x9f":
-        return character.encode("latin-1").decode("cp1252", "ignore")
+        return ""  # ftfy has replaced those that Windows-1252 gives a meaning
     if _pattern(f"[{INVISIBLE}]").match(character):
         return ""
     if _pattern(f"[{COMPATIBLE}]").match(character):
