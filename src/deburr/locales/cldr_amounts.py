@@ -34,7 +34,8 @@ def unit_names(locale: Locale, unit: str) -> Iterator[tuple[str, bool]]:
     """Each name that follows a number, and whether it is written out in full."""
     by_length = locale._data["unit_patterns"].get(unit, {})  # Babel can only format with these
     for length in ("long", "short"):
-        for pattern in {p for form, p in by_length.get(length, {}).items() if form != "per"}:
+        by_form = by_length.get(length, {})
+        for pattern in {by_form[form] for form in by_form if form != "per"}:
             before, number, after = pattern.partition("{0}")
             if number and not any(letter.isalpha() for letter in before):
                 yield after, length == "long"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from babel import Locale
+from babel import Locale, localedata
 from babel.core import get_global
 
 from deburr.locales.site_words import data_file
@@ -66,14 +66,15 @@ def common_signs() -> Iterator[tuple[str, Sign]]:
 
 def cldr_signs(locale: Locale) -> Iterator[tuple[str, Sign]]:
     current = current_codes()
-    for code, symbol in locale.currency_symbols.items():
+    for code, symbol in localedata.load(str(locale))["currency_symbols"].items():
         if code in current:
             yield symbol, sign_of(code)
 
 
 def cldr_currency_names(locale: Locale) -> Iterator[tuple[str, Sign]]:
-    plurals = locale._data["currency_names_plural"]  # Babel gives only one form at a time
-    for code, name in locale.currencies.items():
-        if code in current_codes() or " " in name:  # a bare "real" or "sucre" is another word
-            forms = {name, *plurals.get(code, {}).values()}
-            yield from ((form, sign_of(code)) for form in forms)
+    data, current = localedata.load(str(locale)), current_codes()  # `Locale` gives one at a time
+    for code, name in data["currency_names"].items():
+        if code in current or " " in name:  # a bare "real" or "sucre" is another word
+            sign = sign_of(code)
+            for form in {name, *data["currency_names_plural"].get(code, {}).values()}:
+                yield form, sign

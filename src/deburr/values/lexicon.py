@@ -1,6 +1,7 @@
 """Known words and phrases, and the cutting of a text into tokens that carry their meanings."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -85,44 +86,72 @@ def _atoms(phrase: str) -> list[str]:
     return [atom for _, atom in _ATOM.findall(repair_text(phrase)) if atom != "."]
 
 
-class _Table:
-    def __init__(self) -> None:
-        self.meanings: dict[str, dict[str, Any]] = {}  # a cased phrase has "=" before it
-        self.starts: set[str] = set()
+@lru_cache(maxsize=16384)
+def _initial(phrase: str) -> str:
+    """The first character of a phrase's key; empty for a phrase without atoms."""
+    atoms = _atoms(phrase)
+    return _key(atoms[0])[0] if atoms else ""
 
-    def add(self, entries: Iterable[Entry]) -> "_Table":
-        """An earlier entry keeps its meaning."""
+
+class _Section(NamedTuple):
+    """The phrases whose keys have one initial."""
+
+    meanings: dict[str, dict[str, Any]]  # by key; a cased phrase has "=" before it
+    starts: set[str]  # each key, and its first atoms
+
+
+class _Table(dict[str, _Section]):
+    """Phrases by initial. Few of a locale's thousands are met, so a section is built on demand."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
-            atoms = _atoms(entry.phrase)
-            key = ""
+            start = entry.phrase.lstrip()[:2]  # a letter and its accent, if it has one
+            self.entries[_initial(start if start[:1].isalpha() else entry.phrase)].append(entry)
+
+    def __missing__(self, initial: str) -> _Section:
+        section = _Section({}, set())
+        for entry in self.entries.get(initial, ()):
+            atoms, key = _atoms(entry.phrase), ""
             for atom in atoms:
                 key += " " + _key(atom)
-                self.starts.add(key)
-            if atoms:
-                key = "= " + " ".join(atoms) if entry.cased else key
-                self.meanings.setdefault(key, {}).setdefault(entry.role, entry.value)
-        return self
+                section.starts.add(key)
+            key = "= " + " ".join(atoms) if entry.cased else key
+            # An earlier entry keeps its meaning.
+            section.meanings.setdefault(key, {}).setdefault(entry.role, entry.value)
+        self[initial] = section
+        return section
 
 
 @cache
 def _table(load: Loader, locale: str) -> _Table:
-    return _Table().add(load(Locale.parse(locale)))
+    return _Table(load(Locale.parse(locale)))
 
 
-@cache
-def _other_languages(load: Loader) -> _Table:
-    merged = _Table()
-    for language in bundled_languages():
-        table = _table(load, language)
-        merged.starts |= table.starts
-        for key, meanings in table.meanings.items():
-            if len(key.lstrip("= ")) == 1 and key.isascii():
-                continue  # a lone letter says too little in a language that the site may not use
-            known = merged.meanings.setdefault(key, {})
-            for role, value in meanings.items():
-                if known.setdefault(role, value) != value:
-                    known[DISPUTED] = True
-    return merged
+class _AllLanguages(dict[str, _Section]):
+    """The sections of every bundled language, merged on demand."""
+
+    def __init__(self, load: Loader) -> None:
+        self._load = load
+
+    def __missing__(self, initial: str) -> _Section:
+        merged = _Section({}, set())
+        for language in bundled_languages():
+            section = _table(self._load, language)[initial]
+            merged.starts.update(section.starts)
+            for key, meanings in section.meanings.items():
+                if len(key.lstrip("= ")) == 1 and key.isascii():
+                    continue  # a lone letter says too little in a language the site may not use
+                known = merged.meanings.setdefault(key, {})
+                for role, value in meanings.items():
+                    if known.setdefault(role, value) != value:
+                        known[DISPUTED] = True
+        self[initial] = merged
+        return merged
+
+
+_all_languages = cache(_AllLanguages)
+_Sections = Mapping[str, _Section]
 
 
 class Lexicon:
@@ -130,13 +159,13 @@ class Lexicon:
 
     def __init__(self, load: Loader, locale: str | None, own: Iterable[Entry] = ()) -> None:
         self._load = load
-        self._own = _Table().add(own)
+        self._own = _Table(entry._replace(phrase=repair_text(entry.phrase)) for entry in own)
         self._names = list(dict.fromkeys([str(place_of(locale).cldr) if locale else "en", "en"]))
 
     @cached_property
-    def _near(self) -> list[_Table]:
-        tables = [_table(self._load, name) for name in self._names]
-        return [self._own, *tables] if self._own.meanings else tables
+    def _near(self) -> list[_Sections]:
+        tables: list[_Sections] = [_table(self._load, name) for name in self._names]
+        return [self._own, *tables] if self._own.entries else tables
 
     def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Token]:
         """`number` says what belongs to one number. Such a piece has the role "number"."""
@@ -148,10 +177,10 @@ class Lexicon:
             text = _ATOM.sub(lambda a: _GLUE.sub(" ", a[0]) if a[2] in unknown else a[0], text)
             tokens = self._cut(text, number, self._near)
         if any(token.is_unknown for token in tokens):
-            tokens = self._cut(text, number, [*self._near, _other_languages(self._load)])
+            tokens = self._cut(text, number, [*self._near, _all_languages(self._load)])
         return tokens
 
-    def _cut(self, text: str, number: re.Pattern[str], tables: list[_Table]) -> list[Token]:
+    def _cut(self, text: str, number: re.Pattern[str], tables: list[_Sections]) -> list[Token]:
         tokens, at = [], 0
         while atom := _ATOM.match(text, at):
             start = atom.start(2)
@@ -167,29 +196,30 @@ class Lexicon:
         return tokens
 
     def _phrase(
-        self, text: str, first: re.Match[str], tables: list[_Table]
+        self, text: str, first: re.Match[str], tables: list[_Sections]
     ) -> tuple[int, str, Meanings] | None:
         """The longest known phrase from here on, with the dots inside and after it."""
         found, key, written = None, "", "="
+        sections = [table[_key(first[2])[0]] for table in tables]
         atom: re.Match[str] | None = first
         while atom:
             key, written = f"{key} {_key(atom[2])}", f"{written} {atom[2]}"
-            if not any(key in table.starts for table in tables):
+            if not any(key in section.starts for section in sections):
                 break
             end = atom.end()
             if atom[2][-1].isalpha() and text.startswith(".", end):
                 end += 1
-            if meanings := self._meanings(key, written, tables):
+            if meanings := self._meanings(key, written, sections):
                 found = end, key[1:], meanings
             atom = _ATOM.match(text, end)
         return found
 
-    def _meanings(self, key: str, written: str, tables: list[_Table]) -> Meanings:
+    def _meanings(self, key: str, written: str, sections: list[_Section]) -> Meanings:
         meanings: dict[str, Any] = {}
-        for rank, table in enumerate(tables):
-            if meanings and (rank >= len(self._near) or tables[rank - 1] is self._own):
+        for rank, section in enumerate(sections):
+            if meanings and (rank >= len(self._near) or (rank == 1 and self._own.entries)):
                 break
-            meanings = table.meanings.get(key, {}) | table.meanings.get(written, {}) | meanings
+            meanings = section.meanings.get(key, {}) | section.meanings.get(written, {}) | meanings
         return meanings
 
 
