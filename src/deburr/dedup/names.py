@@ -13,11 +13,10 @@ from rapidfuzz.distance import OSA
 
 from deburr.locales.site_words import bundled_languages, notation, site_words
 from deburr.values.settings import Settings
-from deburr.values.text import fold_character
+from deburr.values.text import UNSPACED, fold_character
 from deburr.values.units import Unit, units_for
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_CHUNK = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 # A number and the word after it, standing free: 500 ml, 6x33cl, 27''.
 _SIZE = re.compile(r"(?<![^\sx(/-])(\d+(?:[.,]\d+)?)[ -]?([^\W\d]+|%|'')(?![\w-])")
 _BREAKS = re.compile(r"[-/*:]+|(?<!\d)[.,]|[.,](?!\d)")

@@ -16,12 +16,12 @@ _LITERAL = re.compile(r"'([^']+)'|([^\x00-\x7f]+)")
 
 @cache
 def date_order_of(locale: str) -> str | None:
-    place = place_of(locale)
-    if place.region is None:
+    resolved = place_of(locale)
+    if resolved.region is None:
         return None
-    cldr = place.cldr
-    if cldr.territory is None and place.language == "en":
-        return "MDY" if place.region == "US" else None  # a pairing that CLDR lacks
+    cldr = resolved.cldr
+    if cldr.territory is None and resolved.language == "en":
+        return "MDY" if resolved.region == "US" else None  # a pairing that CLDR lacks
     pattern = re.sub("'[^']*'", "", cldr.date_formats["short"].pattern)
     order = "".join(dict.fromkeys(re.findall("[dMy]", pattern))).upper()
     return order if order in ("DMY", "MDY", "YMD") else None

@@ -7,14 +7,14 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global, parse_locale
 
 
-class Place(NamedTuple):
+class ResolvedLocale(NamedTuple):
     cldr: Locale  # the nearest locale that CLDR has data for
     language: str
     region: str | None  # as given, else the language's likeliest; none for bare "en"
 
 
 @cache
-def place_of(locale: str) -> Place:
+def place_of(locale: str) -> ResolvedLocale:
     """Raises ValueError for a locale that names no known language or region."""
     try:
         language, region, script = parse_locale(locale.strip().replace("-", "_"))[:3]
@@ -29,7 +29,7 @@ def place_of(locale: str) -> Place:
         likely = get_global("likely_subtags")
         tag = likely.get(f"{cldr.language}_{script}") or likely.get(cldr.language)
         region = parse_locale(tag)[1] if tag else None
-    return Place(cldr, cldr.language, region)
+    return ResolvedLocale(cldr, cldr.language, region)
 
 
 def _nearest(language: str, region: str | None, script: str | None) -> Locale:

@@ -18,8 +18,9 @@ from deburr.values.units import units_for
 Value = TypeVar("Value", bound=tuple[Any, ...])  # a named tuple that starts with its number
 
 MAX_LENGTH = 1000
-_PLAN_DIGITS = 18
-_GROUP = re.compile("[^0-9][0-9]{3}(?![0-9])")
+_ZERO = ord("0")
+_PLAN_DIGITS = 18  # so many fit a 64-bit integer
+_GROUP = re.compile("[^0-9][0-9]{3}(?![0-9])")  # a mark and exactly three digits
 
 
 class ParsedAmount(NamedTuple, Generic[Value]):
@@ -55,7 +56,7 @@ class AmountReader(ABC, Generic[Value]):
         if shortcut:
             factor, no_leading_zero, kind, rest = shortcut
             digits = raw.translate(None, NOT_DIGITS)
-            if not (no_leading_zero and digits[0] == 48):
+            if not (no_leading_zero and digits[0] == _ZERO):
                 return tuple.__new__(kind, (EXACT.multiply(int(digits), factor), *rest))
         return self.parse(text).value
 
@@ -73,16 +74,16 @@ class AmountReader(ABC, Generic[Value]):
         if not 0 < count <= _PLAN_DIGITS or "&#" in shape:
             return None
         try:
-            reading = self.parse(shape)
+            parsed = self.parse(shape)
         except ParseError:
             return None
-        numeral = reading.plain
+        numeral = parsed.plain
         if numeral is None or not numeral.is_plain or numeral.written.count(MASK) != count:
             return None
-        factor = reading.exact / int(MASK * count)
-        places = -int(reading.value[0].as_tuple().exponent)
+        factor = parsed.exact / int(MASK * count)
+        decimals = -int(parsed.value[0].as_tuple().exponent)
         is_guarded = bool(_GROUP.search(numeral.written))  # 0.415 and 0,123.4 are no thousands
-        return PlainPlan(factor, places, is_guarded, reading.vote, reading.value)
+        return PlainPlan(factor, decimals, is_guarded, parsed.vote, parsed.value)
 
     def _cut(self, text: str) -> Tokens:
         if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
@@ -106,7 +107,7 @@ class AmountReader(ABC, Generic[Value]):
             self._shortcuts.clear()
         plan, shortcut = self.plan(shape.decode()), None
         if plan and is_finite_decimal(plan.factor):
-            factor = to_decimal(plan.factor, plan.places)
+            factor = to_decimal(plan.factor, plan.decimals)
             shortcut = factor, plan.no_leading_zero, type(plan.sample), plan.sample[1:]
         self._shortcuts[shape] = shortcut
         return shortcut

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple, TypeVar
 from deburr.errors import ParseError
 from deburr.locales.place import place_of
 from deburr.locales.site_words import bundled_languages, notation, site_words
-from deburr.values.phrases import phrase_key, phrases_in, pieces_of
+from deburr.values.phrases import atoms_of, phrase_key, phrases_in
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.text import fold, is_missing, repair_text
@@ -31,14 +31,14 @@ _YEAR = re.compile("20[2-9][0-9]")
 _HINT = "give it a meaning under `words`: true, false or undecided"
 
 
-class _Lexicon(NamedTuple):
+class _Phrases(NamedTuple):
     answers: Mapping[str, str]  # what counts only as a whole: yes, no
     roles: Mapping[str, str]  # what counts inside a sentence
 
 
-class _Reading(NamedTuple):
+class _Parsed(NamedTuple):
     state: str  # one of WORD_MEANINGS, or "missing"
-    tokens: list[Explanation]
+    explanations: list[Explanation]
 
 
 class BooleanReader:
@@ -46,39 +46,39 @@ class BooleanReader:
         self._locale = settings.locale
         self._language = place_of(settings.locale).language if settings.locale else "en"
         self._words = tuple(pair for pair in settings.words if pair[1] in WORD_MEANINGS)
-        self._reading = lru_cache(maxsize=1024)(self._find_reading)
+        self._parse = lru_cache(maxsize=1024)(self._parse_anew)
 
     def read(self, text: str) -> bool | None:
         """None for a missing marker, and for a third state such as a pre-order."""
-        return _VALUES.get(self._reading(text).state)
+        return _VALUES.get(self._parse(text).state)
 
     def explain(self, text: str) -> list[Explanation]:
-        return list(self._reading(text).tokens)
+        return list(self._parse(text).explanations)
 
     def is_missing(self, text: str) -> bool:
         """`Not available` marks a missing value elsewhere, but here it is an answer."""
-        return is_missing(text, self._locale) and self._reading(text).state == "missing"
+        return is_missing(text, self._locale) and self._parse(text).state == "missing"
 
-    def _find_reading(self, text: str) -> _Reading:
+    def _parse_anew(self, text: str) -> _Parsed:
         if len(text) > MAX_LENGTH:
             message = f"longer than {MAX_LENGTH} characters"
             raise ParseError("too_long", text, message, "use `extract` to take the answer out")
-        if reading := _read(text, _lexicon(self._language, self._words)):
-            return reading
+        if parsed := _read(text, _phrases_of(self._language, self._words)):
+            return parsed
         if is_missing(text, self._locale):
-            return _Reading("missing", [Explanation(text, "missing", "no value")])
-        readings = {
-            reading.state: reading
+            return _Parsed("missing", [Explanation(text, "missing", "no value")])
+        by_state = {
+            parsed.state: parsed
             for language in bundled_languages()
             # A lone letter says too little in a language that the site may not use.
             if not (len(text) == 1 and text.isascii())
-            and (reading := _read(text, _lexicon(language, self._words)))
+            and (parsed := _read(text, _phrases_of(language, self._words)))
         }
-        if len(readings) > 1:
+        if len(by_state) > 1:
             raise ParseError("ambiguous_word", text, "languages disagree on it", "set the locale")
-        if not readings:
+        if not by_state:
             raise ParseError("not_a_boolean", text, "it says neither yes nor no", _HINT)
-        return readings.popitem()[1]
+        return by_state.popitem()[1]
 
 
 def parse_bool(
@@ -96,7 +96,7 @@ def _reader(locale: str | None) -> BooleanReader:
 
 
 @cache
-def _lexicon(language: str, words: tuple[tuple[str, str], ...]) -> _Lexicon:
+def _phrases_of(language: str, words: tuple[tuple[str, str], ...]) -> _Phrases:
     answers = dict(_SIGNS)
     roles: dict[str, str] = {}
     for table in (site_words(name).get("boolean", {}) for name in ("en", language)):
@@ -107,38 +107,38 @@ def _lexicon(language: str, words: tuple[tuple[str, str], ...]) -> _Lexicon:
                 roles |= {phrase_key(phrase): _STATES.get(role, role) for phrase in phrases}
     answers |= {fold(word): meaning for word, meaning in words}
     roles |= {phrase_key(word): meaning for word, meaning in words}
-    return _Lexicon(answers, roles)
+    return _Phrases(answers, roles)
 
 
-def _read(text: str, lexicon: _Lexicon) -> _Reading | None:
-    if answer := _answer(text, lexicon):
-        return _Reading(answer, [Explanation(text, answer, answer)])
+def _read(text: str, known: _Phrases) -> _Parsed | None:
+    if answer := _answer(text, known):
+        return _Parsed(answer, [Explanation(text, answer, answer)])
     if "?" in text:
         return None
     sentence = _THOUSANDS.sub("", _PREFIX.sub("", _PLURAL.sub("", text)))
-    clauses = [clause.strip() for clause in _CLAUSE_END.split(sentence) if pieces_of(clause)]
-    states = [_clause_state(clause, lexicon) for clause in clauses]
+    clauses = [clause.strip() for clause in _CLAUSE_END.split(sentence) if atoms_of(clause)]
+    states = [_clause_state(clause, known) for clause in clauses]
     stated = {state for state in states if state}
     if len(stated) != 1:
         return None
     state = stated.pop()
     remarks = [clause for clause, own in zip(clauses, states, strict=True) if not own]
     # Anything may follow a no, but "Available (from May)" is no yes.
-    if (state == "true" or not states[0]) and not all(_is_idle(one, lexicon) for one in remarks):
+    if (state == "true" or not states[0]) and not all(_is_idle(one, known) for one in remarks):
         return None
     pairs = zip(clauses, states, strict=True)
-    return _Reading(
+    return _Parsed(
         state, [Explanation(clause, own or "remark", own or "remark") for clause, own in pairs]
     )
 
 
-def _answer(text: str, lexicon: _Lexicon) -> str | None:
-    return None if "?" in text else lexicon.answers.get(fold(text))
+def _answer(text: str, known: _Phrases) -> str | None:
+    return None if "?" in text else known.answers.get(fold(text))
 
 
-def _is_idle(remark: str, lexicon: _Lexicon) -> bool:
+def _is_idle(remark: str, known: _Phrases) -> bool:
     """Whether a remark leaves the state as it is: an amount, or a word on delivery."""
-    phrases = list(phrases_in(pieces_of(remark), lexicon.roles))
+    phrases = list(phrases_in(atoms_of(remark), known.roles))
     roles = {role for _, role in phrases}
     if roles & {"negation", "later", "false", "undecided"}:
         return False
@@ -151,25 +151,25 @@ def _is_some(number: str) -> bool:
     return bool(number.strip("0")) and not _YEAR.fullmatch(number)
 
 
-def _clause_state(clause: str, lexicon: _Lexicon) -> str | None:
+def _clause_state(clause: str, known: _Phrases) -> str | None:
     label, colon, value = clause.rpartition(":")
-    answer = _answer(value, lexicon)
+    answer = _answer(value, known)
     if not colon:
-        return answer if answer and not value.isdecimal() else _phrase_state(clause, lexicon)
+        return answer if answer and not value.isdecimal() else _phrase_state(clause, known)
     if answer and not value.strip().isdecimal():  # "Sold out: no"
-        asked = _phrase_state(f"{label} 1", lexicon) or _phrase_state(label, lexicon)
+        asked = _phrase_state(f"{label} 1", known) or _phrase_state(label, known)
         return _OPPOSITE.get(answer) if asked == "false" else answer if asked == "true" else None
-    if state := _phrase_state(clause, lexicon):
+    if state := _phrase_state(clause, known):
         return state
-    roles = {role for _, role in phrases_in(pieces_of(label), lexicon.roles)}
+    roles = {role for _, role in phrases_in(atoms_of(label), known.roles)}
     if roles <= {None, "filler", "stock", "delivery"}:  # "Size M: sold out"
-        return _phrase_state(value, lexicon)
+        return _phrase_state(value, known)
     return None
 
 
-def _phrase_state(clause: str, lexicon: _Lexicon) -> str | None:
+def _phrase_state(clause: str, known: _Phrases) -> str | None:
     """The state that a clause gives, if every word of it is known."""
-    phrases = list(phrases_in(pieces_of(clause), lexicon.roles))
+    phrases = list(phrases_in(atoms_of(clause), known.roles))
     numbers = [phrase for phrase, role in phrases if not role and phrase.isdecimal()]
     roles = [role for phrase, role in phrases if role != "filler" and phrase not in numbers]
     kinds = set(roles)

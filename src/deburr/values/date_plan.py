@@ -224,9 +224,9 @@ class _Planner(SpelledShape):
                 first, second, year = (
                     self._slot(at, "date") for at in range(*match.span()) if letters[at] in "nY"
                 )
-                self._plan.readings = {"DMY": (year, second, first), "MDY": (year, first, second)}
+                self._plan.candidates = {"DMY": (year, second, first), "MDY": (year, first, second)}
                 if is_short:
-                    self._plan.readings["YMD"] = first, second, year
+                    self._plan.candidates["YMD"] = first, second, year
                 self._plan.separator = match[2] or ""
                 return self._take(*match.span(), "date")
         is_month = precision != "day" and re.fullmatch("[^nYM]*M[-/']'?n[^nYM]*", letters)
@@ -242,13 +242,13 @@ class _Planner(SpelledShape):
             }
             if match.groupdict().get("year") and match.groupdict().get("late_year"):
                 raise self._refusal("several_values", "it holds more than one date")
-            self._plan.readings[""] = slots.get("year"), slots["month"], slots["day"]
+            self._plan.candidates[""] = slots.get("year"), slots["month"], slots["day"]
             if self._settings.date_order == "YMD" and re.fullmatch("n[-/]M[-/]n", match[0]):
-                self._plan.readings[""] = slots["day"], slots["month"], slots["year"]
+                self._plan.candidates[""] = slots["day"], slots["month"], slots["year"]
             return self._take(*match.span(), "date")
         if precision == "day" and (match := _YEARLESS.search(letters)):
             first, second = self._slot(match.start(), "date"), self._slot(match.start() + 2, "date")
-            self._plan.readings = {"DMY": (None, second, first), "MDY": (None, first, second)}
+            self._plan.candidates = {"DMY": (None, second, first), "MDY": (None, first, second)}
             self._plan.separator = match[0][1]
             is_padded = len(self._tokens[match.start() + 2].text) == 2
             self._plan.may_be_month = (
@@ -270,13 +270,13 @@ class _Planner(SpelledShape):
         if precision not in (needed, "year"):
             message = f"it names a {needed}, not a day"
             raise ParseError("no_day", self._shape, message, f"set precision: {needed}", (needed,))
-        self._plan.readings[""] = parts
+        self._plan.candidates[""] = parts
         self._take(*match.span(0 if needed == "month" else 1), needed)
 
     def _read_weekday(self) -> None:
         if (at := self._letters.find("W")) < 0:
             return
-        is_alone = not (self._plan.readings or self._plan.shifts)
+        is_alone = not (self._plan.candidates or self._plan.shifts)
         if is_alone and "w" in self._letters:
             return  # "Black Friday"
         self._plan.weekday = self._tokens[at].meanings["weekday"]
@@ -287,7 +287,7 @@ class _Planner(SpelledShape):
 
     def _check_rest(self) -> None:
         plan, letters = self._plan, self._letters
-        if not (plan.readings or plan.shifts or plan.weekday is not None):
+        if not (plan.candidates or plan.shifts or plan.weekday is not None):
             raise self._refusal("no_date", "it holds no date")
         if plan.clock and not plan.half and "a" in letters:
             raise self._refusal("unknown_word", "it is unclear which half of the day is meant")
@@ -304,7 +304,7 @@ class _Planner(SpelledShape):
 
     def _check_tense(self) -> None:
         plan = self._plan
-        is_dated = plan.shifts or any(parts[0] is not None for parts in plan.readings.values())
+        is_dated = plan.shifts or any(parts[0] is not None for parts in plan.candidates.values())
         ahead = next((token for token in self._tokens if "ahead" in token), None)
         if ahead and not is_dated and self._settings.tense == "past":
             message = f"{ahead.text!r} speaks of a day to come"

@@ -1,4 +1,4 @@
-"""The shape of a date with each piece spelled as one letter, and the plan to fill from it."""
+"""The shape of a date with each token spelled as one letter, and the plan to fill from it."""
 
 import re
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ _NUMBER = re.compile(
 )
 _ZONE_NAME = re.compile(r"[\[(]?\b[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}[\])]?")
 
-# Each piece is spelled as one letter, so that patterns can say what goes together:
+# Each token is spelled as one letter, so that patterns can say what goes together:
 #   n 1-2 digits   Y 4 digits   N other digits   t a time      M month    W weekday   o ordinal
 #   y m d markers  h o'clock    a am or pm       @ at          z zone     f filler    l label
 #   u time unit    r pattern    < ago            > in          1 one      D yesterday b bound
@@ -48,7 +48,7 @@ _SIGNS = {sign: sign for sign in "/-.,+'"} | {"@": "@", "‘": "'", ">": "b"}
 
 @dataclass
 class DatePlan:
-    readings: dict[str, Parts] = field(default_factory=dict)  # by order; "" where there is one
+    candidates: dict[str, Parts] = field(default_factory=dict)  # by order; "" where there is one
     weekday: int | None = None
     skips_today: bool = False  # "last Monday"
     shifts: list[tuple[Slot, int, str]] = field(default_factory=list)  # count, direction, unit

@@ -13,17 +13,19 @@ from babel import Locale
 from deburr.locales.place import place_of
 from deburr.locales.site_words import bundled_languages, notation
 from deburr.values.shape import Explanation
-from deburr.values.text import fold_repaired, repair_text
+from deburr.values.text import UNSPACED, fold_repaired, repair_text
 
 Meanings = Mapping[str, Any]  # by role; a word may have several
 DISPUTED = "disputed"  # the role of a word on which languages disagree
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af"  # each character is an atom
+# Each of these is an atom by itself. Lao, Burmese, Khmer and Korean too glue words to units.
+_SINGLE = UNSPACED + "\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\u3100-\u33ff\ua000-\ud7af"
 # Vowel signs and accents, from Latin to Tibetan, which Python's \w leaves out.
 _SIGNS = "".join(c for c in map(chr, range(0x300, 0x1000)) if category(c)[0] == "M")
-_LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_UNSPACED}]|(?![{_UNSPACED}])[{_SIGNS}])"
+_LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_SINGLE}]|(?![{_SINGLE}])[{_SIGNS}])"
+# An atom is the least that a phrase is made of: a word, a run of digits, or one other character.
 _ATOM = re.compile(f"( ?)({_LETTER}+|[0-9]+|[{SUPERSCRIPTS}]+|[^ ])")
 _GLUED_CODES = "|".join(notation("prices")["glued_codes"])
 # Where words were run together: perMonth, EURMonthly, MEUR.
@@ -168,7 +170,7 @@ class Lexicon:
         return [self._own, *tables] if self._own.entries else tables
 
     def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Token]:
-        """`number` says what belongs to one number. Such a piece has the role "number"."""
+        """`number` says what belongs to one number. Such a token has the role "number"."""
         tokens = self._cut(text, number, self._near)
         unknown = {token.text for token in tokens if token.is_unknown}
         if not unknown or not widely:

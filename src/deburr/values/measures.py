@@ -23,7 +23,7 @@ _NOT_GRAMS = notation("not_grams")
 @dataclass(slots=True)
 class Measure:
     parts: list[Mention]  # several in 5 ft 9 in
-    span: Mention  # from the first piece to the last
+    span: Mention  # from the first token to the last
     count: int | None = None
     is_box: bool = False  # 30 x 40 cm
     is_unit_assumed: bool = False  # the text gives a bare number

@@ -32,7 +32,7 @@ class Mention:
     last: int
     sign: int = 1
     magnitude: int = 1
-    tail: Fraction = Fraction(0)  # cents, or the lower places of 1万2000
+    tail: Fraction = Fraction(0)  # cents, or the lower digits of 1万2000
     currencies: list[Sign] = field(default_factory=list)
     is_cents: bool = False
     unit: Unit | None = None
@@ -133,16 +133,16 @@ def _take_magnitude(text: str, tokens: Tokens, mention: Mention, wanted: Wanted)
         tokens[mention.last].use_as("magnitude", f"times {factor:,}")
         if len(tokens[mention.last].key) > 2 and "currency" in tokens[mention.last]:  # tkr
             mention.currencies.append(tokens[mention.last].meanings["currency"])
-    place = mention.magnitude
-    while place >= 1000 and tokens[mention.last].text > _FIRST_CJK:  # 1億2000万
+    step = mention.magnitude
+    while step >= 1000 and tokens[mention.last].text > _FIRST_CJK:  # 1億2000万
         digits, size = tokens.at(mention.last + 1), tokens.at(mention.last + 2)
         lower = numeral_of(digits.meanings["number"]) if "number" in digits else None
         factor = size.meanings.get("magnitude", 1)
-        if lower is None or lower.places or not place // _MYRIAD <= lower.number * factor < place:
+        if lower is None or lower.decimals or not step // _MYRIAD <= lower.number * factor < step:
             return
         if factor == 1 and len(lower.written) == 1:  # 1万2 is said for 12,000
             raise ParseError("invalid_number", text, "the last digit may be thousands", EXTRACT)
-        mention.tail, place = mention.tail + lower.number * factor, factor
+        mention.tail, step = mention.tail + lower.number * factor, factor
         tokens.mark(mention.last + 1, mention.last + 1 + (factor > 1), "number")
         mention.last += 1 + (factor > 1)
 
@@ -253,7 +253,7 @@ def join_ranges(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
             continue
         tokens.mark(high.first - 1, high.first - 1, "to")
         if low.magnitude == 1 and low.numeral and high.numeral:  # $60-72K
-            is_shared = low.numeral.number <= high.numeral.number or high.numeral.places
+            is_shared = low.numeral.number <= high.numeral.number or high.numeral.decimals
             low.magnitude = high.magnitude if is_shared and low.numeral.number < 1000 else 1
         low.is_cents |= high.is_cents and not low.currencies
         low.currencies += high.currencies

@@ -99,11 +99,13 @@ class MoneyReader(AmountReader[Money]):
         if mention.high:
             high, exact_max = self._amount(text, mention.high, currency, per)
         check_order(text, exact, exact_max)
-        places = 2 if mention.tail or mention.is_cents else low.places
+        decimals = 2 if mention.tail or mention.is_cents else low.decimals
         money = Money(
-            to_decimal(exact, places if mention.magnitude == 1 else 0),
+            to_decimal(exact, decimals if mention.magnitude == 1 else 0),
             currency,
-            None if exact_max is None else to_decimal(exact_max, places * (mention.magnitude == 1)),
+            None
+            if exact_max is None
+            else to_decimal(exact_max, decimals * (mention.magnitude == 1)),
             per.name if per else None,
             tax_of(text, tokens, price) or self.settings.tax,
             bound_of(tokens, mention),

@@ -36,17 +36,17 @@ class NumberReader(AmountReader[Number]):
             mention.sign = -1
             tokens[0].use_as("minus")
             tokens[-1].use_as("minus")
-        low = self._settled(text, mention)
-        high = self._settled(text, mention.high) if mention.high else None
+        low = self._numeral(text, mention)
+        high = self._numeral(text, mention.high) if mention.high else None
         exact = mention.total(low)
         exact_max = mention.high.total(high) if mention.high and high else None
         check_order(text, exact, exact_max)
         bound = bound_of(tokens, mention)
         if bound == "from" and tokens.at(mention.last + 1).used_as == "bound":
             bound = "at_least"  # 75+ is no count of 75
-        places = low.places if mention.magnitude == 1 else 0
+        decimals = low.decimals if mention.magnitude == 1 else 0
         top = None if exact_max is None else to_decimal(exact_max)
-        value = Number(to_decimal(exact, places), top, bound)
+        value = Number(to_decimal(exact, decimals), top, bound)
         return ParsedAmount(
             value, exact, exact_max, vote_of(low, high), plain_numeral(mention, low)
         )
@@ -54,7 +54,7 @@ class NumberReader(AmountReader[Number]):
     def read_number(self, number: Decimal) -> ParsedAmount[Number]:
         return ParsedAmount(Number(number), Fraction(number))
 
-    def _settled(self, text: str, mention: Mention) -> Numeral:
+    def _numeral(self, text: str, mention: Mention) -> Numeral:
         return by_convention(mention.valid(text), text, self.settings)
 
     def _is_negated(self, tokens: Tokens) -> bool:
@@ -83,19 +83,19 @@ class NumberReader(AmountReader[Number]):
 
 class IntegerReader(NumberReader):
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Number]:
-        reading = super().interpret(text, tokens)
-        _check_whole(text, reading.exact, reading.exact_max or Fraction(0))
-        value = reading.value._replace(value=Decimal(int(reading.exact)))
-        plain = reading.plain if reading.plain and not reading.plain.places else None
-        return reading._replace(value=value, plain=plain)
+        parsed = super().interpret(text, tokens)
+        _check_whole(text, parsed.exact, parsed.exact_max or Fraction(0))
+        value = parsed.value._replace(value=Decimal(int(parsed.exact)))
+        plain = parsed.plain if parsed.plain and not parsed.plain.decimals else None
+        return parsed._replace(value=value, plain=plain)
 
     def read_number(self, number: Decimal) -> ParsedAmount[Number]:
         _check_whole(str(number), Fraction(number))
         return super().read_number(number)
 
-    def _settled(self, text: str, mention: Mention) -> Numeral:
+    def _numeral(self, text: str, mention: Mention) -> Numeral:
         if mention.magnitude > 1:
-            return super()._settled(text, mention)
+            return super()._numeral(text, mention)
         return as_whole(mention.valid(text), text, self.settings)
 
     def _is_negated(self, tokens: Tokens) -> bool:

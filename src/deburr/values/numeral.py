@@ -16,8 +16,11 @@ from deburr.values.settings import CONFLICT, OPEN, UNSETTLED, Settings
 MAX_DIGITS = 60
 EXACT = Context(prec=200)
 _MAX_DENOMINATOR = 10**150  # so many decimals still fit the precision of EXACT
+_DENOMINATORS = (2, 3, 4, 8, 16, 32, 64)  # of fractions in use; 5/7 is a date or a score
 OTHER_MARK = {".": ",", ",": "."}
 
+# One number: a fraction (1 1/2), a fraction sign (1½), or digits with marks between them, which
+# may end in a dash for the decimals (12,-) or in an exponent.
 NUMBER = re.compile(
     rf"""(?:(?P<whole>[0-9]{{1,4}})[ -])?(?P<over>[0-9]{{1,2}})
         [/⁄](?P<under>[0-9]{{1,2}})(?![.,/]?[0-9])
@@ -30,6 +33,7 @@ NUMBER = re.compile(
     re.VERBOSE,
 )
 _MARK = re.compile("([^0-9])")
+# Digit groups, joined by _: by threes, or the Indian way (12_34_567).
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:_[0-9]{3})+|[1-9][0-9]?(?:_[0-9]{2})+_[0-9]{3}")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
@@ -37,7 +41,7 @@ _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 class Numeral(NamedTuple):
     written: str
     number: Fraction  # where `vote` is OPEN, with the mark read as a thousands mark
-    places: int = 0
+    decimals: int = 0
     vote: str | None = None
     is_plain: bool = False  # the number is its digits in a row, times a power of ten
 
@@ -46,11 +50,11 @@ class Numeral(NamedTuple):
         return self.written[-4] if self.vote == OPEN else None
 
     def with_decimals(self) -> "Numeral":
-        return self._replace(number=self.number / 1000, places=3)
+        return self._replace(number=self.number / 1000, decimals=3)
 
     def ambiguity(self, text: str, cause: str = "") -> ParseError:
-        readings = f"{to_decimal(self.number)} or {to_decimal(self.number / 1000, 3)}"
-        message = f"{self.written} may be {readings}" + (f": {cause}" if cause else "")
+        candidates = f"{to_decimal(self.number)} or {to_decimal(self.number / 1000, 3)}"
+        message = f"{self.written} may be {candidates}" + (f": {cause}" if cause else "")
         return ParseError(
             "ambiguous", text, message, 'set decimal: "." or decimal: ","', (".", ",")
         )
@@ -69,7 +73,7 @@ def numeral_of(match: re.Match[str]) -> Numeral | None:
         return Numeral(match[0], int(match["units"] or 0) + part)
     if match["over"]:
         over, under = int(match["over"]), int(match["under"])
-        if not 0 < over < under or under not in (2, 3, 4, 8, 16, 32, 64) or gcd(over, under) > 1:
+        if not 0 < over < under or under not in _DENOMINATORS or gcd(over, under) > 1:
             return None
         return Numeral(match[0], int(match["whole"] or 0) + Fraction(over, under))
     numeral = _marked(match["digits"]) if len(match["digits"]) <= MAX_DIGITS else None
@@ -77,7 +81,7 @@ def numeral_of(match: re.Match[str]) -> Numeral | None:
         numeral = numeral.with_decimals() if numeral.open_mark else numeral
         power = Fraction(10) ** int(match["exponent"].replace("−", "-"))
         return Numeral(match[0], numeral.number * power)
-    if numeral and match["dash"] and not numeral.places:  # the dash stands for the decimals
+    if numeral and match["dash"] and not numeral.decimals:  # the dash stands for the decimals
         mark = match["dash"].strip()[0]
         vote = mark if mark in OTHER_MARK and mark not in numeral.written else None
         return numeral._replace(vote=vote)
@@ -100,8 +104,8 @@ def _marked(written: str) -> Numeral | None:
     )
     if last not in ".,٫" or marks.count(last) > 1 or not is_whole:
         return None
-    places = len(groups[-1])
-    return Numeral(written, number / 10**places, places, last if last != "٫" else None, True)
+    decimals = len(groups[-1])
+    return Numeral(written, number / 10**decimals, decimals, last if last != "٫" else None, True)
 
 
 def conventional_mark(settings: Settings) -> str | None:
@@ -134,11 +138,11 @@ def is_finite_decimal(fraction: Fraction) -> bool:
     return _MAX_DENOMINATOR % fraction.denominator == 0
 
 
-def to_decimal(number: Fraction, places: int = 0) -> Decimal:
+def to_decimal(number: Fraction, decimals: int = 0) -> Decimal:
     """Exact, with at least so many decimals. A number that never ends gets 28 digits."""
     exact = EXACT.divide(number.numerator, number.denominator)
     if not is_finite_decimal(number):
         return Context(prec=28).plus(exact)
-    if places > -int(exact.as_tuple().exponent):
-        return exact.quantize(Decimal(1).scaleb(-places), context=EXACT)
+    if decimals > -int(exact.as_tuple().exponent):
+        return exact.quantize(Decimal(1).scaleb(-decimals), context=EXACT)
     return exact

@@ -26,7 +26,7 @@ _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 class Price(NamedTuple):
     mention: Mention
     count: int | None  # type: ignore[assignment]
-    start: int  # the pieces that speak of this price and of no other
+    start: int  # the tokens that speak of this price and of no other
     stop: int
 
 
@@ -80,7 +80,7 @@ def _with_cents(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
 
 
 def _can_take_cents(whole: Mention) -> bool:
-    is_whole = whole.numeral and not whole.numeral.places and whole.numeral.is_plain
+    is_whole = whole.numeral and not whole.numeral.decimals and whole.numeral.is_plain
     return (
         bool(is_whole) and whole.magnitude == 1 and not (whole.tail or whole.unit or whole.is_cents)
     )

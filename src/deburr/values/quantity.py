@@ -195,8 +195,8 @@ class QuantityReader(AmountReader[Quantity]):
         """In `883 kW (1.201 PK)` the first size settles the mark of the second."""
         mention = measure.parts[0]
         if (numeral := mention.numeral) and numeral.open_mark:
-            for reading in (numeral, numeral.with_decimals()):
-                mention.numeral = reading._replace(vote=None)
+            for candidate in (numeral, numeral.with_decimals()):
+                mention.numeral = candidate._replace(vote=None)
                 if _agree(first, size := self._size(text, measure)):
                     return size
             mention.numeral = numeral
@@ -206,8 +206,8 @@ class QuantityReader(AmountReader[Quantity]):
         is_own = self.target is not None and unit.factor == self.target.factor
         is_distance = unit.dimension in notation("units")["whole_dimensions"]
         is_whole = (self.settings.whole and (is_own or is_distance)) or unit.dimension == "count"
-        settle = as_whole if is_whole and mention.magnitude == 1 else by_convention
-        numeral = settle(mention.valid(text), text, self.settings)
+        resolve = as_whole if is_whole and mention.magnitude == 1 else by_convention
+        numeral = resolve(mention.valid(text), text, self.settings)
         return numeral, mention.total(numeral) * unit.factor
 
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from deburr.errors import ParseError
 from deburr.locales.site_words import bundled_languages, site_words
-from deburr.values.phrases import phrase_key, phrases_in, pieces_of
+from deburr.values.phrases import atoms_of, phrase_key, phrases_in
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
 MAX_LENGTH = 300
 
 _USUAL_SCALES = frozenset({4, 5, 6, 7, 10, 20, 100})
-_PIECES = re.compile(
+_TOKEN = re.compile(
     r"(?P<number>\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,٫]\d+)*½?|(?<!\w)[.]\d+)"
     r"|(?P<stars>[★⭐☆✩](?:[ \ufe0f]*[★⭐☆✩½])*\ufe0f?)|(?P<minus>(?<![\w )])[-−](?=\d))"
     r"|(?P<slash>/)|(?P<percent>%)|(?P<open>[(\[])|(?P<close>[)\]])|(?P<colon>:)"
@@ -25,11 +25,13 @@ _DECIMAL = re.compile(r"(\d{0,3})(?:([.,٫])(\d{1,20})|(½))?")
 _PLAIN = re.compile(r"[0-9]{1,2}(?:[.,][0-9]{1,2})?")
 _EXACT = Context(prec=60, traps=[Inexact])
 
-# The pieces of a text are spelled as one letter each, so that patterns can say what goes together.
+# Each token is spelled as one letter, so that patterns can say what goes together.
 _LETTERS = {"number": "n", "stars": "*", "slash": "/", "percent": "%", "open": "(", "close": ")"}
 _LETTERS |= {"colon": ":", "out_of": "o", "scale_first": "f", "star": "s", "count": "c"}
 _LETTERS |= {"label": "l", "thousand": "k", "bound": "+", "minus": "!", "sign": "!", "unknown": "w"}
+# A number of reviews: "12 reviews", "(1.2k)", "reviews: 12".
 _COUNT = re.compile(r"[/o]?nk?\+?[lwo]{0,2}c(?!:n)|\(nk?\+?\)|c:nk?\+?(?![/os*])")
+# A rating with its scale: "4 out of 5", "5点満点中4", "80%", "%80".
 _STATED = re.compile(
     r"(?P<value>n)[s*]?\(?[/o]{1,2}(?P<scale>n)|(?P<scale_first>n)s?f:?(?P<value_last>n)"
     r"|(?P<percent>n)%|%(?P<percent_last>n)"
@@ -41,9 +43,9 @@ class Rating(NamedTuple):
     out_of: Decimal | None = None
 
 
-class _Reading(NamedTuple):
+class _Parsed(NamedTuple):
     rating: Rating
-    tokens: list[Explanation]
+    explanations: list[Explanation]
 
 
 class RatingReader:
@@ -54,20 +56,20 @@ class RatingReader:
     def read(self, text: str) -> Rating:
         if _PLAIN.fullmatch(text):
             return self._on_scale(text, Decimal(text.replace(",", ".")), None)
-        return self._reading(text).rating
+        return self._parse(text).rating
 
     def read_number(self, number: Decimal) -> Rating:
         return self._on_scale(str(number), number, None)
 
     def explain(self, text: str) -> list[Explanation]:
-        return self._reading(text).tokens
+        return self._parse(text).explanations
 
-    def _reading(self, text: str) -> _Reading:
+    def _parse(self, text: str) -> _Parsed:
         if len(text) > MAX_LENGTH:
             raise _refusal(text, f"longer than {MAX_LENGTH} characters")
-        pieces = list(_pieces(text))
-        words = [word for word, _ in pieces]
-        spelled = _without_counts("".join(letter for _, letter in pieces), words)
+        tokens = list(_tokens(text))
+        words = [word for word, _ in tokens]
+        spelled = _without_counts("".join(letter for _, letter in tokens), words)
         if "!" in spelled or "+" in spelled:
             raise _refusal(text, "a bound, a price or a negative number is no rating")
         value_at, scale_at, scale = self._locate(text, spelled)
@@ -86,12 +88,12 @@ class RatingReader:
         roles[value_at] = "rating"
         if scale_at is not None:
             roles[scale_at] = "scale"
-        tokens = [
+        explanations = [
             Explanation(word, role, "review count" if role == "count" else role)
             for at, word in enumerate(words)
             for role in [roles.get(at, "label")]
         ]
-        return _Reading(self._on_scale(text, value, scale), tokens)
+        return _Parsed(self._on_scale(text, value, scale), explanations)
 
     def _locate(self, text: str, spelled: str) -> tuple[int, int | None, Decimal | None]:
         """Where the value and the scale stand, and the scale that a percent sign gives."""
@@ -118,11 +120,11 @@ class RatingReader:
         number = _DECIMAL.fullmatch(word)
         if not number or re.match(r"0\d", word):
             raise _refusal(text, f"{word} is no rating")
-        whole, mark, places, half = number.groups("")
-        if len(places) == 3 and not is_marked and mark != (self._decimal or "."):
+        whole, mark, decimals, half = number.groups("")
+        if len(decimals) == 3 and not is_marked and mark != (self._decimal or "."):
             message = f"{word} may be a rating or a count of reviews"
             raise ParseError("ambiguous_number", text, message, "set `decimal`")
-        return Decimal(f"{whole or 0}.{places or ('5' if half else '')}")
+        return Decimal(f"{whole or 0}.{decimals or ('5' if half else '')}")
 
     def _scale(self, text: str, word: str) -> Decimal:
         scale = self._number(text, word, is_marked=True)
@@ -189,12 +191,12 @@ def _is_star(word: str) -> bool:
     return word.replace(" ", "") in _star_words()
 
 
-def _pieces(text: str) -> Iterator[tuple[str, str]]:
-    for piece in _PIECES.finditer(text):
-        if piece.lastgroup != "words":
-            yield piece[0], _LETTERS[str(piece.lastgroup)]
+def _tokens(text: str) -> Iterator[tuple[str, str]]:
+    for token in _TOKEN.finditer(text):
+        if token.lastgroup != "words":
+            yield token[0], _LETTERS[str(token.lastgroup)]
             continue
-        for phrase, role in phrases_in(pieces_of(piece[0]), _roles()):
+        for phrase, role in phrases_in(atoms_of(token[0]), _roles()):
             yield phrase, _LETTERS["star" if role == "point" else role or "unknown"]
 
 

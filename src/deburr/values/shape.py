@@ -28,7 +28,7 @@ class PlainPlan(NamedTuple, Generic[Value]):
     """
 
     factor: Fraction
-    places: int  # the decimals to show
+    decimals: int  # the decimals to show
     no_leading_zero: bool  # a guard: the plan does not hold where the first digit is 0
     vote: str | None
     sample: Value

@@ -71,20 +71,20 @@ class TimeReader:
         ]
 
     def orders_of(self, plan: DatePlan) -> list[str]:
-        """The readings to try, before any digit is seen."""
-        if len(plan.readings) < 2:
-            return list(plan.readings)
-        if self.order == "YMD" and "YMD" in plan.readings:
+        """The orders to try, before any digit is seen."""
+        if len(plan.candidates) < 2:
+            return list(plan.candidates)
+        if self.order == "YMD" and "YMD" in plan.candidates:
             return ["YMD"]
         if explicit := self.settings.date_order:
             return [self._order_for(plan, explicit)]
         may_start_with_year = (
-            "YMD" in plan.readings and plan.separator == "-" and not self.settings.locale
+            "YMD" in plan.candidates and plan.separator == "-" and not self.settings.locale
         )
         return ["DMY", "MDY", "YMD"] if may_start_with_year else ["DMY", "MDY"]
 
     def _order_for(self, plan: DatePlan, order: str) -> str:
-        is_yearless = plan.readings["DMY"][0] is None
+        is_yearless = plan.candidates["DMY"][0] is None
         return yearless_order(self.settings.locale) if order == "YMD" and is_yearless else order
 
     def _plan(self, shape: bytes) -> DatePlan | ParseError:
@@ -95,13 +95,13 @@ class TimeReader:
         locale = self.settings.locale
         if self.settings.date_order or not locale or plan.separator in date_separators(locale):
             return plan
-        if self.order == "YMD" and "YMD" in plan.readings:
+        if self.order == "YMD" and "YMD" in plan.candidates:
             return ParseError(
                 "ambiguous",
                 "",
                 "the year may be first or last",
                 "set date_order",
-                tuple(plan.readings),
+                tuple(plan.candidates),
             )
         is_dotted = date_separators(locale) == {"."}
         return _month_and_year("") if plan.may_be_month and is_dotted else plan
@@ -126,7 +126,7 @@ class TimeReader:
                 return _Local(
                     instant.date(), instant.time(), timezone(instant.utcoffset() or timedelta())
                 )
-            if plan.readings:
+            if plan.candidates:
                 day, vote = self._written_day(text, plan, now, zone)
                 return _Local(day, clock, zone, vote)
             local = self._shifted(text, plan, self._now(text, now, zone))
@@ -183,10 +183,12 @@ class TimeReader:
     ) -> tuple[date, str | None]:
         days: dict[str, date] = {}
         for order in self.orders_of(plan):
-            if order in plan.readings and (day := self._day(text, plan.readings[order], now, zone)):
+            if order in plan.candidates and (
+                day := self._day(text, plan.candidates[order], now, zone)
+            ):
                 days[order] = day
         if not days:
-            explicit = self.settings.date_order if len(plan.readings) > 1 else None
+            explicit = self.settings.date_order if len(plan.candidates) > 1 else None
             message = f"no such date in {explicit} order" if explicit else "no such date"
             raise ParseError("invalid_date", text, message, "check date_order" if explicit else "")
         if plan.weekday is not None:

@@ -20,6 +20,7 @@ COMPATIBLE = (
     "Ĳĳ\u01c4-\u01cc\u01f1-\u01f3\u2010\u2011℃℉ℓ\u2160-\u217f\u2f00-\u2fd5\u3300-\u33ff"
     "\ufb00-\ufdfb\ufe50-\ufefc\uff01-\uffee\U0001d400-\U0001d7ff"
 )
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: no spaces between words
 ENTITY = "&(?:amp;)*(?:#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|nbsp;?|[A-Za-z][A-Za-z0-9]{1,30};)"
 BLANKS = "\u2800\u3164\uffa0"  # they show as a space, though Unicode does not call them one
 

@@ -83,7 +83,7 @@ class Units:
         return unit
 
     def unit_at(self, tokens: Tokens, at: int) -> tuple[Unit | None, int]:
-        """The unit or rate that starts here, and the position of its last piece."""
+        """The unit or rate that starts here, and the position of its last token."""
         unit = self._by_name.get(tokens.at(at).meanings.get("unit", ""))
         if unit is None or "/" in unit.dimension:
             return unit, at

@@ -19,6 +19,7 @@ _TRACKING_NAMES = (
 TRACKING = f"(?i:{_TRACKING_NAMES})="  # Polars runs this too
 _TRACKING = re.compile(f"&{TRACKING}[^&]*", re.ASCII)
 _PARTS = re.compile(r"(https?)://([^/?#]*)([^?#]*)(?:\?([^#]*))?(#.*)?", re.IGNORECASE)
+# An optional user, then an IPv6 address or dotted labels free of punctuation, then a port.
 _AUTHORITY = re.compile(
     r"([^@\\]*@)?(\[[0-9a-fA-F:.]+\]|[^\x00-,./:-@\[-^`{-\xa0]+"
     r"(?:\.[^\x00-,./:-@\[-^`{-\xa0]+)*\.?)(:[0-9]{1,5})?"
@@ -27,6 +28,7 @@ _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+-]*):")
 _HOST_FIRST = re.compile(r"(?:[\w-]+\.)+([a-zA-Z]{2,})(?::[0-9]+)?(?=[/?#]|$)")
 _PAGE_ENDINGS = re.compile("s?html?|php|aspx?|jsp|cfm|cgi|do|jpe?g|png|gif|webp|avif|svg|pdf|xml")
 _SECOND_ORIGIN = re.compile(r"^/+https?:/|[\s,;|]https?://", re.IGNORECASE)
+# An email address, a CSS url(), or a srcset.
 _NO_LINK = re.compile(r"^[^/:?@]+@[^/]+\.[a-z]{2,}(?<!png|jpg)$|^url\(|\s[0-9.]{1,6}[wx](?:,|$)")
 _SPACE = re.compile(r"\s")
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -54,20 +56,20 @@ class UrlReader:
         absolute = self._absolute(text)
         scheme, authority, path, query, fragment = self._split(absolute, text)
         source = "origin" if absolute == text.strip(_EDGES) else "origin, by base_url"
-        tokens = [
+        explanations = [
             Explanation(f"{scheme}://{authority}", "origin", source),
             Explanation(path, "path", "path"),
         ]
         for parameter in query.split("&"):
             is_tracking = _TRACKING.match(f"&{parameter}")
             role = "tracking" if is_tracking else "parameter"
-            tokens.append(
+            explanations.append(
                 Explanation(parameter, role, "tracking, dropped" if is_tracking else role)
             )
         return [
-            token
-            for token in (*tokens, Explanation(fragment, "fragment", "fragment"))
-            if token.text
+            one
+            for one in (*explanations, Explanation(fragment, "fragment", "fragment"))
+            if one.text
         ]
 
     def _absolute(self, text: str) -> str:
