@@ -85,7 +85,7 @@ class DateColumn:
                 return None
             return {name: direction * size.get(unit, 0) for name, size in sizes.items()}
         orders = self._reader.orders_of(plan)
-        parts = plan.readings.get(orders[0]) if orders else None
+        parts = plan.candidates.get(orders[0]) if orders else None
         if parts is None or not isinstance(parts[0], slice) or parts[0].stop - parts[0].start != 4:
             return None
         if len(orders) > 1 and plan.weekday is not None:

@@ -9,7 +9,7 @@ from typing import Any
 from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
 from deburr.errors import ConfigError, ParseError
 from deburr.locales.place import place_of
-from deburr.values.phrases import phrases_in, pieces_of
+from deburr.values.phrases import atoms_of, phrases_in
 from deburr.values.text import fold, repair_text
 
 _FOLDER = Path(__file__).with_name("vocabularies")
@@ -68,7 +68,7 @@ class Vocabulary:
         if not self._ignored or len(text) > _LONGEST_TEXT:
             return []
         # Ignored phrases are tried last, so a term may contain one.
-        words = self._without_ignored(pieces_of(repair_text(text)))
+        words = self._without_ignored(atoms_of(repair_text(text)))
         return self._by_language("".join(words), language) or self._agreed(words, language)
 
     def _by_language(self, key: str, language: str) -> list[str]:
@@ -162,7 +162,7 @@ class _Layer:
 
     def apply_to(self, vocabulary: Vocabulary) -> None:
         for _, _, phrase in self._by_language(self.data.get("ignore"), ("ignore",)):
-            key = re.sub("[0-9]+", "0", "".join(pieces_of(phrase.replace(_NUMBER, "0"))))
+            key = re.sub("[0-9]+", "0", "".join(atoms_of(phrase.replace(_NUMBER, "0"))))
             vocabulary._ignored[key] = phrase
         for key, meanings in self._terms(vocabulary).items():
             known = {} if _ANY in meanings else vocabulary._terms.get(key, {})
