@@ -53,6 +53,8 @@ Sizes = tuple[tuple[str, float], ...]  # dimension and amount
 
 
 class Name(NamedTuple):
+    """An item's name, split into the parts that are compared."""
+
     words: tuple[str, ...]
     codes: tuple[str, ...]  # such as ax3200, with their dashes taken out
     numbers: frozenset[str]  # and short codes, such as s21
@@ -78,6 +80,7 @@ def _unit(word: str) -> Unit | None:
 
 
 def name_of(text: str) -> Name:
+    """Split a name into its words, model codes, numbers and sizes."""
     sizes = []
 
     def take_size(match: re.Match[str]) -> str:
@@ -121,13 +124,18 @@ def name_of(text: str) -> Name:
 
 
 class Verdict(NamedTuple):
+    """How surely two names are one item, from 0 to 1, and why."""
+
     score: float
     why: str
     wording: float | None = None  # where a code proves the match: how alike the words are
 
 
 class Judge:
-    """Rare words count most. What is rare is learned from the names themselves."""
+    """Scores pairs of names.
+
+    Rare words count most. What is rare is learned from the names themselves.
+    """
 
     def __init__(self, counts: Counter[str], total: int, sources: int) -> None:
         self._counts, self._rare = counts, _RARE_PER_SOURCE * max(sources, 2)
@@ -136,7 +144,10 @@ class Judge:
         }
 
     def compare(self, one: Name, other: Name, *, strictly: bool) -> Verdict:
-        """`strictly` within one source, where a word more means another item."""
+        """Score two names.
+
+        Use `strictly` within one source, where a word more means another item.
+        """
         if one.sizes != other.sizes and (conflict := _size_conflict(one.sizes, other.sizes)):
             return Verdict(0, conflict)
         code, strength = max(
@@ -200,6 +211,7 @@ class Judge:
         return found / (total or 1), rest
 
     def _shared_code(self, name: Name, other: Name) -> tuple[str, float]:
+        """The rare code of `name` that the other shares best, and the score that it earns."""
         best = "", 0.0
         for code in name.codes:
             if self._counts[code] > (
@@ -228,13 +240,19 @@ def _words(role: str) -> frozenset[str]:
 
 
 def _is_longer(code: str, other: str) -> bool:
-    """PG-545XL is no PG-545, nor 13600KF a 13600K. Other endings are mostly a colour or market."""
+    """Whether a code is the other plus an ending that makes another product.
+
+    PG-545XL is no PG-545, nor 13600KF a 13600K. Other endings are mostly a colour or market.
+    """
     ending = code.removeprefix(other)
     return ending != code and (ending in _words("edition") or ending in _words("code_ending"))
 
 
 def _is_reordered(one: Name, other: Name, *, strictly: bool) -> bool:
-    """`HDMI to VGA` is no `VGA to HDMI`, nor within one source `12-1` a `1-12`."""
+    """Whether the same words stand in an order that means something else.
+
+    `HDMI to VGA` is no `VGA to HDMI`, nor within one source `12-1` a `1-12`.
+    """
     for word in _words("towards").intersection(one.words, other.words):
         mine, theirs = (name.words[: name.words.index(word)][-1:] for name in (one, other))
         if mine != theirs and sorted(one.words) == sorted(other.words):
@@ -244,7 +262,10 @@ def _is_reordered(one: Name, other: Name, *, strictly: bool) -> bool:
 
 
 def _is_made_for(name: Name, other: Name) -> bool:
-    """`Case for Sony XM5` and `Sony XM5`: the other's name starts only after the `for`."""
+    """Whether `name` is an accessory for the other.
+
+    `Case for Sony XM5` and `Sony XM5`: the other's name starts only after the `for`.
+    """
     links = _words("made_for")
     if links.isdisjoint(name.words) or not other.words:
         return False
@@ -253,7 +274,7 @@ def _is_made_for(name: Name, other: Name) -> bool:
 
 
 def _is_respelled(word: str, name: Name, other: Name) -> bool:
-    """Written together or apart, or with one slip."""
+    """Whether the other name has the word too: joined, split, or with one slip."""
     for words, joined in ((other.words, name.words), (name.words, other.words)):
         for first, second in pairwise(words):
             if word in (first + second, first, second) and first + second in joined:
@@ -277,7 +298,10 @@ def _is_variant(code: str, other: str) -> bool:
 
 
 def _is_sibling(code: str, other: str) -> bool:
-    """Codes of one numbering conflict. A shop's own number beside a maker's says nothing."""
+    """Whether two codes come from one numbering.
+
+    Codes of one numbering conflict. A shop's own number beside a maker's says nothing.
+    """
     if code.isdecimal() or other.isdecimal():
         return code.isdecimal() == other.isdecimal() and len(code) == len(other)
     if len(code) > 6 and code[:-2] == other[: len(code) - 2] and code[-2:].isalpha():

@@ -6,15 +6,17 @@ from babel import Locale
 
 
 def decimal_mark(locale: Locale) -> str:
+    """The mark that the locale writes before decimals."""
     return str(locale.number_symbols["latn"]["decimal"])
 
 
 def groups_by_space(locale: Locale) -> bool:
+    """Whether the locale groups thousands with a space."""
     return bool(locale.number_symbols["latn"]["group"].isspace())
 
 
 def magnitude_words(locale: Locale) -> Iterator[tuple[str, int | None]]:
-    """`Mio.` and its factor. None where the word stands before the number."""
+    """Each word such as `Mio.` with its factor, or with None if it precedes the number."""
     for by_plural in (
         *locale.compact_decimal_formats.values(),
         *locale.compact_currency_formats.values(),

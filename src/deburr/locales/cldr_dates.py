@@ -16,6 +16,7 @@ _LITERAL = re.compile(r"'([^']+)'|([^\x00-\x7f]+)")
 
 @cache
 def date_order_of(locale: str) -> str | None:
+    """The locale's order of day, month and year, such as "DMY"; None where it is unknown."""
     resolved = place_of(locale)
     if resolved.region is None:
         return None
@@ -29,36 +30,43 @@ def date_order_of(locale: str) -> str | None:
 
 @cache
 def date_separators(locale: str) -> frozenset[str]:
+    """The marks between the parts of the locale's numeric dates."""
     return frozenset(re.findall("[-/.]", place_of(locale).cldr.date_formats["short"].pattern))
 
 
 @cache
 def yearless_order(locale: str | None) -> str:
-    """Where the year comes first: Sweden writes 3/8 for the day that Japan writes as 8/3."""
+    """The order of day and month in a date without a year.
+
+    Where the year comes first: Sweden writes 3/8 for the day that Japan writes as 8/3.
+    """
     pattern = place_of(locale or "en").cldr.datetime_skeletons["Md"].pattern
     return "DMY" if pattern.find("d") < pattern.find("M") else "MDY"
 
 
 @cache
 def main_zone(region: str | None) -> str | None:
+    """The time zone of a region; None where it keeps several times."""
     zones = get_global("territory_zones").get(region or "", ())
     return data_file("zones")["main"].get(region) or (zones[0] if len(zones) == 1 else None)
 
 
 def month_names(locale: Locale) -> Iterator[tuple[str, int]]:
+    """Each full or short name of a month, with its number."""
     for context in ("format", "stand-alone"):
         for width in ("wide", "abbreviated"):
             yield from ((name, month) for month, name in locale.months[context][width].items())
 
 
 def weekday_names(locale: Locale) -> Iterator[tuple[str, int]]:
+    """Each full or short name of a weekday, with its number from Monday as 0."""
     for context in ("format", "stand-alone"):
         for width in ("wide", "abbreviated"):
             yield from ((name, day) for day, name in locale.days[context][width].items())
 
 
 def day_periods(locale: Locale) -> Iterator[tuple[str, str]]:
-    """Each name with `am`, `pm` or `night`."""
+    """Each name of a part of the day, with `am`, `pm` or `night`."""
     halves = {"am": "am", "morning": "am", "pm": "pm", "afternoon": "pm", "evening": "pm"}
     for width in ("wide", "abbreviated"):
         for period, name in locale.day_periods["format"][width].items():

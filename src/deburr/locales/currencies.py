@@ -11,13 +11,15 @@ from deburr.locales.site_words import data_file
 
 
 class Sign(NamedTuple):
+    """The currencies that a sign can mean, and the one that it usually does."""
+
     codes: frozenset[str]
     usual: str | None
 
 
 @cache
 def sign_of(name: str) -> Sign:
-    """`name` is an ISO code, or a sign that several currencies share."""
+    """What an ISO code, or a sign that several currencies share, can mean."""
     if shared := data_file("currencies")["shared"].get(name):
         return Sign(frozenset(shared["codes"].split()), shared.get("usual"))
     return Sign(frozenset({name}), name)
@@ -25,7 +27,7 @@ def sign_of(name: str) -> Sign:
 
 @cache
 def region_currency(region: str | None) -> str | None:
-    """The one in use in CLDR's data, so that the clock plays no part."""
+    """A region's currency: the one in use in CLDR's data, so that the clock plays no part."""
     entries = get_global("territory_currencies").get(region or "", ())
     codes = [code for code, _, end, is_tender in entries if is_tender and end is None]
     own = [code for code in codes if code[:2] == region]
@@ -34,6 +36,7 @@ def region_currency(region: str | None) -> str | None:
 
 @cache
 def current_codes() -> frozenset[str]:
+    """The ISO codes of the currencies that are in use, or were after 2020."""
     entries = (entry for region in get_global("territory_currencies").values() for entry in region)
     return frozenset(
         code for code, _, end, is_tender in entries if is_tender and (not end or end[0] > 2020)
@@ -47,24 +50,27 @@ def wordlike_codes(rule: str) -> frozenset[str]:
 
 
 def minor_digits(code: str | None) -> int:
+    """How many decimals the currency has."""
     fractions = get_global("currency_fractions")
     return int(fractions.get(code or "", fractions["DEFAULT"])[0])
 
 
 @cache
 def units_per_euro(code: str | None) -> int:
-    """To the nearest power of ten."""
+    """How many of the currency make a euro, to the nearest power of ten."""
     sizes = data_file("currencies")["per_euro"]
     return next((int(size) for size, codes in sizes.items() if code in codes.split()), 1)
 
 
 def common_signs() -> Iterator[tuple[str, Sign]]:
+    """The currency signs that every locale reads, with their meanings."""
     data = data_file("currencies")
     yield from ((sign, sign_of(sign)) for sign in data["shared"])
     yield from ((sign, sign_of(name)) for name, signs in data["signs"].items() for sign in signs)
 
 
 def cldr_signs(locale: Locale) -> Iterator[tuple[str, Sign]]:
+    """The locale's own currency signs, with their meanings."""
     current = current_codes()
     for code, symbol in localedata.load(str(locale))["currency_symbols"].items():
         if code in current:
@@ -72,6 +78,7 @@ def cldr_signs(locale: Locale) -> Iterator[tuple[str, Sign]]:
 
 
 def cldr_currency_names(locale: Locale) -> Iterator[tuple[str, Sign]]:
+    """The locale's names for currencies, singular and plural, with their meanings."""
     data, current = localedata.load(str(locale)), current_codes()  # `Locale` gives one at a time
     for code, name in data["currency_names"].items():
         if code in current or " " in name:  # a bare "real" or "sucre" is another word

@@ -8,6 +8,8 @@ from babel.core import get_global, parse_locale
 
 
 class ResolvedLocale(NamedTuple):
+    """A locale's language and region, and its data in CLDR."""
+
     cldr: Locale  # the nearest locale that CLDR has data for
     language: str
     region: str | None  # as given, else the language's likeliest; none for bare "en"
@@ -15,7 +17,7 @@ class ResolvedLocale(NamedTuple):
 
 @cache
 def place_of(locale: str) -> ResolvedLocale:
-    """Raises ValueError for a locale that names no known language or region."""
+    """Resolve a locale's name. Raises ValueError where it names no known language or region."""
     try:
         language, region, script = parse_locale(locale.strip().replace("-", "_"))[:3]
         language = {"no": "nb"}.get(language, language)

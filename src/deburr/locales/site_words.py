@@ -10,11 +10,12 @@ _FOLDER = Path(__file__).parent
 
 @cache
 def bundled_languages() -> tuple[str, ...]:
+    """The codes of the languages that have a word file."""
     return tuple(sorted(path.stem for path in _FOLDER.glob("words/*.toml")))
 
 
 def site_words(language: str) -> dict[str, Any]:
-    """The file's tables by name; empty for a language that has no file."""
+    """The tables of a language's word file, by name; empty for a language that has none."""
     return data_file(f"words/{language}") if language in bundled_languages() else {}
 
 

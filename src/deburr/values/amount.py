@@ -24,6 +24,8 @@ _GROUP = re.compile("[^0-9][0-9]{3}(?![0-9])")  # a mark and exactly three digit
 
 
 class ParsedAmount(NamedTuple, Generic[Value]):
+    """A number, price or quantity, with its exact value and what it shows of its column."""
+
     value: Value
     exact: Fraction
     exact_max: Fraction | None = None
@@ -33,6 +35,8 @@ class ParsedAmount(NamedTuple, Generic[Value]):
 
 
 class AmountReader(ABC, Generic[Value]):
+    """The base of the number, money and quantity readers. It remembers a plan for each shape."""
+
     def __init__(self, settings: Settings) -> None:
         """Raises ValueError for a setting that is not valid."""
         self.settings = settings
@@ -40,13 +44,15 @@ class AmountReader(ABC, Generic[Value]):
         self._shortcuts: dict[bytes, tuple[Decimal, bool, type[Value], tuple[Any, ...]] | None] = {}
 
     @abstractmethod
-    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Value]: ...
+    def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Value]:
+        """Find the value among the tokens of `text`, and mark how each was used."""
 
     @abstractmethod
     def read_number(self, number: Decimal) -> ParsedAmount[Value]:
-        """A number that the input already gave as one."""
+        """Take a number that the input already gave as one, such as a JSON number."""
 
     def read(self, text: str) -> Value:
+        """The value of the text: the same as `parse(text).value`, but fast for a shape met before."""
         raw = text.encode("utf-8", "replace")
         shape = raw.translate(MASKED_BYTES)
         try:
@@ -61,15 +67,17 @@ class AmountReader(ABC, Generic[Value]):
         return self.parse(text).value
 
     def parse(self, text: str) -> ParsedAmount[Value]:
+        """Read the text by the full grammar. Raises ParseError where it holds no single value."""
         return self.interpret(text, self._cut(text))
 
     def explain(self, text: str) -> list[Explanation]:
+        """How each token of the text was read."""
         tokens = self._cut(text)
         self.interpret(text, tokens)
         return [token.explanation() for token in tokens]
 
     def plan(self, shape: str) -> PlainPlan[Value] | None:
-        """None where each text of this shape has to be read by itself."""
+        """Work out how to read every text of this shape; None where each must be parsed by itself."""
         count = shape.count(MASK)
         if not 0 < count <= _PLAN_DIGITS or "&#" in shape:
             return None
@@ -86,6 +94,7 @@ class AmountReader(ABC, Generic[Value]):
         return PlainPlan(factor, decimals, is_guarded, parsed.vote, parsed.value)
 
     def _cut(self, text: str) -> Tokens:
+        """Repair the text and cut it into tokens, refusing a word that changes the meaning."""
         if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
             raise ParseError("too_long", text, f"longer than {MAX_LENGTH} characters", EXTRACT)
         repaired = with_ascii_digits(repair_text(text))
@@ -97,10 +106,11 @@ class AmountReader(ABC, Generic[Value]):
         return tokens
 
     def respelled(self, text: str) -> str:
-        """With what only this kind of value writes put plainly. The digits keep their order."""
+        """Rewrite notation that only this kind of value uses. The digits keep their order."""
         return text
 
     def _learn(self, shape: bytes) -> tuple[Decimal, bool, type[Value], tuple[Any, ...]] | None:
+        """Remember the plan for a shape, in the form that `read` applies."""
         if len(shape) > MAX_LENGTH or b"?" in shape:  # "?" may stand for a lone surrogate
             return None
         if len(self._shortcuts) >= MAX_PLANS:
@@ -114,9 +124,11 @@ class AmountReader(ABC, Generic[Value]):
 
 
 def plain_numeral(mention: Mention, numeral: Numeral) -> Numeral | None:
+    """The numeral, if it is all of the mention: no range and no separate cents."""
     return None if mention.high or mention.tail else numeral
 
 
 def vote_of(*numerals: Numeral | None) -> str | None:
+    """What the numerals together show of the decimal mark; OPEN if any of them needs it."""
     votes = [numeral.vote for numeral in numerals if numeral and numeral.vote]
     return OPEN if OPEN in votes else next(iter(votes), None)

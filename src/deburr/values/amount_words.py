@@ -39,6 +39,7 @@ _POWERS = str.maketrans("23", "²³")
 
 
 def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
+    """Lexicon entries for the words that the user gave a meaning."""
     for word, meaning in words:
         if meaning in _PERIODS:
             yield Entry(word, "period", meaning)
@@ -49,7 +50,10 @@ def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
 
 
 def amount_entries(locale: Locale) -> Iterator[Entry]:
-    """For one phrase and role, an earlier entry wins."""
+    """A locale's lexicon entries for amounts, from its word file and CLDR.
+
+    For one phrase and role, an earlier entry wins.
+    """
     yield from _site_entries(locale.language)
     if locale.language == "en":
         yield from _international_entries()
@@ -72,6 +76,7 @@ def amount_entries(locale: Locale) -> Iterator[Entry]:
 
 @cache
 def unit_table() -> dict[str, dict[str, str]]:
+    """The definitions of all bundled units, by name."""
     return {name: unit for units in data_file("units").values() for name, unit in units.items()}
 
 
@@ -94,6 +99,7 @@ def _site_entries(language: str) -> Iterator[Entry]:
 
 
 def _international_entries() -> Iterator[Entry]:
+    """Signs, unit symbols and currency codes, which every locale reads."""
     yield from (Entry(sign, role) for role, signs in notation("signs").items() for sign in signs)
     for name, unit in unit_table().items():
         if "/" not in name:

@@ -32,6 +32,8 @@ _HINT = "give it a meaning under `words`: true, false or undecided"
 
 
 class _Phrases(NamedTuple):
+    """The yes, no and stock phrases of one language and English."""
+
     answers: Mapping[str, str]  # what counts only as a whole: yes, no
     roles: Mapping[str, str]  # what counts inside a sentence
 
@@ -42,6 +44,8 @@ class _Parsed(NamedTuple):
 
 
 class BooleanReader:
+    """Reads yes or no, and whether an item is in stock."""
+
     def __init__(self, settings: Settings) -> None:
         self._locale = settings.locale
         self._language = place_of(settings.locale).language if settings.locale else "en"
@@ -49,14 +53,18 @@ class BooleanReader:
         self._parse = lru_cache(maxsize=1024)(self._parse_anew)
 
     def read(self, text: str) -> bool | None:
-        """None for a missing marker, and for a third state such as a pre-order."""
+        """True or False; None for a missing marker, and for a third state such as a pre-order."""
         return _VALUES.get(self._parse(text).state)
 
     def explain(self, text: str) -> list[Explanation]:
+        """How each clause of the text was read."""
         return list(self._parse(text).explanations)
 
     def is_missing(self, text: str) -> bool:
-        """`Not available` marks a missing value elsewhere, but here it is an answer."""
+        """Whether the text marks a missing value.
+
+        `Not available` marks a missing value elsewhere, but here it is an answer.
+        """
         return is_missing(text, self._locale) and self._parse(text).state == "missing"
 
     def _parse_anew(self, text: str) -> _Parsed:
@@ -84,7 +92,10 @@ class BooleanReader:
 def parse_bool(
     text: str, *, locale: str | None = None, missing: Missing | None = None
 ) -> bool | Missing | None:
-    """True or False; `missing` for a missing marker, and None for a third state."""
+    """Read a yes or a no.
+
+    True or False; `missing` for a missing marker, and None for a third state.
+    """
     reader, text = _reader(locale), repair_text(text)
     value = reader.read(text)
     return missing if value is None and reader.is_missing(text) else value
@@ -152,6 +163,7 @@ def _is_some(number: str) -> bool:
 
 
 def _clause_state(clause: str, known: _Phrases) -> str | None:
+    """The state that one clause gives, which may have the form `label: value`."""
     label, colon, value = clause.rpartition(":")
     answer = _answer(value, known)
     if not colon:

@@ -57,7 +57,10 @@ _MONTHS = re.compile(
 
 
 def plan_date(shape: str, lexicon: Lexicon, settings: Settings) -> DatePlan:
-    """Raises ParseError, whose text is the shape."""
+    """Work out where the parts of a date stand in every text of this shape.
+
+    Raises ParseError, whose text is the shape.
+    """
     if unix := _UNIX.fullmatch(shape):
         seconds = 1 if unix[1] else 3
         clock = {"fraction": slice(*unix.span(seconds + 1))} if unix[seconds + 1] else {}
@@ -72,7 +75,10 @@ def plan_date(shape: str, lexicon: Lexicon, settings: Settings) -> DatePlan:
 
 
 class _Planner(SpelledShape):
+    """Takes the relative date, time, date and weekday from a shape, and refuses what is left."""
+
     def plan(self) -> DatePlan:
+        """The plan for the shape. Raises ParseError where it is not one date."""
         self._read_shifts()
         self._read_time()
         if not self._plan.shifts:
@@ -146,6 +152,7 @@ class _Planner(SpelledShape):
         return token.text.isdecimal() and len(token.text) < 5
 
     def _direction(self, lead: Token, start: int, stop: int, counts: list[Any]) -> int:
+        """-1 for a count back from the fetch time, 1 for one ahead, and 0 for neither."""
         after = self._tokens.at(stop)
         if "ago" in after or "ago" in lead or "since" in lead:
             return -1
@@ -258,6 +265,7 @@ class _Planner(SpelledShape):
         return self._read_period(letters)
 
     def _read_period(self, letters: str) -> None:
+        """Read a month or a year that has no day."""
         precision = self._settings.precision
         if match := _MONTHS.search(letters):
             at = [match.start(name) for name, text in match.groupdict().items() if text]
@@ -286,6 +294,7 @@ class _Planner(SpelledShape):
             self._take(last, last + 1, "relative", "the one before today")
 
     def _check_rest(self) -> None:
+        """Refuse a shape whose unread tokens may change its meaning."""
         plan, letters = self._plan, self._letters
         if not (plan.candidates or plan.shifts or plan.weekday is not None):
             raise self._refusal("no_date", "it holds no date")
@@ -312,7 +321,10 @@ class _Planner(SpelledShape):
 
 
 def _without_lead(unit: Token) -> tuple[int, str] | None:
-    """Sites drop the first word of `för 3 dagar sedan`."""
+    """The direction and unit of a past phrase that lacks its opening word.
+
+    Sites drop the first word of `för 3 dagar sedan`.
+    """
     shifts = (one for role, one in unit.meanings.items() if role.startswith("after "))
     return next((one for one in shifts if one[0] < 0 and " " in unit.text), None)
 

@@ -48,6 +48,8 @@ _SIGNS = {sign: sign for sign in "/-.,+'"} | {"@": "@", "‘": "'", ">": "b"}
 
 @dataclass
 class DatePlan:
+    """Where each part of a date or time stands in the texts of one shape."""
+
     candidates: dict[str, Parts] = field(default_factory=dict)  # by order; "" where there is one
     weekday: int | None = None
     skips_today: bool = False  # "last Monday"
@@ -64,6 +66,8 @@ class DatePlan:
 
 
 class SpelledShape:
+    """A date's tokens, each spelled as one letter for patterns to match."""
+
     def __init__(self, shape: str, lexicon: Lexicon, settings: Settings) -> None:
         self._shape, self._settings, self._plan = shape, settings, DatePlan()
         if named := _ZONE_NAME.search(shape):
@@ -74,7 +78,10 @@ class SpelledShape:
         self._letters = "".join(self._letter(at) for at in range(len(self._tokens)))
 
     def _find_starts(self, shape: str) -> list[int]:
-        """By counting what is no space, since the lexicon may have split glued words."""
+        """Where each token starts in the shape.
+
+        By counting what is no space, since the lexicon may have split glued words.
+        """
         solid = [at for at, character in enumerate(shape) if character != " "]
         sizes = (len(token.text.replace(" ", "")) for token in self._tokens)
         return [solid[count] for count in list(accumulate(sizes, initial=0))[:-1]]
@@ -114,12 +121,14 @@ class SpelledShape:
         return slice(*(start + edge - number.start() for edge in number.span(group)))
 
     def _take(self, start: int, stop: int, role: str, wording: str = "") -> None:
+        """Mark these tokens as read, so that no later pattern matches them."""
         self._letters = self._letters[:start] + "_" * (stop - start) + self._letters[stop:]
         for token in self._tokens[start:stop]:
             if not token.used_as:
                 token.use_as(role, wording)
 
     def _slot(self, at: int, role: str) -> Slot:
+        """Use a token as a part of the date: its month's number, or where its digits stand."""
         token = self._tokens[at]
         token.use_as(role)
         return int(token.meanings["month"]) if "month" in token else self._slice(at)

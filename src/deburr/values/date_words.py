@@ -15,6 +15,7 @@ _IMPLIED_COUNTS = {"one": 1, "two": 2}
 
 
 def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
+    """Lexicon entries for the words that the user gave a meaning."""
     for word, meaning in words:
         if meaning in _DAYS:
             yield Entry(word, "shift", (_DAYS[meaning], "day"))
@@ -23,6 +24,7 @@ def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
 
 
 def date_entries(locale: Locale) -> Iterator[Entry]:
+    """A locale's lexicon entries for dates, from its word file and CLDR."""
     yield from _site_entries(locale.language)
     if locale.language == "en":
         yield from (
@@ -45,7 +47,10 @@ def date_entries(locale: Locale) -> Iterator[Entry]:
 
 
 def _relative_entries(locale: Locale) -> Iterator[Entry]:
-    """The words after the number have a role that names the words before it."""
+    """Entries for CLDR's phrases such as `3 days ago`.
+
+    The words after the number have a role that names the words before it.
+    """
     for pattern, unit, direction, form in cldr_dates.relative_patterns(locale):
         before, number, after = (part.strip() for part in pattern.partition("{0}"))
         if unit == "month" and after.strip(".") == "m":  # sites write that for minutes

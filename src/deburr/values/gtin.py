@@ -15,13 +15,15 @@ _ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+?[0-9]+")
 
 
 class GtinReader:
+    """Reads a product's barcode number (GTIN, EAN, UPC or ISBN) and verifies its check digit."""
+
     def __init__(self, settings: Settings) -> None:
         from stdnum import ean
 
         self._check_digit = ean.calc_check_digit
 
     def read(self, text: str) -> str:
-        """The digits as written, leading zeros included."""
+        """The code's digits. Raises ParseError for a text that holds no valid one."""
         digits = self._match(text)[2].replace(" ", "").replace("-", "")
         if len(digits) not in _LENGTHS:
             message = f"a GTIN has 8, 12, 13 or 14 digits, not {len(digits)}"
@@ -38,6 +40,7 @@ class GtinReader:
         return digits
 
     def explain(self, text: str) -> list[Explanation]:
+        """The label, the digits and the check digit of the text."""
         digits = self.read(text)
         label = self._match(text)[1]
         return [

@@ -97,6 +97,7 @@ class _TextCollector:
         self._open: list[tuple[bool, dict[int, int] | None]] = [(False, None)]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Handle an opening tag."""
         if len(self._open) > MAX_TEXT_DEPTH:
             message = f"elements nest more than {MAX_TEXT_DEPTH:,} deep"
             raise ParseError("too_deep", self._source, message, _DEPTH_HINT)
@@ -105,10 +106,12 @@ class _TextCollector:
         self._separate(tag)
 
     def end(self, tag: str) -> None:
+        """Handle a closing tag."""
         self._open.pop()
         self._separate(tag)
 
     def data(self, text: str) -> None:
+        """Handle the text between tags."""
         is_unseen, shift = self._open[-1]
         if not is_unseen:
             self.pieces.append(text.translate(shift) if shift else text)  # 12<sup>99 is not 1299

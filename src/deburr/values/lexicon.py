@@ -37,6 +37,8 @@ _SAME_SIGN = {"’": "'", "ʼ": "'", "–": "-", "—": "-", "−": "-", "‒": 
 
 
 class Entry(NamedTuple):
+    """One meaning of a phrase: its role, and a value such as a unit's name."""
+
     phrase: str
     role: str
     value: Any = True
@@ -45,6 +47,8 @@ class Entry(NamedTuple):
 
 @dataclass(slots=True)
 class Token:
+    """A number, a known phrase, an unknown word or a sign in a text."""
+
     text: str
     key: str  # folded
     glued: bool  # no space stands before it
@@ -62,10 +66,12 @@ class Token:
 
     @property
     def is_word(self) -> bool:
+        """Whether it starts with a letter."""
         return self.text[:1].isalpha()
 
     @property
     def is_unknown(self) -> bool:
+        """Whether it is a word that the lexicon lacks."""
         return not self.meanings and self.text[:1].isalpha()
 
     def __contains__(self, role: str) -> bool:
@@ -157,7 +163,10 @@ _Sections = Mapping[str, _Section]
 
 
 class Lexicon:
-    """The user's words, the locale's, English, and only for what is left the other languages."""
+    """Cuts text into tokens, and looks up their meanings.
+
+    The user's words, the locale's, English, and only for what is left the other languages.
+    """
 
     def __init__(self, load: Loader, locale: str | None, own: Iterable[Entry] = ()) -> None:
         self._load = load
@@ -166,11 +175,16 @@ class Lexicon:
 
     @cached_property
     def _near(self) -> list[_Sections]:
+        """The tables that are always consulted, in order of rank."""
         tables: list[_Sections] = [_table(self._load, name) for name in self._names]
         return [self._own, *tables] if self._own.entries else tables
 
     def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Token]:
-        """`number` says what belongs to one number. Such a token has the role "number"."""
+        """Cut the text into tokens.
+
+        A match of `number` gets the role "number". With `widely`, unknown words are looked up in
+        the other languages too.
+        """
         tokens = self._cut(text, number, self._near)
         unknown = {token.text for token in tokens if token.is_unknown}
         if not unknown or not widely:
@@ -217,6 +231,7 @@ class Lexicon:
         return found
 
     def _meanings(self, key: str, written: str, sections: list[_Section]) -> Meanings:
+        """The roles of a phrase. The user's replace all others; other languages only fill a gap."""
         meanings: dict[str, Any] = {}
         for rank, section in enumerate(sections):
             if meanings and (rank >= len(self._near) or (rank == 1 and self._own.entries)):
@@ -226,9 +241,13 @@ class Lexicon:
 
 
 class Tokens(list[Token]):
+    """The tokens of one text, in order."""
+
     def at(self, position: int) -> Token:
+        """The token at a position, or EDGE beyond either end."""
         return self[position] if 0 <= position < len(self) else EDGE
 
     def mark(self, first: int, last: int, role: str, wording: str = "") -> None:
+        """Record one use for the tokens from `first` to `last`, inclusive."""
         for token in self[first : last + 1]:
             token.use_as(role, wording)

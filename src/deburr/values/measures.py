@@ -22,6 +22,8 @@ _NOT_GRAMS = notation("not_grams")
 
 @dataclass(slots=True)
 class Measure:
+    """One size in a text, which may be written with several numbers."""
+
     parts: list[Mention]  # several in 5 ft 9 in
     span: Mention  # from the first token to the last
     count: int | None = None
@@ -30,15 +32,20 @@ class Measure:
 
     @property
     def unit(self) -> Unit | None:
+        """The unit of its first number."""
         return self.parts[0].unit
 
     @property
     def dimension(self) -> str | None:
+        """What its unit measures, such as "mass"."""
         return self.unit.dimension if self.unit else None
 
 
 def measures_in(text: str, tokens: Tokens, units: Units, sought: Unit | None) -> list[Measure]:
-    """With `sought`, the text is a title, where less is taken for granted."""
+    """Find all sizes in a text.
+
+    With `sought`, the text is a title, where less is taken for granted.
+    """
     mentions = mentions_in(text, tokens, units, "quantity")
     if sought:
         mentions = _in_title(text, tokens, mentions, sought)
@@ -62,7 +69,7 @@ def measures_in(text: str, tokens: Tokens, units: Units, sought: Unit | None) ->
 
 
 def is_multipack(tokens: Tokens) -> bool:
-    """`6 pack`, `6-pack` or `pack of 6`."""
+    """Whether the text counts a pack: `6 pack`, `6-pack` or `pack of 6`."""
     for at in (at for at, token in enumerate(tokens) if "pack" in token):
         before = tokens.at(at - 1 - (tokens.at(at - 1).key == "-"))
         is_of = "of" in tokens.at(at + 1) and "unit" not in tokens.at(at + 3)
@@ -73,7 +80,7 @@ def is_multipack(tokens: Tokens) -> bool:
 
 
 def _one_of(tokens: Tokens, units: Units) -> list[Mention]:
-    """`per stuk` and `per kilo` are one of each."""
+    """Read a unit without a number, such as `per kilo`, as one of it."""
     for at, token in enumerate(tokens):
         is_each = "each" in token or (len(tokens) == 1 and token.meanings.get("unit") == "piece")
         unit, _, last = (units["piece"], 1, at) if is_each else units.per_at(tokens, at)
@@ -85,6 +92,7 @@ def _one_of(tokens: Tokens, units: Units) -> list[Mention]:
 
 
 def _absorbs(tokens: Tokens, left: Measure, right: Measure) -> bool:
+    """Join `right` to `left` if they make one measure, and say whether they did."""
     between = tokens[left.span.last + 1 : right.span.first]
     first, second = left.parts[-1], right.parts[0]
     if first.is_money or second.is_money or len(between) > 2:
@@ -109,6 +117,7 @@ def _absorbs(tokens: Tokens, left: Measure, right: Measure) -> bool:
 
 
 def _multiplies(left: Measure, right: Measure) -> bool:
+    """Join the two sides of an `x` as a box or a multipack, and say whether that worked."""
     first, second = left.parts[0], right.parts[0]
     counts_left = left.dimension in (None, "count") and first.whole is not None and not first.high
     counts_right = right.dimension in (None, "count") and second.whole is not None
@@ -127,6 +136,7 @@ def _multiplies(left: Measure, right: Measure) -> bool:
 
 
 def _in_title(text: str, tokens: Tokens, mentions: list[Mention], sought: Unit) -> list[Mention]:
+    """The mentions of a title, without model codes and with dashes read as punctuation."""
     kept: list[Mention] = []
     for mention in mentions:
         if mention.sign < 0:
@@ -144,14 +154,14 @@ def _in_title(text: str, tokens: Tokens, mentions: list[Mention], sought: Unit) 
 
 
 def _is_generation(tokens: Tokens, mention: Mention) -> bool:
-    """Among other words, 5G and 128G are no weights."""
+    """Whether it is a network or a memory size, such as 5G or 128G, and so no weight."""
     number = mention.numeral.number if mention.numeral else 0
     is_usual = number < _NOT_GRAMS["below"] or number in _NOT_GRAMS["memory_sizes"]
     return is_usual and tokens[mention.last].text.rstrip(".") == _NOT_GRAMS["symbol"]
 
 
 def _is_code(tokens: Tokens, mention: Mention) -> bool:
-    """2 M&M's is no length."""
+    """Whether what looks like a unit is part of a name, as in `2 M&M's`."""
     unit, after = tokens[mention.last], tokens.at(mention.last + 1)
     if unit.text.rstrip(".") == _NOT_GRAMS["symbol"]:
         return _is_generation(tokens, mention)

@@ -27,6 +27,8 @@ _CLAUSE_MARKS = frozenset("()[],;|•·!。、")
 
 @dataclass(slots=True)
 class Mention:
+    """A number in a text, with what belongs to it. `first` and `last` are token positions."""
+
     numeral: Numeral | None  # None for digits that make no number
     first: int
     last: int
@@ -43,10 +45,12 @@ class Mention:
 
     @property
     def is_money(self) -> bool:
+        """Whether it has a currency, or counts cents."""
         return bool(self.currencies) or self.is_cents
 
     @property
     def is_bare(self) -> bool:
+        """Whether it has neither a currency nor a unit."""
         return not self.is_money and self.unit is None
 
     @property
@@ -56,15 +60,18 @@ class Mention:
         return int(self.numeral.written) if self.numeral and is_whole else None
 
     def valid(self, text: str) -> Numeral:
+        """Its numeral. Raises ParseError where the digits make no number."""
         if self.numeral is None:
             raise ParseError("invalid_number", text, "the digits and marks make no number", EXTRACT)
         return self.numeral
 
     def total(self, numeral: Numeral) -> Fraction:
+        """Its value with sign, magnitude and cents, given how its digits are read."""
         return self.sign * (numeral.number * self.magnitude + self.tail)
 
 
 def mentions_in(text: str, tokens: Tokens, units: Units, wanted: Wanted) -> list[Mention]:
+    """Find every number among the tokens. `wanted` decides words with two meanings."""
     mentions: list[Mention] = []
     for at, token in enumerate(tokens):
         free = mentions[-1].last + 1 if mentions else 0
@@ -84,7 +91,10 @@ def mentions_in(text: str, tokens: Tokens, units: Units, wanted: Wanted) -> list
 
 
 def _check_spaces(text: str, tokens: Tokens, mention: Mention, at: int, units: Units) -> None:
-    """No space groups thousands in `iPhone 15 999 €`, `$15 250 reviews` or `pack of 6 330ml`."""
+    """Refuse digits with a space that may be two numbers.
+
+    No space groups thousands in `iPhone 15 999 €`, `$15 250 reviews` or `pack of 6 330ml`.
+    """
     if not _TWO_NUMBERS.match(tokens[at].text):
         return
     before, after = tokens.at(at - 1), tokens.at(at + 1)
@@ -97,6 +107,7 @@ def _check_spaces(text: str, tokens: Tokens, mention: Mention, at: int, units: U
 
 
 def _look_left(text: str, tokens: Tokens, mention: Mention, free: int, wanted: Wanted) -> None:
+    """Extend the mention over a currency, minus or percent sign before it, back to `free`."""
     while (at := mention.first - 1) >= free:
         token, before = tokens[at], tokens.at(at - 1)
         if "currency" in token and "from" not in token and (wanted == "money" or not token.is_word):
@@ -125,6 +136,7 @@ def _look_left(text: str, tokens: Tokens, mention: Mention, free: int, wanted: W
 
 
 def _take_magnitude(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -> None:
+    """Extend the mention over words such as `million` after it."""
     while factor := _magnitude_at(text, tokens, mention, wanted):
         if factor <= mention.magnitude:
             return
@@ -148,6 +160,7 @@ def _take_magnitude(text: str, tokens: Tokens, mention: Mention, wanted: Wanted)
 
 
 def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -> int | None:
+    """The factor that the next token stands for, if it is a magnitude here."""
     token, after = tokens.at(mention.last + 1), tokens.at(mention.last + 2)
     factor: int | None = token.meanings.get("magnitude")
     if wanted == "money" and (mention.currencies or "currency" in after):
@@ -177,7 +190,10 @@ def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -
 
 
 def _is_doubtful(token: Token, after: Token, mention: Mention, factor: int, wanted: Wanted) -> bool:
-    """221B is a house, 45 T€ are thousands in German, and $12 CR is a credit."""
+    """Whether a magnitude may well mean something else.
+
+    221B is a house, 45 T€ are thousands in German, and $12 CR is a credit.
+    """
     if "credit" in token:
         currency = notation("prices")["credit_or_magnitude_in"]
         return any(currency not in sign.codes for sign in mention.currencies)
@@ -189,6 +205,7 @@ def _is_doubtful(token: Token, after: Token, mention: Mention, factor: int, want
 
 
 def _look_right(tokens: Tokens, mention: Mention, units: Units, wanted: Wanted) -> None:
+    """Extend the mention over a currency or a unit after it."""
     at = mention.last + 1
     is_part = mention.magnitude > 1 or (mention.numeral and not mention.numeral.is_plain)
     is_hyphen = tokens.at(at).key == "-" and tokens.at(at).glued and "cent" in tokens.at(at + 1)
@@ -238,13 +255,14 @@ def _belongs_to_next(tokens: Tokens, at: int, mention: Mention) -> bool:
 
 
 def _is_preposition(tokens: Tokens, at: int) -> bool:
-    """The `in` of `2 in 1` and `3 in stock`."""
+    """Whether a unit is really a word, as in `2 in 1` and `3 in stock`."""
     token, after = tokens[at], tokens.at(at + 1)
     is_word = "preposition" in token and token.text.isalpha() and not token.glued
     return is_word and ("number" in after or after.is_unknown)
 
 
 def join_ranges(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
+    """Merge each pair of mentions that are the ends of a range."""
     joined: list[Mention] = []
     for high in mentions:
         low = joined[-1] if joined else None
@@ -318,7 +336,7 @@ def _is_near(tokens: Tokens, left: int, right: int) -> bool:
 
 
 def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
-    """`from`, `up_to` or `about`, from a word before the number or a sign after it."""
+    """The mention's bound (`from`, `up_to` or `about`), from a word before it or a sign after."""
     after = tokens.at(mention.last + 1)
     is_sum = {"number", "currency", "tax", "extra"} & {*tokens.at(mention.last + 2).meanings}
     is_joined = tokens.at(mention.last + 2).glued and tokens.at(mention.last + 2).is_unknown
@@ -343,6 +361,7 @@ def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
 
 
 def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> ParseError:
+    """The error for a text in which no number can be the value."""
     for mention in mentions:
         if mention.ruled_out:
             message = f"{mention.ruled_out.text!r} makes the number something other than a {noun}"
@@ -352,13 +371,16 @@ def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> Pa
 
 
 def several(text: str, noun: str) -> ParseError:
+    """The error for a text with more than one value."""
     return ParseError("several_values", text, f"it holds more than one {noun}", EXTRACT)
 
 
 def one_or_two(text: str) -> ParseError:
+    """The error for digits that may be one number or two."""
     return ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
 
 
 def check_order(text: str, low: Fraction, high: Fraction | None) -> None:
+    """Refuse a range whose second end is the lower."""
     if high is not None and high < low:
         raise ParseError("invalid_range", text, "the second number is the lower one", EXTRACT)

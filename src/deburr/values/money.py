@@ -39,6 +39,8 @@ _WEAK_CURRENCY = 1000  # units to a euro, from which prices have no decimals in 
 
 
 class Money(NamedTuple):
+    """A price: its amount and currency, and the terms that the text gives with it."""
+
     amount: Decimal
     currency: str | None = None  # ISO 4217
     max: Decimal | None = None  # the top of a range
@@ -58,6 +60,8 @@ class Money(NamedTuple):
 
 
 class MoneyReader(AmountReader[Money]):
+    """Reads the one price in a text."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._regional = (
@@ -68,15 +72,18 @@ class MoneyReader(AmountReader[Money]):
         self.expected = Per.named(settings.per, self.units) if settings.per else None
 
     def respelled(self, text: str) -> str:
+        """Rewrite unusual decimal marks and pence."""
         text = _TENTH_OF_A_CENT.sub(r"٫\g<1>9", _ODD_MARK.sub("٫", text))
         may_be_pence = self._regional in (None, _PENCE["currency"]) and not _NOT_PENCE.search(text)
         return _PENCE_PER.sub(f" {_PENCE['word']}", text) if may_be_pence else text
 
     def read_number(self, number: Decimal) -> ParsedAmount[Money]:
+        """Take a number from the input as a price."""
         number = EXACT.scaleb(number, self.settings.scale)
         return ParsedAmount(Money(number, self._unsigned, tax=self.settings.tax), Fraction(number))
 
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Money]:
+        """Find the one price among the tokens."""
         if len(tokens) == 1 and "free" in tokens[0]:
             tokens[0].use_as("zero")
             return self.read_number(Decimal(0))
@@ -164,7 +171,10 @@ class MoneyReader(AmountReader[Money]):
     def _three_digits(
         self, text: str, numeral: Numeral, currency: str | None, per: Per | None
     ) -> Numeral:
-        """One mark before three digits groups thousands, unless a price can have three decimals."""
+        """Decide whether a price such as 1.299 has decimals.
+
+        One mark before three digits groups thousands, unless a price can have three decimals.
+        """
         mark, usual = numeral.open_mark, conventional_mark(self.settings)
         digits = minor_digits(currency)
         if digits == 3 and (mark == "." or usual != "."):
@@ -190,7 +200,7 @@ class MoneyReader(AmountReader[Money]):
 
 
 def _is_surely_currency(word: str) -> bool:
-    """Away from the number, only a symbol or a code in capitals counts."""
+    """Whether a word away from the number is a currency: a symbol, or a code in capitals."""
     is_code = word.isupper() and len(word) == 3 and word not in wordlike_codes("only_beside_number")
     return not word.isalpha() or is_code
 

@@ -19,13 +19,17 @@ _LONGEST_ACRONYM = 3
 
 
 class Spellings(Protocol):
-    def lookup(self, text: str, /) -> str | None: ...
+    """What knows the right spelling of names, such as a vocabulary."""
+
+    def lookup(self, text: str, /) -> str | None:
+        """The known spelling of the text, if there is one."""
 
 
 def tidy_name(text: str, vocabulary: Spellings | None = None) -> str:
-    """Tidy repaired text. `vocabulary` knows whole names (VW) and how words are spelled (iX1).
+    """Put a repaired name in title case, without stray symbols.
 
-    The result is empty where the text has nothing but stray symbols.
+    `vocabulary` knows whole names (VW) and how words are spelled (iX1). The result is empty where
+    the text has nothing but stray symbols.
     """
     name = _without_strays(text)
     if vocabulary is not None and name and (known := vocabulary.lookup(name)):
@@ -54,7 +58,10 @@ def _is_ornament(character: str) -> bool:
 
 
 def _spelling(word: str, vocabulary: Spellings | None) -> str | None:
-    """Inside a longer name a word may be respelled, but not replaced: Pick Up is no up!."""
+    """The vocabulary's spelling of one word.
+
+    Inside a longer name a word may be respelled, but not replaced: Pick Up is no up!.
+    """
     known = vocabulary.lookup(word) if vocabulary is not None and word else None
     if known is None or fold(known) != fold(word) or known.endswith("!") > word.endswith("!"):
         return None
@@ -77,6 +84,7 @@ def _hyphenated(word: str, vocabulary: Spellings | None) -> str:
 
 
 def _cased(word: str) -> str:
+    """One word in title case, keeping acronyms, codes and chosen capitals."""
     if not word[:1].isalpha():
         return word  # 01, 300h, 570S, #1
     if code := _CODE.fullmatch(word):

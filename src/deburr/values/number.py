@@ -24,13 +24,18 @@ from deburr.values.settings import DecimalMark, Settings, checked
 
 
 class Number(NamedTuple):
+    """A plain number, or a range or bound of them."""
+
     value: Decimal
     max: Decimal | None = None
     bound: str | None = None
 
 
 class NumberReader(AmountReader[Number]):
+    """Reads the one number in a text that has no currency or unit."""
+
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Number]:
+        """Find the one number among the tokens."""
         mention = self._only_number(text, tokens)
         if self._is_negated(tokens):
             mention.sign = -1
@@ -52,6 +57,7 @@ class NumberReader(AmountReader[Number]):
         )
 
     def read_number(self, number: Decimal) -> ParsedAmount[Number]:
+        """Take a number from the input as a number."""
         return ParsedAmount(Number(number), Fraction(number))
 
     def _numeral(self, text: str, mention: Mention) -> Numeral:
@@ -82,7 +88,10 @@ class NumberReader(AmountReader[Number]):
 
 
 class IntegerReader(NumberReader):
+    """Reads the one whole number in a text."""
+
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Number]:
+        """Find the one whole number among the tokens."""
         parsed = super().interpret(text, tokens)
         _check_whole(text, parsed.exact, parsed.exact_max or Fraction(0))
         value = parsed.value._replace(value=Decimal(int(parsed.exact)))
@@ -90,6 +99,7 @@ class IntegerReader(NumberReader):
         return parsed._replace(value=value, plain=plain)
 
     def read_number(self, number: Decimal) -> ParsedAmount[Number]:
+        """Take a number from the input as a whole number."""
         _check_whole(str(number), Fraction(number))
         return super().read_number(number)
 
@@ -110,7 +120,10 @@ def _check_whole(text: str, *numbers: Fraction) -> None:
 
 
 def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: bool) -> None:
-    """Nothing marks a bare number as the value, so the words around it have to be known."""
+    """Refuse a bare number with words around it that are not understood.
+
+    With `allow_noun`, it may be followed by what it counts.
+    """
     before, after = tokens.at(mention.first - 1), tokens.at(mention.last + 1)
     strays = [
         token

@@ -39,6 +39,8 @@ _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
 class Numeral(NamedTuple):
+    """A number as written, and its value."""
+
     written: str
     number: Fraction  # where `vote` is OPEN, with the mark read as a thousands mark
     decimals: int = 0
@@ -47,12 +49,15 @@ class Numeral(NamedTuple):
 
     @property
     def open_mark(self) -> str | None:
+        """The mark that may group thousands or start decimals, as in 1.299; else None."""
         return self.written[-4] if self.vote == OPEN else None
 
     def with_decimals(self) -> "Numeral":
+        """The numeral with its open mark read as the decimal mark."""
         return self._replace(number=self.number / 1000, decimals=3)
 
     def ambiguity(self, text: str, cause: str = "") -> ParseError:
+        """The error for an open mark that nothing decides."""
         candidates = f"{to_decimal(self.number)} or {to_decimal(self.number / 1000, 3)}"
         message = f"{self.written} may be {candidates}" + (f": {cause}" if cause else "")
         return ParseError(
@@ -61,13 +66,14 @@ class Numeral(NamedTuple):
 
 
 def with_ascii_digits(text: str) -> str:
+    """The text with the digits of every script written as 0 to 9."""
     if text.isascii():
         return text
     return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)
 
 
 def numeral_of(match: re.Match[str]) -> Numeral | None:
-    """None for digits that make no number, such as 1.2.3."""
+    """The numeral for a match of NUMBER; None for digits that make no number, such as 1.2.3."""
     if match["part"]:
         part = Fraction(unicodedata.numeric(match["part"])).limit_denominator(10)
         return Numeral(match[0], int(match["units"] or 0) + part)
@@ -89,6 +95,7 @@ def numeral_of(match: re.Match[str]) -> Numeral | None:
 
 
 def _marked(written: str) -> Numeral | None:
+    """Read digits with grouping and decimal marks; None where the marks fit no convention."""
     parts = _MARK.split(written)
     groups, marks = parts[::2], parts[1::2]
     number = Fraction(int("".join(groups)))
@@ -116,6 +123,7 @@ def conventional_mark(settings: Settings) -> str | None:
 
 
 def by_convention(numeral: Numeral, text: str, settings: Settings) -> Numeral:
+    """Decide an open mark by the settings. Raises ParseError where they do not tell."""
     if not numeral.open_mark:
         return numeral
     if mark := conventional_mark(settings):
@@ -125,7 +133,7 @@ def by_convention(numeral: Numeral, text: str, settings: Settings) -> Numeral:
 
 
 def as_whole(numeral: Numeral, text: str, settings: Settings) -> Numeral:
-    """Where only a whole number makes sense, one mark before three digits groups thousands."""
+    """Read an open mark as grouping thousands, where only a whole number makes sense."""
     if not numeral.open_mark:
         return numeral
     if numeral.open_mark == settings.decimal:
@@ -139,7 +147,10 @@ def is_finite_decimal(fraction: Fraction) -> bool:
 
 
 def to_decimal(number: Fraction, decimals: int = 0) -> Decimal:
-    """Exact, with at least so many decimals. A number that never ends gets 28 digits."""
+    """The fraction as a Decimal with at least so many decimals.
+
+    It is exact, or has 28 digits if it never ends.
+    """
     exact = EXACT.divide(number.numerator, number.denominator)
     if not is_finite_decimal(number):
         return Context(prec=28).plus(exact)

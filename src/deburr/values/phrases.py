@@ -10,11 +10,12 @@ _LONGEST_PHRASE = 12  # atoms
 
 
 def atoms_of(text: str) -> list[str]:
-    """Folded words and numbers; in Chinese, Japanese and Thai, single characters."""
+    """Split text into folded words and numbers; Chinese, Japanese and Thai into characters."""
     return [atom for word in fold_words(text) for atom in _ATOM.findall(word)]
 
 
 def phrase_key(text: str) -> str:
+    """The folded form under which a phrase is looked up."""
     return "".join(fold_words(text))
 
 

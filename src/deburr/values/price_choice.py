@@ -24,6 +24,8 @@ _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 
 
 class Price(NamedTuple):
+    """The mention chosen as the price, with the count of a multi-buy."""
+
     mention: Mention
     count: int | None  # type: ignore[assignment]
     start: int  # the tokens that speak of this price and of no other
@@ -31,6 +33,7 @@ class Price(NamedTuple):
 
 
 def only_price(text: str, tokens: Tokens, units: Units) -> Price:
+    """Choose the one price among the numbers. Raises ParseError for none or several."""
     mentions = _with_cents(tokens, mentions_in(text, tokens, units, "money"))
     mentions = join_ranges(tokens, mentions)
     rule_out(tokens, mentions)
@@ -137,6 +140,7 @@ def _is_remark(tokens: Tokens, bare: Mention) -> bool:
 
 
 def _set_aside(tokens: Tokens, numbers: list[Mention], units: Units) -> None:
+    """Mark old prices and bracketed unit prices, which count only where they stand alone."""
     for earlier, later in itertools.pairwise(numbers):
         between = tokens[earlier.last + 1 : later.first]
         lead = tokens.at(earlier.first - 1)
@@ -166,6 +170,7 @@ def _differ(one: Mention, other: Mention) -> bool:
 def _check_surroundings(
     text: str, tokens: Tokens, price: Mention, *, has_count: bool, others: list[Mention]
 ) -> None:
+    """Read brackets as a minus, and refuse a price that its neighbours put in doubt."""
     after = tokens.at(price.last + 1)
     if price.first == 1 and tokens[0].key == "(" and after.key == ")" and after is tokens[-1]:
         price.sign = -1
@@ -186,7 +191,7 @@ def _check_surroundings(
 
 
 def _is_instalment(tokens: Tokens, price: Mention) -> bool:
-    """`3 x $5`, and `4 payments of $12.50`."""
+    """Whether the price is one of several payments: `3 x $5`, `4 payments of $12.50`."""
     link, noun, count = (tokens.at(price.first - step) for step in (1, 2, 3))
     is_counted = noun.is_unknown and "number" in count and count.key.isdecimal()
     is_of = bool({"times", "of", "each_of"} & {*link.meanings})
@@ -194,6 +199,6 @@ def _is_instalment(tokens: Tokens, price: Mention) -> bool:
 
 
 def _has_dash(tokens: Tokens, price: Mention) -> bool:
-    """399,- is marked as a price, by the dash."""
+    """Whether a dash marks the number as a price, as in 399,-."""
     match = tokens[price.first].meanings.get("number")
     return bool(match and match["dash"]) and not tokens.at(price.last + 1).is_unknown

@@ -16,18 +16,24 @@ _DAY = 86_400  # seconds
 
 
 class Per(NamedTuple):
+    """What a price is for: a period, an amount of a unit, or a noun."""
+
     name: str
     unit: Unit | None = None
 
     @classmethod
     def of(cls, unit: Unit, count: int = 1) -> "Per":
+        """The term for so many of a unit."""
         if count != 1:
             return cls(f"{count} {unit.name}", unit)
         return cls(EACH) if unit.name == "piece" else cls(unit.name, unit)
 
     @classmethod
     def named(cls, name: str, units: Units) -> "Per":
-        """As a config writes it. A word that is no unit, such as `night`, stands for itself."""
+        """The term as a config writes it.
+
+        A word that is no unit, such as `night`, stands for itself.
+        """
         tokens = units.cut(f"per {name}")
         unit, count, last = units.per_at(tokens, 0)
         if unit and last == len(tokens) - 1:
@@ -38,6 +44,7 @@ class Per(NamedTuple):
 
     @property
     def is_day_or_longer(self) -> bool:
+        """Whether it is a period of at least a day."""
         if self.unit is None:
             return False
         is_long = self.unit.dimension == "duration" and self.unit.factor >= _DAY
@@ -45,12 +52,14 @@ class Per(NamedTuple):
 
     @property
     def is_tariff(self) -> bool:
+        """Whether prices for it often have three decimals, as for fuel."""
         return self.name in notation("prices")["tariff_units"]
 
 
 def per_of(
     text: str, tokens: Tokens, price: Price, units: Units, expected: Per | None
 ) -> Per | None:
+    """Find what the price is for, if the text says so."""
     found: dict[str, Per] = {}
     mention = price.mention
     for at in range(price.start, price.stop):
@@ -105,7 +114,7 @@ def _is_sold_by(per: Token, noun: Token, *, is_last: bool) -> bool:
 
 
 def _stated_amount(tokens: Tokens, price: Price, units: Units) -> Per | None:
-    """`1 kg = € 3,98`, and `£3,600 for 12 months`."""
+    """The amount that the price is for in `1 kg = € 3,98` and `£3,600 for 12 months`."""
     first, last = price.mention.first, price.mention.last
     is_equated = tokens.at(first - 1).key == "="
     at = first - 3 if is_equated else last + 2
@@ -131,6 +140,7 @@ def _month_or_metre(text: str, word: str, expected: Per | None) -> Per | None:
 
 
 def tax_of(text: str, tokens: Tokens, price: Price) -> str | None:
+    """Whether the text says that tax is "included" or "excluded"; None if it says neither."""
     found = set()
     for at in range(price.start, price.stop):
         token = tokens[at]

@@ -24,6 +24,8 @@ _SAME_SIZE = Fraction(4, 100)  # how far the same size may differ once rounded i
 
 
 class Quantity(NamedTuple):
+    """A size, weight, duration or rate, in one unit."""
+
     value: Decimal
     unit: str
     dimension: str
@@ -41,6 +43,8 @@ class _Size(NamedTuple):
 
 
 class QuantityReader(AmountReader[Quantity]):
+    """Reads the one quantity in a text, and converts it to the unit of the settings."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.target = self.units.named(settings.unit) if settings.unit else None
@@ -52,6 +56,7 @@ class QuantityReader(AmountReader[Quantity]):
             raise ValueError(f"assume_unit {settings.assume_unit} cannot become {settings.unit}")
 
     def read_number(self, number: Decimal) -> ParsedAmount[Quantity]:
+        """Take a number from the input as a quantity."""
         unit = self._unit_for_bare(str(number))
         target = self.target or self.units.base_of(unit)
         exact = Fraction(number) * unit.factor / target.factor
@@ -60,6 +65,7 @@ class QuantityReader(AmountReader[Quantity]):
         )
 
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Quantity]:
+        """Find the one quantity among the tokens."""
         first, *others = self._candidates(text, tokens)
         sizes = [self._size(text, first)]
         sizes += (self._restated(text, measure, sizes[0]) for measure in others)
@@ -88,6 +94,7 @@ class QuantityReader(AmountReader[Quantity]):
         return ParsedAmount(value, exact, exact_max, vote_of(*size.numerals), plain, written)
 
     def _candidates(self, text: str, tokens: Tokens) -> list[Measure]:
+        """The measures that can be the value. Raises ParseError where there is none."""
         find = self.settings.find
         is_lone = sum("number" in token for token in tokens) == len(tokens) == 1
         everything = measures_in(text, tokens, self.units, self.target if find else None)
@@ -156,13 +163,14 @@ class QuantityReader(AmountReader[Quantity]):
         return ParseError("wrong_period", text, message, EXTRACT)
 
     def respelled(self, text: str) -> str:
+        """Rewrite unusual decimal marks."""
         return _RAISED_MARK.sub("٫", text)
 
     def _fits(self, unit: Unit) -> bool:
         return self.target is None or unit.dimension == self.target.dimension
 
     def _completed(self, unit: Unit) -> Unit:
-        """`10.000 km` in a field of kilometres a year."""
+        """The unit with the assumed period added, as for `10.000 km` in a field of km a year."""
         if self._period and self.target and "/" not in unit.dimension:
             rate = unit.per(self._period)
             return rate if rate.dimension == self.target.dimension else unit
@@ -192,7 +200,10 @@ class QuantityReader(AmountReader[Quantity]):
         return _Size(measure, unit, low * (measure.count or 1), high, numerals)
 
     def _restated(self, text: str, measure: Measure, first: _Size) -> _Size:
-        """In `883 kW (1.201 PK)` the first size settles the mark of the second."""
+        """Read a size that repeats the first in another unit.
+
+        In `883 kW (1.201 PK)` the first size settles the mark of the second.
+        """
         mention = measure.parts[0]
         if (numeral := mention.numeral) and numeral.open_mark:
             for candidate in (numeral, numeral.with_decimals()):
@@ -212,6 +223,7 @@ class QuantityReader(AmountReader[Quantity]):
 
 
 def _agree(one: _Size, other: _Size) -> bool:
+    """Whether two sizes are the same, allowing for rounding between systems of units."""
     if one.unit.dimension != other.unit.dimension or (one.high is None) != (other.high is None):
         return False
     smaller, larger = sorted((one.unit.factor, other.unit.factor))

@@ -39,6 +39,8 @@ _STATED = re.compile(
 
 
 class Rating(NamedTuple):
+    """A score, and the top of its scale where that is known."""
+
     value: Decimal
     out_of: Decimal | None = None
 
@@ -49,19 +51,24 @@ class _Parsed(NamedTuple):
 
 
 class RatingReader:
+    """Reads a rating, and converts it to the scale `out_of` if that is given."""
+
     def __init__(self, settings: Settings, out_of: Decimal | None = None) -> None:
         self._decimal = settings.decimal
         self._out_of = out_of
 
     def read(self, text: str) -> Rating:
+        """The rating in the text. Raises ParseError where it holds no single one."""
         if _PLAIN.fullmatch(text):
             return self._on_scale(text, Decimal(text.replace(",", ".")), None)
         return self._parse(text).rating
 
     def read_number(self, number: Decimal) -> Rating:
+        """Take a number that the input already gave as one."""
         return self._on_scale(str(number), number, None)
 
     def explain(self, text: str) -> list[Explanation]:
+        """How each token of the text was read."""
         return self._parse(text).explanations
 
     def _parse(self, text: str) -> _Parsed:
@@ -172,7 +179,10 @@ def _without_counts(spelled: str, words: list[str]) -> str:
 
 
 def _is_scale(spelled: str, at: int, word: str) -> bool:
-    """5 is the scale in "4 out of 5 from our reviews", but not in "4 out of 5 reviews"."""
+    """Whether a number that looks like a count of reviews is the scale.
+
+    5 is the scale in "4 out of 5 from our reviews", but not in "4 out of 5 reviews".
+    """
     is_after_value = re.search(r"n[s*]?[/o]$", spelled[:at])
     return bool(is_after_value) and spelled[at + 1] not in "ck+" and word in ("5", "10", "100")
 
@@ -202,7 +212,7 @@ def _tokens(text: str) -> Iterator[tuple[str, str]]:
 
 @cache
 def _roles() -> Mapping[str, str]:
-    """All languages at once: no word has two roles among them."""
+    """The role of each rating phrase in any language; no phrase has two."""
     return {
         phrase_key(phrase): role
         for language in bundled_languages()

@@ -16,7 +16,10 @@ OPEN: Final = "open"
 
 
 class Settings(NamedTuple):
-    """Hashable, so that readers and their plans are cached by it."""
+    """All that decides how a value is read, beside its text.
+
+    Hashable, so that readers and their plans are cached by it.
+    """
 
     locale: str | None = None
     currency: str | None = None
@@ -49,7 +52,7 @@ class Settings(NamedTuple):
 
 
 def checked(settings: Settings) -> Settings:
-    """For a direct call. Raises ValueError for an option that is not valid."""
+    """Return the settings of a direct call, or raise ValueError for an option that is not valid."""
     if settings.decimal not in (None, *get_args(DecimalMark)):
         raise ValueError(f'decimal is "." or ",", not {settings.decimal!r}')
     if settings.date_order not in (None, *get_args(DateOrder)):

@@ -37,6 +37,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Moment(NamedTuple, Generic[When]):
+    """A date or an instant, with its bound and what it shows of its column's date order."""
+
     value: When
     bound: str | None = None  # "at_least" in 30+ days ago, or "up_to"
     vote: str | None = None
@@ -50,6 +52,8 @@ class _Local(NamedTuple):
 
 
 class TimeReader:
+    """The base of the date and datetime readers. It remembers a plan for each shape."""
+
     def __init__(self, settings: Settings) -> None:
         """Raises ValueError for a setting that is not valid."""
         self.settings = settings
@@ -65,6 +69,7 @@ class TimeReader:
         self.order = None if order in (CONFLICT, UNSETTLED) else order
 
     def explain(self, text: str) -> list[Explanation]:
+        """How each token of the text was read."""
         text, plan = self._planned(text)
         return [
             Explanation(text[where], role, wording) for where, role, wording in plan.explanations
@@ -181,6 +186,7 @@ class TimeReader:
     def _written_day(
         self, text: str, plan: DatePlan, now: date | None, zone: tzinfo | None
     ) -> tuple[date, str | None]:
+        """The day that the text spells out, and the date order that it proves."""
         days: dict[str, date] = {}
         for order in self.orders_of(plan):
             if order in plan.candidates and (
@@ -230,6 +236,7 @@ class TimeReader:
         return _date(number, month, day) if number >= 1000 else None
 
     def _shifted(self, text: str, plan: DatePlan, now: datetime) -> _Local:
+        """The moment that a relative date or a lone weekday means, seen from `now`."""
         if not plan.shifts:
             return _Local(self._nearest_weekday(text, plan, now.date()), None, now.tzinfo)
         counts = {unit: way * _number(text, count) for count, way, unit in plan.shifts}
@@ -255,6 +262,8 @@ class TimeReader:
 
 
 class DateReader(TimeReader):
+    """Reads a calendar day, written out or relative to the fetch time."""
+
     def read(self, text: str, now: date | None = None) -> Moment[date]:
         """The day as the site names it, whatever its zone."""
         text, plan = self._planned(text)
@@ -263,10 +272,13 @@ class DateReader(TimeReader):
 
 
 class DatetimeReader(TimeReader):
+    """Reads an instant, written out or relative to the fetch time."""
+
     def _needs_time(self, text: str, plan: DatePlan) -> bool:
         return super()._needs_time(text, plan) or bool(plan.shifts and not plan.clock)
 
     def read(self, text: str, now: date | None = None) -> Moment[datetime]:
+        """The instant in UTC. `now` is when the text was fetched."""
         text, plan = self._planned(text)
         day, clock, zone, vote = self._local(text, plan, now)
         if zone is None and clock is not None and self.settings.in_file:

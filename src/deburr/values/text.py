@@ -57,7 +57,7 @@ def is_missing(text: str, locale: str | None = None) -> bool:
 
 @cache
 def missing_markers(locale: str | None = None) -> frozenset[str]:
-    """In lower case, the empty text included."""
+    """The texts that stand for no value, in lower case, the empty text included."""
     markers = set(_SIGNS_OF_NOTHING)
     for language in {"en", place_of(locale).language if locale else "en"}:
         for word in site_words(language).get("text", {}).get("missing", ()):
@@ -174,6 +174,7 @@ def fold(text: str) -> str:
 
 
 def fold_repaired(text: str) -> str:
+    """`fold` for text that is already repaired."""
     folded = text.translate(_FOLDED)
     if folded.isalnum():
         return folded
@@ -186,6 +187,7 @@ def fold_words(text: str) -> list[str]:
 
 
 def _telling_marks(run: re.Match[str]) -> str:
+    """What to keep of a run of marks: only what changes a number."""
     text, start, stop = run.string, run.start(), run.end()
     if not "0" <= text[stop : stop + 1] <= "9":
         return ""

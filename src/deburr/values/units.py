@@ -24,17 +24,21 @@ SPEED = "length/duration"
 
 
 class Unit(NamedTuple):
+    """A unit of measure, or a rate of two."""
+
     name: str
     dimension: str  # "mass", or for a rate "length/calendar"
     factor: Fraction  # to the dimension's base
 
     def per(self, other: "Unit", count: int = 1) -> "Unit":
+        """The rate of this unit to so many of another."""
         below = other.name if count == 1 else f"{count} {other.name}"
         dimension = f"{self.dimension}/{other.dimension}"
         return Unit(f"{self.name}/{below}", dimension, self.factor / other.factor / count)
 
     @property
     def public_dimension(self) -> str:
+        """The dimension as users see it, in which months are a duration too."""
         return (
             "speed" if self.dimension == SPEED else self.dimension.replace("calendar", "duration")
         )
@@ -63,17 +67,19 @@ class Units:
         return self._by_name[name]
 
     def cut(self, text: str, *, widely: bool = True) -> Tokens:
+        """Cut text into tokens with the meanings that they have around amounts."""
         text = _POWER.sub(lambda power: "²" if power[1] == "2" else "³", _SUBSTANCE.sub("", text))
         return Tokens(self._lexicon.cut(text, NUMBER, widely=widely))
 
     def base_of(self, unit: Unit) -> Unit:
+        """The unit in which a dimension is given when none is asked for."""
         if unit.dimension == SPEED:
             return self["km/hour"]
         top, *below = (self[next(iter(data_file("units")[d]))] for d in unit.dimension.split("/"))
         return top.per(below[0]) if below else top
 
     def named(self, text: str) -> Unit:
-        """A unit as a config writes it. Raises ValueError for an unknown one."""
+        """The unit that a config names. Raises ValueError for an unknown one."""
         if text in self._by_name:
             return self[text]
         tokens = self.cut(" ".join(text.split()))
@@ -95,7 +101,7 @@ class Units:
         return unit.per(below, count), last
 
     def per_at(self, tokens: Tokens, at: int) -> tuple[Unit | None, int, int]:
-        """`/month`, `monthly` or `per 100 g`: the unit, how many of it, and the last position."""
+        """Read `/month`, `monthly` or `per 100 g`: the unit, how many of it, and the last position."""
         first, second = tokens.at(at), tokens.at(at + 1)
         if "period" in first:
             return self[first.meanings["period"]], 1, at
@@ -146,6 +152,7 @@ class Units:
 
 
 def units_for(settings: Settings) -> Units:
+    """The units and words for these settings, shared by all with the same locale and additions."""
     return _units(settings.locale, settings.words, settings.units)
 
 

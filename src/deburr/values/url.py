@@ -36,6 +36,8 @@ _EDGES = " \t\r\n\xa0\u200b\u200e\u200f\ufeff"
 
 
 class UrlReader:
+    """Reads a link as an absolute URL without tracking parameters."""
+
     def __init__(self, settings: Settings) -> None:
         """Raises ParseError, a ValueError, where `base_url` is not an absolute URL."""
         self._locale = settings.locale
@@ -46,6 +48,7 @@ class UrlReader:
             self.origin = "://".join(self._split(self._base, self._base)[:2])
 
     def read(self, text: str) -> str:
+        """The URL. Raises ParseError for a text that is not one web link."""
         scheme, authority, path, query, fragment = self._split(self._absolute(text), text)
         if query:
             query = _TRACKING.sub("", f"&{query}")[1:]
@@ -53,6 +56,7 @@ class UrlReader:
         return _SPACE.sub(lambda space: quote(space[0]), url)
 
     def explain(self, text: str) -> list[Explanation]:
+        """The parts of the URL, and which parameters were dropped."""
         absolute = self._absolute(text)
         scheme, authority, path, query, fragment = self._split(absolute, text)
         source = "origin" if absolute == text.strip(_EDGES) else "origin, by base_url"
