@@ -52,7 +52,7 @@ class AmountReader(ABC, Generic[Value]):
         """Take a number that the input already gave as one, such as a JSON number."""
 
     def read(self, text: str) -> Value:
-        """The value of the text: the same as `parse(text).value`, but fast for a shape met before."""
+        """The text's value: `parse(text).value`, but fast for a shape met before."""
         raw = text.encode("utf-8", "replace")
         shape = raw.translate(MASKED_BYTES)
         try:
@@ -77,7 +77,7 @@ class AmountReader(ABC, Generic[Value]):
         return [token.explanation() for token in tokens]
 
     def plan(self, shape: str) -> PlainPlan[Value] | None:
-        """Work out how to read every text of this shape; None where each must be parsed by itself."""
+        """Work out how to read all texts of this shape; None where each must be parsed."""
         count = shape.count(MASK)
         if not 0 < count <= _PLAN_DIGITS or "&#" in shape:
             return None

@@ -117,7 +117,7 @@ class _TextCollector:
             self.pieces.append(text.translate(shift) if shift else text)  # 12<sup>99 is not 1299
 
     def close(self) -> None:
-        """lxml requires it."""
+        """Handle the end of the document, which lxml requires."""
 
     def _separate(self, tag: str) -> None:
         if tag not in _UNSEEN and not _INLINE.fullmatch(tag):

@@ -101,7 +101,7 @@ class Units:
         return unit.per(below, count), last
 
     def per_at(self, tokens: Tokens, at: int) -> tuple[Unit | None, int, int]:
-        """Read `/month`, `monthly` or `per 100 g`: the unit, how many of it, and the last position."""
+        """Read `/month`, `monthly` or `per 100 g` as its unit, count and last position."""
         first, second = tokens.at(at), tokens.at(at + 1)
         if "period" in first:
             return self[first.meanings["period"]], 1, at
