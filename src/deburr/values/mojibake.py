@@ -5,6 +5,7 @@ UTF-8 sequence: a character that was a lead byte, then one that was a continuati
 """
 
 import re
+from contextlib import suppress
 
 # What a continuation byte looks like in the Windows code pages: a symbol, or one of a few letters.
 _SYMBOLS = "\x80-\xbfƒˆˇ˘˛˜˝΄΅–—―‘’‚“”„†‡•…‰‹›€№™\ufffd"
@@ -26,6 +27,9 @@ TRACE = "|".join(
     ]
 )
 _TRACE = re.compile(TRACE)
+# Certain mojibake, some of which ftfy's own detector lets pass: that of ™, of ₡, and of Škoda.
+_SURE = re.compile("[ÂÃ][\xa0-\xb3\xb5-\xbf€œŸ“”–‰‡„]|â[€‚„]|Å\xa0[A-Za-z]")
+_UNDO_WINDOWS_1252 = [("encode", "sloppy-windows-1252"), ("decode", "utf-8")]
 # Portuguese in capitals, such as IRMÃ®, would gain a small letter.
 _CAPITALS = re.compile("(?<=[A-ZÇ]{2})Ã(?=[\xa0®»](?![a-z]))")
 
@@ -36,4 +40,8 @@ def fix_mojibake(text: str) -> str:
         return text
     import ftfy
 
-    return ftfy.fix_encoding(text)
+    fixed = ftfy.fix_encoding(text)
+    if _SURE.search(fixed):
+        with suppress(UnicodeError):  # only a part is mojibake, or it is another code page
+            return fix_mojibake(ftfy.apply_plan(fixed, _UNDO_WINDOWS_1252))
+    return fixed
