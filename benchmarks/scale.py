@@ -22,9 +22,9 @@ from deburr import Pipeline
 STAGES = {
     "archive": ["deburr.run.job:archived"],
     "read": ["deburr.run.task:_decoded", "deburr.read.stream:Window.extend"],
-    "clean": ["deburr.clean.cleaner:SourceCleaner.clean"],
-    "store": ["deburr.store.shelf:FolderShelf.put", "deburr.store.shelf:FolderShelf.packed"],
-    "dedup": ["deburr.run.marking:resolve", "deburr.run.marking:updated"],
+    "clean": ["deburr.clean.schema:SourceCleaner.clean"],
+    "store": ["deburr.store.frames:FolderFrames.put", "deburr.store.frames:FolderFrames.packed"],
+    "dedup": ["deburr.run.deduplicate:resolve", "deburr.run.deduplicate:updated"],
     "encode": ["deburr.write.files:json_blocks"],
     "report": [
         "deburr.run.task:sample_of",

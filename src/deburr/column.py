@@ -18,7 +18,8 @@ def parse_column(
     top = {"fetched_at": settings.pop("fetched_at", None), "dedup": False, "keep_raw": False}
     field = {"type": type, "on_error": "reject" if on_error == "raise" else "blank", **settings}
     name = values.name if values.name[:1].isalnum() else "value"
-    result = Pipeline({"fields": {name: field}, **top}).clean(values.to_frame(name))
+    pipeline = Pipeline({"fields": {name: field}, **top})
+    result = pipeline.clean(values.to_frame(name))
     if result.rejected.height:
         problem = result.rejected["problems"][0][0]
         raise ParseError(
@@ -27,6 +28,6 @@ def parse_column(
     own = result.clean.select(pl.exclude("^_.*$"))
     if own.width == 1:
         return own.to_series().alias(values.name)
-    first = "amount" if type == "money" else "value"
+    first = pipeline.schema.fields[name].type.value_name
     own.columns = [first, *(column.removeprefix(f"{name}_") for column in own.columns[1:])]
     return own.to_struct(values.name)

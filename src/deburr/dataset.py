@@ -51,6 +51,8 @@ def as_enum(texts: pl.Series, likely: pl.Series | None = None) -> pl.Series:
 
 
 def unpacked(frame: pl.DataFrame) -> pl.DataFrame:
+    if not any(isinstance(dtype, pl.Enum) for dtype in frame.dtypes):
+        return frame
     return pl.DataFrame([c.cast(pl.String) if c.dtype == pl.Enum else c for c in frame])
 
 
@@ -59,7 +61,7 @@ def in_turn(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
 
 
 @dataclass(frozen=True)
-class Dataset:
+class RecordSet:
     columns: tuple[Column, ...]
     height: int
     parts: Sequence[Callable[[], pl.DataFrame]]  # each loads some rows; text may be an Enum

@@ -1,4 +1,4 @@
-"""The one door to the engine: every interface goes through a Pipeline."""
+"""The public face of the engine: every interface goes through a Pipeline."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from deburr.clean.cleaner import Cleaner
+from deburr.clean.schema import Schema
 from deburr.config.load import DEFAULT_FILE, config_from_data, config_from_file
 from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
@@ -18,18 +18,18 @@ from deburr.read.inputs import UNNAMED_SOURCE, Input
 from deburr.report.diff import Diff, diff
 from deburr.result import Result
 from deburr.run import commit
-from deburr.run.cleaning import Progress
+from deburr.run.clean_stage import Progress
 from deburr.run.inputs import Found, configured_inputs, named_inputs
 from deburr.run.job import Job, replay_input
-from deburr.run.live import LiveCleaner
 from deburr.run.memory import clean_in_memory
-from deburr.run.settling import columns_of
+from deburr.run.watch import ConfigWatcher
 from deburr.run.workers import workers_at
 from deburr.store.datasets import DatasetHistory
-from deburr.store.history import Store
+from deburr.store.files import path_of
+from deburr.store.frames import MemoryFrames
 from deburr.store.record import RunRecord
-from deburr.store.shelf import MemoryShelf, path_of
-from deburr.store.stored import Stored
+from deburr.store.run_data import RunData
+from deburr.store.runs import RunStore
 
 
 class Pipeline:
@@ -42,7 +42,7 @@ class Pipeline:
             load = partial(config_from_data, config, settings)
         else:
             load = partial(config_from_file, Path(config), settings)
-        self._load, self._live = load, LiveCleaner(load)
+        self._load, self._watcher = load, ConfigWatcher(load)
         self.progress: Progress = lambda stage, count: None
 
     @classmethod
@@ -56,33 +56,33 @@ class Pipeline:
     @classmethod
     def from_model(cls, model: type[BaseModel], **settings: Any) -> "Pipeline":
         """The model's fields are the dataset's, and its validators see every clean record."""
-        from deburr.config.user_model import config_of
+        from deburr.user_model import config_of
 
         return cls(config_of(model), **settings)
 
     def with_text(self, text: str) -> "Pipeline":
         """The pipeline that this one would be if its config file held this text."""
         other = copy(self)
-        other._live = LiveCleaner(partial(self._load, text=text))
+        other._watcher = ConfigWatcher(partial(self._load, text=text))
         return other
 
     @property
     def config_error(self) -> str | None:
         """What is wrong with the latest edit, while the config before it stays in force."""
-        self._live.current()
-        return self._live.error
+        self._watcher.current()
+        return self._watcher.error
 
     @property
-    def cleaner(self) -> Cleaner:
+    def schema(self) -> Schema:
         """By the files as they are now, or as they last were valid."""
-        return self._live.current()
+        return self._watcher.current()
 
     @property
     def config(self) -> Config:
-        return self.cleaner.config
+        return self.schema.config
 
     @property
-    def store(self) -> Store:
+    def store(self) -> RunStore:
         config = self.config
         return commit.opened(path_of(config.store, config.base))
 
@@ -97,7 +97,7 @@ class Pipeline:
         """A pydantic model of one clean record."""
         from deburr.write.schema import record_model
 
-        return record_model(tuple(columns_of(self.cleaner)))
+        return record_model(tuple(self.schema.output_columns))
 
     def clean(
         self, records: Any, source: str | None = None, *, survey: bool = True, dedup: bool = True
@@ -106,11 +106,11 @@ class Pipeline:
 
         Without `survey`, the conventions are those that the source's last published run settled.
         """
-        cleaner = self.cleaner
+        schema = self.schema
         source, conventions = self.source_name(source), None
         if not survey:
-            conventions = self._live.settled(self.dataset).get(source, {})
-        return clean_in_memory(cleaner, records, source, conventions, dedup=dedup)
+            conventions = self._watcher.conventions(self.dataset).get(source, {})
+        return clean_in_memory(schema, records, source, conventions, dedup=dedup)
 
     def source_name(self, source: str | None) -> str:
         names = list(self.config.sources)
@@ -137,7 +137,7 @@ class Pipeline:
         patterns = [str(files)] if isinstance(files, str | Path) else list(map(str, files))
         source = source and self.source_name(source)
         with self._job(workers, cluster) as job:
-            config = job.cleaner.config
+            config = job.schema.config
             if patterns:
                 return job.run_new(named_inputs(config, patterns, source, job.published))
             return job.run_new(configured_inputs(config, source))
@@ -180,12 +180,12 @@ class Pipeline:
 
     def preview(self, run: str | None = None) -> Result:
         """As `replay`, but nothing is stored or published."""
-        earlier, shelf = self.dataset.find(run), MemoryShelf()
+        earlier, storage = self.dataset.find(run), MemoryFrames()
         with workers_at(None, None) as workers:
-            job = Job(self.cleaner, self.dataset, workers, self.progress)
-            record, report, _ = job.clean(replay_input(earlier), shelf, earlier.id)
+            job = Job(self.schema, self.dataset, workers, self.progress)
+            record, report, _ = job.clean(replay_input(earlier), storage, earlier.id)
         report.status = "preview"
-        return Result(Stored(shelf, record.manifest), lambda: report)
+        return Result(RunData(storage, record.manifest), lambda: report)
 
     def accept(self, run: str | None = None) -> Result:
         """Publish a run that a health check held back."""
@@ -208,9 +208,9 @@ class Pipeline:
 
     @contextmanager
     def _job(self, workers: int | None, cluster: str | None) -> Iterator[Job]:
-        cleaner = self.cleaner
-        config = cleaner.config
-        store = Store(path_of(config.store, config.base))
+        schema = self.schema
+        config = schema.config
+        store = RunStore(path_of(config.store, config.base))
         with workers_at(cluster, workers) as pool, commit.writing(store):
             dataset = DatasetHistory(store, config.output.dir, config.base)
-            yield Job(cleaner, dataset, pool, self.progress)
+            yield Job(schema, dataset, pool, self.progress)

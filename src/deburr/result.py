@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from deburr.clean.decimals import unpadded
 from deburr.report.model import Report
-from deburr.store.stored import REJECTS, Stored, whole
+from deburr.series.decimals import unpadded
+from deburr.store.run_data import REJECTS, RunData, whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ class Result:
     """The frames are loaded when they are first used."""
 
     def __init__(
-        self, stored: Stored, report: Callable[[], Report], files: list[str] | None = None
+        self, stored: RunData, report: Callable[[], Report], files: list[str] | None = None
     ) -> None:
         self.stored, self._report = stored, report
         self.files = files or []  # the paths that were published
@@ -29,17 +29,17 @@ class Result:
 
     @cached_property
     def clean(self) -> pl.DataFrame:
-        return whole(self.stored.clean_dataset())
+        return whole(self.stored.clean_records())
 
     @cached_property
     def duplicates(self) -> pl.DataFrame:
         """The records that were dropped, each with the place of its survivor."""
-        return whole(self.stored.duplicates_dataset())
+        return whole(self.stored.duplicate_records())
 
     @cached_property
     def rejected(self) -> pl.DataFrame:
         """`raw` is the record as JSON, and `problems` a list of structs."""
-        frames = [self.stored.rejects(part) for part in self.stored.manifest.parts if part.rejected]
+        frames = list(self.stored.rejects())
         return pl.concat(frames) if frames else pl.DataFrame(schema=REJECTS)
 
     def to_dicts(self) -> list[dict[str, Any]]:

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deburr import ParseError, Pipeline
-from deburr.clean.text_column import fold_column, repair_column
 from deburr.dataset import INSTANT
+from deburr.series.text import fold_column, repair_column
 from deburr.values.text import fold, repair_text
 
 AMOUNTS = [
@@ -85,7 +85,7 @@ def test_a_column_reads_as_its_values_do(kind, locale, seed):
     fetches = [(t, None) if isinstance(t, datetime) else (None, t) for t in times]
     now = pl.DataFrame(fetches, {"time": INSTANT, "day": pl.Date}, orient="row").to_struct()
     config = {"locale": locale, "base_url": "https://a.example/x/", "fields": {"value": kind}}
-    field = Pipeline(config).cleaner.source("").fields["value"]
+    field = Pipeline(config).schema.source("").fields["value"]
     reader = field.field.reader(field.settings, "")
     frame, errors = reader.evaluate(pl.Series(texts), None, now)
     for at, (text, row) in enumerate(zip(texts, frame.iter_rows(), strict=True)):
@@ -102,6 +102,6 @@ BITS = [*"aB1 .,-+#é\t\xa0\u200b\u200d½²™Ｓﬁ中й", "Ã©", "&amp;", "&#
 
 @given(st.lists(st.lists(st.sampled_from(BITS), max_size=8).map("".join), min_size=1, max_size=30))
 def test_text_columns_read_as_their_values_do(monkeypatch, texts):
-    monkeypatch.setattr("deburr.clean.text_column.FEW", 0)
+    monkeypatch.setattr("deburr.series.text.FEW", 0)
     assert repair_column(pl.Series(texts)).to_list() == list(map(repair_text, texts))
     assert fold_column(pl.Series(texts)).to_list() == list(map(fold, texts))

@@ -124,10 +124,10 @@ def test_batch_size_partitions_and_workers_change_nothing(write, monkeypatch):
         "fields": {"size": "number"},
     }
     whole = Pipeline(config, store="one").run(workers=1)
-    monkeypatch.setattr("deburr.run.pieces.CHUNK_BYTES", 1500)
+    monkeypatch.setattr("deburr.run.chunks.CHUNK_BYTES", 1500)
     monkeypatch.setattr("deburr.run.shuffle.GROUP_ROWS", 150)
     cut = Pipeline(config, store="two").run(workers=3)
-    assert len(cut.stored.manifest.parts) > 3 < cut.stored.manifest.ledgers
+    assert len(cut.stored.manifest.segments) > 3 < cut.stored.manifest.ledgers
     assert str(whole.clean["size"][0]).startswith("1.5")
     for name in ("clean", "duplicates", "rejected"):
         assert getattr(whole, name).equals(getattr(cut, name))

@@ -82,7 +82,7 @@ def test_an_item_that_is_read_better_keeps_its_id(night, monkeypatch, published,
             {"model": f"M{n}", "fuel": fuel, "scraped_at": f"2026-04-0{day}"} for n in range(200)
         ]
 
-    monkeypatch.setattr("deburr.run.pieces.CHUNK_BYTES", 1500)
+    monkeypatch.setattr("deburr.run.chunks.CHUNK_BYTES", 1500)
     monkeypatch.setattr("deburr.run.shuffle.GROUP_ROWS", 220 // partitions)
     ids, _ = night(site(1), **config())
     assert night(site(2)[::-1], **config("nafta")) == (

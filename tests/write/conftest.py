@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 import pytest
 
-from deburr.dataset import Column, Dataset
+from deburr.dataset import Column, RecordSet
 
 COLUMNS = (
     Column("make", "text", required=True),
@@ -66,7 +66,7 @@ def _dataset(columns, rows, batch=2):
     )
     empty = frame.clear()
     parts = [part.clone for part in (empty, *frame.iter_slices(batch), empty)]
-    return Dataset(tuple(columns), len(rows), parts)
+    return RecordSet(tuple(columns), len(rows), parts)
 
 
 @pytest.fixture(scope="session")

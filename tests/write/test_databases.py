@@ -97,9 +97,9 @@ def test_a_killed_load_is_not_published(database, table, load):
     load(FIRST, run="first")
     script = f"""if True:
         import os, pathlib
-        from deburr.dataset import Column, Dataset
+        from deburr.dataset import Column, RecordSet
         from deburr.write.database import Owner, open_table
-        empty = Dataset((Column("_id", "text"), Column("_source", "text")), 0, [])
+        empty = RecordSet((Column("_id", "text"), Column("_source", "text")), 0, [])
         with open_table({database.url!r}, "clean", pathlib.Path()).loading(empty, {OWNER!r}, "x"):
             os._exit(9)
     """

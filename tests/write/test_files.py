@@ -19,10 +19,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from deburr.dataset import Column, Dataset
+from deburr.dataset import Column, RecordSet
 from deburr.errors import InputError, OutputError
-from deburr.store.shelf import FolderShelf
-from deburr.write.files import FORMATS, write_dataset
+from deburr.store.frames import FolderFrames
+from deburr.write.files import FORMATS, write_records
 from deburr.write.json_text import json_lines
 
 VALUES = {
@@ -62,7 +62,7 @@ def tables(draw):
 
 def written(dataset, format):
     file = io.BytesIO()
-    write_dataset(dataset, format, file)
+    write_records(dataset, format, file)
     return file.getvalue()
 
 
@@ -210,7 +210,7 @@ def test_xlsx_refuses_what_it_cannot_hold(make_dataset, sample):
 @pytest.mark.parametrize("format", ["json", "jsonl", "csv", "parquet"])
 def test_a_real_file_gets_the_same_bytes(sample, format, tmp_path):
     with (tmp_path / "out").open("wb") as file:
-        write_dataset(sample, format, file)
+        write_records(sample, format, file)
     assert (tmp_path / "out").read_bytes() == written(sample, format)
 
 
@@ -222,14 +222,14 @@ class FullDisk(io.BytesIO):
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_full_disk_is_an_output_error(sample, format):
     with pytest.raises(OutputError, match="No space left"):
-        write_dataset(sample, format, FullDisk())
+        write_records(sample, format, FullDisk())
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("format", FORMATS)
 def test_so_it_is_where_polars_writes_to_the_descriptor(sample, format):
     with Path("/dev/full").open("wb", buffering=0) as file, pytest.raises(OutputError):
-        write_dataset(sample, format, file)
+        write_records(sample, format, file)
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -244,12 +244,12 @@ def test_an_error_from_the_batches_keeps_its_type(sample, format):
 def test_standard_output_whose_reader_leaves_is_a_broken_pipe():
     script = """
 import os, sys, polars as pl
-from deburr.dataset import Column, Dataset
-from deburr.write.files import write_dataset
+from deburr.dataset import Column, RecordSet
+from deburr.write.files import write_records
 frames = [pl.DataFrame({"n": range(100_000)})] * 3
-dataset = Dataset((Column("n", "integer"),), 300_000, [frame.clone for frame in frames])
+dataset = RecordSet((Column("n", "integer"),), 300_000, [frame.clone for frame in frames])
 try:
-    write_dataset(dataset, "jsonl", sys.stdout.buffer)
+    write_records(dataset, "jsonl", sys.stdout.buffer)
 except BrokenPipeError:
     os._exit(7)
 """
@@ -264,10 +264,10 @@ def test_text_that_repeats_is_written_alike_from_the_store(tmp_path):
     frame = pl.DataFrame({"a": texts * 800, "b": [*texts[::-1] * 799, *"wxyz"], "c": "same"})
     frame = frame.with_columns(d=pl.col("a") == "=1")
     columns = (*(Column(name, "text") for name in "abc"), Column("d", "boolean"))
-    FolderShelf(tmp_path).put("rows", frame)
-    packed = FolderShelf(tmp_path).packed("rows")
+    FolderFrames(tmp_path).put("rows", frame)
+    packed = FolderFrames(tmp_path).packed("rows")
     assert packed["a"].dtype == pl.Enum
     assert list(map(json.loads, json_lines(packed, columns).splitlines())) == frame.to_dicts()
     for format in ("csv", "parquet"):
-        plain, stored = (Dataset(columns, frame.height, [one.clone]) for one in (frame, packed))
+        plain, stored = (RecordSet(columns, frame.height, [one.clone]) for one in (frame, packed))
         assert written(plain, format) == written(stored, format)

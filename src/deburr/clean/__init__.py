@@ -1,1 +1,1 @@
-"""A batch of raw records to clean rows and problems."""
+"""Cleans a batch of raw records, which may be of many sources. Start at `batch.py`."""

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from deburr.clean import decimals
 from deburr.clean.field import Field
 from deburr.clean.problems import Effect
 from deburr.config.fields import Checks
-from deburr.dataset import DECIMAL
-from deburr.locales.currencies import current_codes, units_per_euro
+from deburr.dataset import DTYPES
+from deburr.fields.evaluate import Refusal
+from deburr.series import decimals
 
 _LIMITS = {
     "gt": (operator.le, "not above"),
@@ -25,25 +25,25 @@ Test = Callable[[pl.Expr], pl.Expr]
 
 class Check(NamedTuple):
     fails: pl.Expr
-    code: str
-    message: str
+    refusal: Refusal
     effect: Effect
 
 
-def checks_of(field: Field) -> list[Check]:
-    """All but `required`, which has to wait until every step has given its values."""
+def checks_of(field: Field, column: pl.Expr) -> list[Check]:
+    """A field's checks of these values, but for `required`, which waits for the whole record."""
     return [
-        *_checks(field, field.spec, field.effect),
-        *_checks(field, field.spec.warn, "warn", "warn"),
+        *_checks(field, column, field.spec, field.effect),
+        *_checks(field, column, field.spec.warn, "warn", "warn"),
     ]
 
 
-def _checks(field: Field, checks: Checks, effect: Effect, *location: str) -> Iterator[Check]:
-    column = pl.col(field.name)
+def _checks(
+    field: Field, column: pl.Expr, checks: Checks, effect: Effect, *location: str
+) -> Iterator[Check]:
     for code, test, message in _tests(field, checks, location):
         is_whole_list = not field.spec.is_list or code.endswith("length")
         fails = test(column) if is_whole_list else column.list.eval(test(pl.element())).list.any()
-        yield Check(fails, code, message, effect)
+        yield Check(fails, Refusal(code, message), effect)
 
 
 def _tests(
@@ -59,12 +59,7 @@ def _tests(
     for name, (fails, words) in _LIMITS.items():
         if (text := getattr(checks, name)) is not None:
             require(name, kind in ("decimal", "date", "datetime"))
-            limit = _limit(field, text, (*location, name))
-            unit = (
-                f" {field.spec.limits_in} or its like"
-                if field.spec.limits_in and text != "0"
-                else ""
-            )
+            limit, unit = _limit(field, text, (*location, name))
             yield name, _compared(fails, limit), f"it is {words} {text}{unit}"
     for name, fails, words in (
         ("min_length", operator.lt, "least"),
@@ -83,7 +78,7 @@ def _tests(
         yield "pattern", lambda v: ~v.str.contains(pattern), f"it does not match {pattern}"
     if checks.one_of:
         constants = [field.constant(text, *location, "one_of") for text in checks.one_of]
-        allowed = pl.Series(constants, dtype=field.own_reader.schema["value"]).implode()
+        allowed = pl.Series(constants, dtype=DTYPES[kind]).implode()
         yield "one_of", lambda v: ~v.is_in(allowed), f"it is not one of {', '.join(checks.one_of)}"
 
 
@@ -95,16 +90,9 @@ def _sized(fails: Callable[[Any, Any], Any], size: int, is_list: bool) -> Test:
     return lambda value: fails(value.list.len() if is_list else value.str.len_chars(), size)
 
 
-def _limit(field: Field, text: str, location: tuple[str, ...]) -> pl.Expr:
+def _limit(field: Field, text: str, location: tuple[str, ...]) -> tuple[pl.Expr, str]:
+    """A limit, and the words that follow it in a message."""
     limit = field.constant(text, *location)
-    if not isinstance(limit, Decimal):
-        return pl.lit(limit)
-    if not (own := field.spec.limits_in) or not limit or field.spec.is_list:
-        return decimals.literal(limit)
-    limits = {code: limit * units_per_euro(code) / units_per_euro(own) for code in current_codes()}
-    scaled = {code: value for code, value in limits.items() if value != limit}
-    return pl.col(f"{field.name}_currency").replace_strict(
-        list(scaled),
-        pl.Series(list(scaled.values()), dtype=DECIMAL),
-        default=decimals.literal(limit),
-    )
+    if not field.spec.is_list and (by_record := field.type.limit(field.name, limit)):
+        return by_record
+    return decimals.literal(limit) if isinstance(limit, Decimal) else pl.lit(limit), ""

@@ -11,9 +11,9 @@ import polars as pl
 import sqlglot
 from sqlglot import exp
 
-from deburr.clean import decimals
 from deburr.config.mistakes import suggestion
 from deburr.dataset import DECIMAL, DTYPES, Column, Kind
+from deburr.series import decimals
 
 _COMPARISONS = {
     exp.EQ: operator.eq,

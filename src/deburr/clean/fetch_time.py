@@ -1,30 +1,33 @@
 """When each record was fetched: by its own key, its wrapper, the config or its file's name."""
 
 import json
-from collections.abc import Mapping
-from datetime import date, datetime
-from typing import Any
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, time
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
-from deburr.clean.fields.base import Now
-from deburr.clean.fields.dates import DatetimeType
-from deburr.clean.locate import Found, at_path
+from deburr.clean.field import Field, SourceField
+from deburr.clean.locate import Location, at_path
 from deburr.clean.nodes import Members
 from deburr.clean.row_counter import INDEX_KEYS, ORDER_KEYS
 from deburr.config.fields import FieldSpec
+from deburr.config.model import Config
 from deburr.config.paths import fold_key
+from deburr.config.plugins import Plugins
 from deburr.config.sources import SourceSpec
 from deburr.dataset import INSTANT
 from deburr.errors import ParseError
+from deburr.fields.base import Now
 from deburr.read.file_dates import stamp_in
 from deburr.read.table import UNNAMED_FIRST
-from deburr.values.settings import Settings
+from deburr.series.rows import coalesced, index, is_null, nulled, repeated
 
 MTIME = "mtime"
-NAME_TIME, NAME_DAY = "name time", "name day"
+FETCHED_AT = "_fetched_at"
 # Keys that can only mean the fetch time, so they need no setting.
-FETCH_KEYS = tuple(
+FETCH_KEYS = frozenset(
     fold_key(name)
     for verb in ("scrape", "scraped", "fetch", "fetched", "crawl", "crawled", "retrieved")
     for name in (
@@ -39,81 +42,91 @@ FETCH_KEYS = tuple(
 BOOKKEEPING_KEYS = frozenset((*FETCH_KEYS, *ORDER_KEYS, *INDEX_KEYS, fold_key(UNNAMED_FIRST)))
 
 
-def with_name_dates(times: pl.Series, named: pl.Series, days: pl.Series) -> tuple[pl.Series, Now]:
-    """`_fetched_at`, and what relative dates count from. The name fills the gaps in `times`."""
-    times = times.zip_with(times.is_not_null(), named)
-    days = days.zip_with(times.is_null(), days.clear(len(days)))
-    # Midnight in UTC, since the output shows UTC and has to read as that date.
-    shown = times.zip_with(times.is_not_null(), days.cast(INSTANT))
-    if not shown.count():
-        return shown, None
-    for column in (times, days):
-        physical = column.to_physical()
-        if not column.null_count() and physical.min() == physical.max():
-            return shown, column[0]
-    return shown, pl.DataFrame({"time": times, "day": days}).to_struct()
+class FileTime(NamedTuple):
+    """When a whole file was fetched. A record's own time is better, and the name's is worse."""
+
+    stated: datetime | None = None  # by the config or the wrapper
+    named: date | None = None  # by its name: a time, or only a day
+
+    @property
+    def best(self) -> date | None:
+        return self.stated or self.named
+
+
+def fetch_time_field(config: Config, plugins: Plugins) -> Field:
+    """The field that reads a record's own fetch time. A time that it cannot read only warns."""
+    field = Field(FETCHED_AT, FieldSpec.model_construct(type="datetime"), config, plugins)
+    field.effect = "warn"
+    return field
+
+
+def fetch_times(
+    own: pl.Series | None, files: Sequence[FileTime], heights: Sequence[int]
+) -> tuple[pl.Series, Now]:
+    """The column `_fetched_at`, and what relative dates count from.
+
+    `own` has the records' own times, and `files` fill its gaps. A day alone shows as midnight in
+    UTC, since the output is in UTC and has to read as that date.
+    """
+    known = [file.best for file in files]
+    shown = [datetime.combine(t, time(), UTC) if type(t) is date else t for t in known]
+    if own is None and len(set(known)) == 1:
+        return repeated(shown[0], INSTANT, sum(heights)), known[0]
+    of_file = index(np.repeat(np.arange(len(files)), heights))
+    column = pl.Series(shown, dtype=INSTANT)[of_file]
+    days = pl.Series([t if type(t) is date else None for t in known], dtype=pl.Date)[of_file]
+    if own is not None:
+        column, days = coalesced(own, column), nulled(days, ~is_null(own))
+    if not column.count():
+        return column, None
+    if not (column.null_count() or days.count()) and column.n_unique() == 1:
+        return column, column[0]
+    return column, pl.DataFrame({"time": nulled(column, ~is_null(days)), "day": days}).to_struct()
 
 
 class FetchTime:
-    """Raises ValueError for a timestamp that cannot be read."""
+    """Finds one source's fetch times. Raises ValueError for a timestamp that cannot be read."""
 
-    def __init__(self, source: SourceSpec) -> None:
+    def __init__(self, field: Field, source: SourceSpec) -> None:
         self._setting = source.fetched_at
-        settings = Settings(
-            source.locale, date_order=source.date_order, timezone=source.timezone, in_file=True
-        )
-        self._type = DatetimeType(FieldSpec.model_construct(), settings, None)
-        self._fixed = None
-        if self._setting and self._setting[:1].isdecimal():
-            self._fixed = self._type.read(self._setting, False, None)[0]
+        self.field = SourceField(field, source, "")
+        self._parser = self.field.evaluator("", (), False, None).parser
+        self._fixed = self._read(self._setting) if (self._setting or "")[:1].isdecimal() else None
         self.key = None if self._fixed or self._setting == MTIME else self._setting
+
+    def _read(self, text: object) -> datetime:
+        return self._parser.parse(str(text), False, None).values["value"]  # type: ignore[no-any-return]
 
     def of_file(
         self, name: str | None, wrapper: Mapping[str, Any], modified: datetime | None
-    ) -> dict[str, pl.Series]:
-        """One row: the time that the config or wrapper gives, and the name's. Raises ParseError."""
-        time, day = self._in_name(name or "")
-        return {
-            "_fetched_at": pl.Series([self._stated(wrapper, modified)], dtype=INSTANT),
-            NAME_TIME: pl.Series([time], dtype=INSTANT),
-            NAME_DAY: pl.Series([day], dtype=pl.Date),
-        }
+    ) -> FileTime:
+        """Raises ParseError where the wrapper's time cannot be read, though the config names it."""
+        return FileTime(self._stated(wrapper, modified), self._in_name(name) if name else None)
 
-    def _in_name(self, name: str) -> tuple[datetime | None, date | None]:
-        stamp = stamp_in(name)
-        if not isinstance(stamp, datetime):
-            return None, stamp
+    def _in_name(self, name: str) -> date | None:
+        if not isinstance(stamp := stamp_in(name), datetime):
+            return stamp
         try:
-            return self._type.read(stamp.isoformat(), False, None)[0], None
+            return self._read(stamp.isoformat())
         except ParseError:  # its zone is unknown, or daylight saving makes it unclear
-            return None, stamp.date()
+            return stamp.date()
 
     def _stated(self, wrapper: Mapping[str, Any], modified: datetime | None) -> datetime | None:
         if self._setting and not self.key:
             return self._fixed or modified
-        names = (fold_key(self.key),) if self.key else FETCH_KEYS
+        names = {fold_key(self.key)} if self.key else FETCH_KEYS
         for path, source in wrapper.items():
-            if {fold_key(path), fold_key(path.rpartition(".")[2])} & {*names} and source != "null":
+            if {fold_key(path), fold_key(path.rpartition(".")[2])} & names and source != "null":
                 try:
-                    return self._type.read(str(json.loads(source)), False, None)[0]  # type: ignore[no-any-return]
+                    return self._read(json.loads(source))
                 except ParseError:
                     if self.key:
                         raise
         return None
 
-    def place(self, record: Members) -> Found | None:
+    def locations(self, record: Members) -> list[Location]:
+        """The one key that has the records' own times, if any does."""
         if self._setting:
-            return next(at_path(record, self.key), None) if self.key else None
-        key = next((key for key in sorted(record) if fold_key(key) in FETCH_KEYS), None)
-        return None if key is None else Found(key, record[key], (key,))
-
-    def of_records(self, found: Found) -> tuple[pl.Series, pl.Series, ParseError | None] | None:
-        """The times, the rows where one cannot be read, and the first reason."""
-        node = found.node.leaves
-        if node.rows is not None:
-            return None
-        spread, texts, _ = node.texts(verbatim=False)
-        frame, errors = self._type.evaluate(texts.replace("", None), None, None)
-        is_failed = texts.is_null().new_from_index(0, len(texts)) & False
-        failed = spread.spread(is_failed.scatter(list(errors), True)).arg_true()
-        return spread.spread(frame["value"]), failed, next(iter(errors.values()), None)
+            return list(at_path(record, self.key))[:1] if self.key else []
+        keys = sorted(key for key in record if fold_key(key) in FETCH_KEYS)
+        return [Location(key, record[key], (key,)) for key in keys[:1]]

@@ -1,90 +1,64 @@
-"""A field of the dataset, apart from any source: its type, its columns and its hooks."""
+"""A field of the dataset, and a field as one source gives it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from deburr.clean.fields import type_of
-from deburr.clean.fields.base import FieldType
+from deburr.clean.problems import Effect
 from deburr.config.fields import FieldSpec
+from deburr.config.mistakes import Location as ConfigLocation
+from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
-from deburr.config.parsing import RegionalUnit, ValueParsing, layered
+from deburr.config.parsing import Parsing, layered
 from deburr.config.plugins import Plugins
-from deburr.config.vocabulary import load_vocabulary
+from deburr.config.sources import MapSpec, SourceSpec
 from deburr.dataset import Column, Kind
 from deburr.errors import ParseError
-from deburr.locales.place import place_of
+from deburr.fields.base import ParseContext
+from deburr.fields.evaluate import Evaluator
+from deburr.fields.setup import configured_type, settings_of
 from deburr.values.settings import Settings
+from deburr.values.text import missing_markers, repair_text
 
-_TYPE_OPTIONS = [
-    "round",
-    "per",
-    "unit",
-    "parts",
-    "limits_in",
-    "out_of",
-    "vocabulary",
-    "case",
-    "strip_html",
-    "pretty_print",
-    "assume_unit",
-    "find",
-    "precision",
-    "tense",
-]
+_CONTEXTS = 1024  # for which a field keeps the parser
+
+
+def _keys_of(model: type[Parsing]) -> list[str]:
+    return [info.alias or name for name, info in model.model_fields.items()]
 
 
 class Field:
-    def __init__(self, name: str, config: Config, plugins: Plugins) -> None:
-        self.name, self.config = name, config
-        self.spec: FieldSpec = config.fields[name]
-        self.type = type_of(self.spec)
-        self.location = ("fields", name)
-        self._check_options()
-        refs, where = (
-            self.spec.vocabulary,
-            config.origin.describe((*self.location, "vocabulary"), ""),
-        )
-        self.vocabulary = load_vocabulary(refs, config.base, where) if refs else None
-        self.before = plugins.hooks(self.spec.before, (*self.location, "before"))
-        self.after = plugins.hooks(self.spec.after, (*self.location, "after"))
-        self.reader = lru_cache(maxsize=256)(self._reader)
-        self.is_whole = self.spec.round == 0 or self.spec.type == "integer"
-        self.effect = self.spec.on_error
+    """A field apart from any source: its type, its columns and its hooks. Raises ConfigError."""
 
-    def _check_options(self) -> None:
-        for option in _TYPE_OPTIONS:
-            value = getattr(self.spec, option)
-            if value not in (None, ()) and value is not False and option not in self.type.options:
-                message = f"a field of type {self.spec.type} takes no {option}"
-                raise self.config.mistake((*self.location, option), message)
-        for part in set(self.spec.parts) - self.type.parts.keys():
-            message = (
-                f"type {self.spec.type} has no {part}; choose from {', '.join(self.type.parts)}"
-            )
-            raise self.config.mistake((*self.location, "parts"), message)
+    def __init__(self, name: str, spec: FieldSpec, config: Config, plugins: Plugins) -> None:
+        self.name, self.spec, self.config = name, spec, config
+        self.location = ("fields", name)
+        self.type = configured_type(
+            spec.type, spec.type_options, config.origin, self.location, _keys_of(FieldSpec)
+        )
+        self.files = self.type.load(config.origin, self.location)
+        self.before = plugins.hooks(spec.before, (*self.location, "before"))
+        self.after = plugins.hooks(spec.after, (*self.location, "after"))
+        self.effect: Effect = spec.on_error
+        self._variants = {"{}": self.type}
+        self._evaluators = lru_cache(_CONTEXTS)(self._evaluator)
 
     @cached_property
     def keeps_raw(self) -> bool:
-        if self.spec.compute:
-            return False
-        entries = (source.map.get(self.name) for source in self.config.sources.values())
+        spec, config = self.spec, self.config
+        if spec.compute or spec.keep_raw is not None:
+            return bool(spec.keep_raw and not spec.compute)
+        entries = (source.map.get(self.name) for source in config.sources.values())
         is_rewritten = any(entry and (entry.extract or entry.replace) for entry in entries)
-        usual = (
-            self.config.keep_raw
-            if self.config.output.keep_raw is None
-            else self.config.output.keep_raw
-        )
-        if self.spec.keep_raw is None:
-            return usual and (self.type.keeps_raw(self.spec) or is_rewritten)
-        return self.spec.keep_raw
+        is_wanted = config.keep_raw if config.output.keep_raw is None else config.output.keep_raw
+        return is_wanted and bool(self.type.keeps_raw or is_rewritten or spec.before or spec.after)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        """By the name that the type gives each: `value`, `currency`, `raw` and so on."""
-        spec, kinds = self.spec, {"value": self.type.kind, **self.type.beside(self.spec)}
+        """Its columns, by the name that the type gives each: `value`, `currency`, `raw`."""
+        spec, kinds = self.spec, {"value": self.type.kind, **self.type.extra_columns}
         currency = f"{self.name}_currency" if "currency" in kinds and not spec.is_list else None
-        is_closed = spec.type == "category" and self.vocabulary and not self.after
         columns = {
             part: Column(
                 self.name if part == "value" else f"{self.name}_{part}",
@@ -92,7 +66,7 @@ class Field:
                 spec.is_list,
                 required=spec.required and part == "value",
                 currency_column=currency if kind == "decimal" else None,
-                one_of=self.vocabulary.values if self.vocabulary and is_closed else None,
+                one_of=self.type.terms if part == "value" and not self.after else None,
                 description=spec.description if part == "value" else "",
             )
             for part, kind in kinds.items()
@@ -100,57 +74,99 @@ class Field:
         return columns | ({"raw": Column(f"{self.name}_raw", "text")} if self.keeps_raw else {})
 
     def _final_kind(self, kind: Kind) -> Kind:
-        return "integer" if kind == "decimal" and self.is_whole else kind
+        return "integer" if kind == "decimal" and self.type.decimals == 0 else kind
 
-    def settings(self, parsing: ValueParsing) -> Settings:
-        assumed = parsing.assume_unit
-        if isinstance(assumed, RegionalUnit):
-            region = place_of(parsing.locale).region if parsing.locale else None
-            assumed = assumed.unit if region and region not in assumed.except_regions else None
-        return Settings(
-            parsing.locale,
-            parsing.currency,
-            parsing.tax,
-            parsing.decimal,
-            parsing.date_order,
-            parsing.timezone,
-            parsing.base_url,
-            unit=self.spec.unit,
-            assume_unit=assumed,
-            per=self.spec.per,
-            whole=self.spec.round == 0,
-            find=bool(parsing.find),
-            precision=parsing.precision or "day",
-            tense=parsing.tense or "past",
-            in_file=True,
-            words=tuple(self.config.words.items()),
-            units=tuple(self.config.units.items()),
-        )
+    def settings(self, parsing: Parsing) -> Settings:
+        words, units = tuple(self.config.words.items()), tuple(self.config.units.items())
+        return settings_of(parsing, in_file=True, words=words, units=units)
 
-    def _reader(self, settings: Settings, key: str | None) -> FieldType:
+    def variant(self, options: Mapping[str, Any], location: ConfigLocation) -> str:
+        """Set up the type with the options of an entry of `map`, and give that variant's name."""
+        for key in options.keys() - self.type.map_options:
+            known = [*self.type.map_options, *_keys_of(MapSpec)]
+            raise self.config.mistake((*location, key), "unknown key" + suggestion(key, known))
+        name = repr(dict(sorted(options.items())))
+        if name not in self._variants:
+            merged = self.spec.type_options | dict(options)
+            self._variants[name] = configured_type(
+                self.spec.type, merged, self.config.origin, location
+            )
+            self._variants[name].load(self.config.origin, self.location)
+        return name
+
+    def evaluator(self, context: ParseContext, variant: str = "{}") -> Evaluator:
+        """The parser for a context, shared with all contexts that the type reads alike."""
         try:
-            return self._typed(self.type.for_key(key, self.spec, settings))
+            return self._evaluators(self._variants[variant].narrowed(context), variant)
         except ValueError as error:
             raise self.config.mistake(self.location, str(error)) from None
 
-    @cached_property
-    def _typed(self) -> Callable[[Settings], FieldType]:
-        return lru_cache(maxsize=256)(
-            lambda settings: self.type(self.spec, settings, self.vocabulary)
-        )
+    def _evaluator(self, context: ParseContext, variant: str) -> Evaluator:
+        return Evaluator(self._variants[variant].parser(context))
 
     @cached_property
-    def own_reader(self) -> FieldType:
+    def final_context(self) -> ParseContext:
         """For what the config or a hook supplies, where a dot is the decimal mark."""
         settings = self.settings(layered(self.config, self.spec))
-        return self.reader(settings._replace(decimal=".", assume_unit=None, whole=False), None)
+        return ParseContext(settings._replace(decimal="."), key=None, is_final=True)
 
     def constant(self, text: str, *location: str) -> Any:
         """A limit or a default from the config, as a value of this field."""
-        if self.spec.type in ("url", "gtin", "html", "text"):
-            return text
-        is_number = self.type.kind == "decimal" and text.lstrip("-").replace(".", "", 1).isdecimal()
         try:
-            return (*self.own_reader.read(text, is_number, None), None)[0]
+            return self.evaluator(self.final_context).parser.constant(text)
         except ParseError as error:
             raise self.config.mistake((*self.location, *location), str(error)) from None
+
+
+class Rewrite(NamedTuple):
+    """What happens to a text between the input and the parser."""
+
+    replace: tuple[tuple[str, str], ...] = ()
+    extract: str | None = None
+    separator: str | None = None
+    missing: frozenset[str] = frozenset()  # the user's own markers, in lower case
+
+
+@lru_cache(maxsize=256)
+def marker_pattern(usual: frozenset[str], own: frozenset[str]) -> str:
+    """A pattern for Polars that matches these missing markers in any case."""
+    escaped = (re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text) for text in sorted(usual | own))
+    return f"(?i)^(?:{'|'.join(escaped)})$"
+
+
+class SourceField:
+    """A field with one source's settings and entry of `map`. Raises ConfigError."""
+
+    def __init__(self, field: Field, source: SourceSpec, source_name: str) -> None:
+        self.field = field
+        self.entry = entry = source.map.get(field.name)
+        parsing = layered(source, field.spec, *filter(None, [entry]))
+        self.settings = field.settings(parsing)
+        self.rewrite = Rewrite(
+            tuple(entry.replace.items()) if entry else (),
+            entry.extract if entry else None,
+            parsing.separator if field.spec.is_list else None,
+            frozenset(repair_text(marker).lower() for marker in parsing.missing),
+        )
+        location = ("sources", source_name, "map", field.name)
+        self._variant = field.variant(entry.type_options, location) if entry else "{}"
+        self.evaluator = lru_cache(_CONTEXTS)(self._evaluator)
+        parser = self.evaluator(
+            "", (), False, None
+        ).parser  # a mistake shows before any file is read
+        self.names_unit = lru_cache(_CONTEXTS)(parser.names_unit)
+
+    @property
+    def markers(self) -> str:
+        return marker_pattern(missing_markers(self.settings.locale), self.rewrite.missing)
+
+    def _evaluator(
+        self,
+        key: str | None,
+        conventions: tuple[tuple[str, str], ...],
+        is_final: bool,
+        sibling: str | None,
+    ) -> Evaluator:
+        settings = self.settings._replace(decimal=".") if is_final else self.settings
+        context = ParseContext(settings, key, conventions, sibling, is_final)
+        return self.field.evaluator(context, self._variant)

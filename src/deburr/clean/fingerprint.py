@@ -1,42 +1,49 @@
-"""A hash of a whole raw record, equal for records whose values are equal once cleaned."""
+"""Hashes the values of raw records, so that records are equal where their cleaned texts are."""
 
-from collections.abc import Iterator, Mapping
-from zlib import crc32
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
-import polars_hash  # noqa: F401  # registers .nchash
-from numpy.typing import NDArray
 
-from deburr.clean.distinct import aligned
+from deburr.clean.hashing import Hashes, path_factor, text_hashes
 from deburr.clean.nodes import Node, Texts
-from deburr.read.batch import filled
+from deburr.clean.working import Segment
 from deburr.read.json_columns import TooManyKeys
 from deburr.read.limits import MAX_KEYS
+from deburr.series.rows import is_true
 
-KeyHashes = dict[tuple[str, str], NDArray[np.uint64]]  # by top-level key, and path from there
-
-
-def key_hashes(record: Mapping[str, Node], height: int) -> KeyHashes:
-    """A hash of each record's value at every path, or 0 where it has none. They are stored."""
-    found: KeyHashes = {}
-    for key, top in record.items():
-        for path, node in _scalars({key: top}, ""):
-            texts = node.texts(node.verbatim)
-            hashes = filled(texts.raw.spread(_hashes(texts, crc32(path.encode()))), 0)
-            hashes = hashes if node.rows is None else _summed_by_record(node, hashes, height)
-            found[key, path] = hashes.to_numpy()
-    return found
+Path = tuple[str, ...]
 
 
-def fingerprints(hashes: KeyHashes, sources: pl.Series) -> pl.Series:
-    """A sum over keys, so that their order and the keys that are empty make no difference."""
-    return pl.Series(sum(hashes.values(), sources.hash().to_numpy()))
+def raw_hashes(
+    segments: Sequence[Segment], records: Sequence[Mapping[str, Node]]
+) -> Iterator[tuple[Segment, Path, Hashes]]:
+    """For each path in each segment's `record`, a hash of every record's value, or 0 for none.
+
+    Their sum is a record's fingerprint, to which the order of its keys makes no difference.
+    """
+    found = [
+        (segment, path, node, *node.shared_texts(path in segment.verbatim))
+        for segment, record in zip(segments, records, strict=True)
+        for path, node in _scalars(record, ())
+    ]
+    shared = {id(texts): texts for *_, texts, _ in found}
+    bits = text_hashes([texts.cleaned for texts in shared.values()])
+    by_row = {
+        key: _by_row(texts, own) for (key, texts), own in zip(shared.items(), bits, strict=True)
+    }
+    for segment, path, node, texts, rows in found:
+        hashes = by_row[id(texts)][rows] * path_factor(path)
+        yield (
+            segment,
+            path,
+            hashes if node.rows is None else _by_record(node, hashes, segment.height),
+        )
 
 
-def _scalars(record: Mapping[str, Node], above: str) -> Iterator[tuple[str, Node]]:
+def _scalars(record: Mapping[str, Node], above: Path) -> Iterator[tuple[Path, Node]]:
     for key, node in record.items():
-        leaves, path = node.leaves, f"{above}\x00{key}"
+        leaves, path = node.leaves, (*above, key)
         is_object = leaves.holds("{")
         if is_object is None:
             yield path, leaves
@@ -51,27 +58,26 @@ def _scalars(record: Mapping[str, Node], above: str) -> Iterator[tuple[str, Node
 
 
 def _is_keyed_by_ids(objects: Node) -> bool:
-    """Such objects would make a column for each id, so they are compared as written."""
+    """Whether the objects would make a column for each id. Those are compared as written."""
     try:
         return len(objects.members) > MAX_KEYS
     except TooManyKeys:
         return True
 
 
-def _hashes(texts: Texts, seed: int) -> pl.Series:
-    cleaned = texts.cleaned
-    hashed = pl.first().nchash.xxh3_64(seed=seed)  # type: ignore[attr-defined]
-    hashes = cleaned.to_frame().select_seq(hashed).to_series()
-    if not (is_filled := cleaned != "").all() or cleaned.null_count():
-        hashes *= is_filled.cast(pl.UInt64)
-    if texts.is_json is None:
-        return hashes
-    # The number 1.299 may not be the string "1.299".
-    return hashes + (texts.is_json & cleaned.str.contains(r"\.\d{3}$")).cast(pl.UInt64) * hashes
+def _by_row(texts: Texts, hashes: Hashes) -> Hashes:
+    if texts.is_json is not None:  # the number 1.299 may not be the string "1.299"
+        hashes = hashes << is_true(texts.is_json & texts.cleaned.str.contains(r"\.\d{3}$")).astype(
+            np.uint64
+        )
+    return texts.raw.spread_array(hashes, 0)
 
 
-def _summed_by_record(node: Node, hashes: pl.Series, height: int) -> pl.Series:
+def _by_record(node: Node, hashes: Hashes, height: int) -> Hashes:
+    """Sum the hashes of each record's values, weighted by their positions in its lists."""
     assert node.rows is not None
-    weighted = hashes if node.places is None else hashes * (2 * node.places + 1)
-    sums = pl.DataFrame({"row": node.rows, "hash": weighted}).group_by("row").sum()
-    return aligned(sums["hash"], sums["row"], height).fill_null(0)
+    if node.list_positions is not None:
+        hashes = hashes * (2 * node.list_positions.cast(pl.UInt64).to_numpy() + 1)
+    sums = np.zeros(height, np.uint64)
+    np.add.at(sums, node.rows.to_numpy(), hashes)
+    return sums

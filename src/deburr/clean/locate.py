@@ -1,68 +1,74 @@
 """Finds a field's values in the raw records: by name or alias, or as the source's `map` says."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
-from deburr.clean.distinct import aligned, nulled, numbered
+from deburr.clean.field import SourceField
 from deburr.clean.nodes import Members, Node
-from deburr.clean.text_column import fold_column
 from deburr.config.paths import Key, Position, Step, Where, fold_key, steps_of
 from deburr.config.sources import MapSpec
 from deburr.read.batch import Cells
+from deburr.series.rows import aligned, nulled, numbered, repeated
+from deburr.series.text import fold_column
 from deburr.values.text import fold
 
 
-class Found(NamedTuple):
+class Location(NamedTuple):
+    """Where some records have a value for a field."""
+
     path: str
     node: Node
     keys: tuple[str, ...] = ()  # the top-level keys that it takes
     label: str | None = ""  # the name that it stands under; None for a value that we supply
     misfits: tuple[Node, ...] = ()  # values on the way that should have been objects
+    trail: tuple[str, ...] = ()  # the keys below the top-level one that lead here
+    origin: Literal["input", "hook", "default"] = "input"
 
 
 def constant(text: str | None, height: int) -> Node:
-    return Node(Cells(pl.repeat(text, height, dtype=pl.String, eager=True)))
+    return Node(Cells(repeated(text, pl.String, height)))
 
 
-def by_name(
+def locations_of(source_field: SourceField, record: Members, height: int) -> list[Location]:
+    """Where the records have the field, in the order to try."""
+    entry, field = source_field.entry, source_field.field
+    if entry is None or not (entry.paths or entry.join or entry.value is not None):
+        return list(_by_name(record, (field.name, *field.spec.aliases), source_field.names_unit))
+    if entry.value is not None:
+        return [Location("", constant(entry.value, height), label=None)]
+    if entry.join:
+        return [_joined(record, entry, height, source_field.markers, field.type.is_price)]
+    return [location for path in entry.paths for location in at_path(record, path)]
+
+
+def _by_name(
     record: Members, names: tuple[str, ...], is_unit: Callable[[str], bool]
-) -> Iterator[Found]:
-    """`Weight (kg)` is a weight, but `Price (old)` is not the price."""
+) -> Iterator[Location]:
+    """Find the keys with these names. `Weight (kg)` is a weight, but `Price (old)` is no price."""
     with_unit: dict[str, list[str]] = {}
     for key, name, bracketed in record.with_brackets:
         if is_unit(bracketed):
             with_unit.setdefault(fold_key(name), []).append(key)
     keys = (key for name in names for key in record.like(name) + with_unit.get(fold_key(name), []))
     for key in dict.fromkeys(keys):
-        yield Found(key, record[key], (key,), key)
+        yield Location(key, record[key], (key,), key)
 
 
-def by_map(
-    record: Members, entry: MapSpec, height: int, markers: str, *, is_price: bool
-) -> Iterator[Found]:
-    if entry.value is not None:
-        yield Found("", constant(entry.value, height), label=None)
-    elif entry.join:
-        yield _joined(record, entry, height, markers, is_price)
-    for path in entry.paths:
-        yield from at_path(record, path)
-
-
-def at_path(record: Members, path: str) -> Iterator[Found]:
+def at_path(record: Members, path: str) -> Iterator[Location]:
     # A CSV column can be called `pricing.monthly`.
     steps = (Key(path),) if path in record else steps_of(path)
     assert isinstance(steps[0], Key)
     keys = record.named(steps[0].name)
     for key in keys:
-        start = Found(path if len(steps) > 1 else key, record[key], (key,), key)
+        start = Location(path if len(steps) > 1 else key, record[key], (key,), key)
         yield from _followed(start, steps[1:])
     if not keys and len(steps) > 1:
-        yield from (Found(key, record[key], (key,), key) for key in record.like(path))
+        yield from (Location(key, record[key], (key,), key) for key in record.like(path))
 
 
-def _followed(found: Found, steps: tuple[Step, ...]) -> Iterator[Found]:
+def _followed(found: Location, steps: tuple[Step, ...]) -> Iterator[Location]:
     if not steps:
         yield found
         return
@@ -80,7 +86,9 @@ def _followed(found: Found, steps: tuple[Step, ...]) -> Iterator[Found]:
         if isinstance(step, Where):
             inner = found._replace(node=_labelled(objects, member, step.value), label=step.value)
         else:
-            inner = found._replace(node=member, label=f"{found.label} {key}")
+            inner = found._replace(
+                node=member, label=f"{found.label} {key}", trail=(*found.trail, key)
+            )
         yield from _followed(inner, steps[1:])
     if not keys and found.misfits:
         yield found._replace(node=objects.filter(is_misfit & False))
@@ -98,7 +106,7 @@ def _labelled(objects: Node, labels: Node, wanted: str) -> Node:
     return objects.filter(texts.raw.spread(matches).fill_null(False))
 
 
-def _joined(record: Members, entry: MapSpec, height: int, markers: str, is_price: bool) -> Found:
+def _joined(record: Members, entry: MapSpec, height: int, markers: str, is_price: bool) -> Location:
     parts = [found for path in entry.join for found in at_path(record, path)]
     texts = [per_record(part.node.leaves, height, entry.joiner, markers) for part in parts]
     if is_price and entry.joiner in (",", ".") and len(entry.join) == 2:
@@ -109,13 +117,13 @@ def _joined(record: Members, entry: MapSpec, height: int, markers: str, is_price
         node = Node(Cells(pl.select(joined).to_series().replace("", None)))
     keys = tuple(key for part in parts for key in part.keys)
     misfits = tuple(misfit for part in parts for misfit in part.misfits)
-    return Found(" + ".join(entry.join), node, keys, entry.join[0].replace(".", " "), misfits)
+    return Location(" + ".join(entry.join), node, keys, entry.join[0].replace(".", " "), misfits)
 
 
 def _as_units_and_cents(
-    parts: list[Found], texts: list[pl.Series], cents_path: str, record: Members
+    parts: list[Location], texts: list[pl.Series], cents_path: str, record: Members
 ) -> list[pl.Series]:
-    """Cents alone are no euros, and the number 5 has lost the zero of 05."""
+    """Complete the two halves of a price: cents alone get 0 units, and the number 5 becomes 05."""
     if not any(at_path(record, cents_path)):
         return texts
     *units, cents = texts
@@ -127,6 +135,7 @@ def _as_units_and_cents(
 
 
 def per_record(node: Node, height: int, joiner: str, markers: str) -> pl.Series:
+    """One cleaned text for each record, with a list's elements joined."""
     texts = node.texts(verbatim=False)
     text = texts.raw.spread(nulled(texts.cleaned, texts.cleaned.str.contains(markers)))
     if node.rows is None:

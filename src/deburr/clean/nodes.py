@@ -1,18 +1,25 @@
-"""The values at one place in a batch of raw records, with nested places opened on demand."""
+"""The values at one path in a batch of raw records, with nested paths opened on demand."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import polars as pl
 
-from deburr.clean.distinct import FEW, Distinct, distinct_if_repeating, nulled, numbered
-from deburr.clean.text_column import repair_column
 from deburr.config.paths import fold_key
 from deburr.read.batch import Cells
 from deburr.read.json_columns import elements_of, members_of
+from deburr.series.distinct import Distinct, distinct_if_repeating
+from deburr.series.rows import FEW, Mask, nulled, numbered, repeated
+from deburr.series.text import repair_column
 
-_PLACE_BASE = 1_000_003
+_POSITION_BASE = 1_000_003  # a prime, with which the positions in nested lists make one number
+# What Polars trims: Python's whitespace, less four separator controls.
+_WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*:?")
 
 
@@ -25,24 +32,59 @@ class Texts(NamedTuple):
 
 
 class Node:
-    """Below a list a record has any number of values, and `rows` says whose each one is."""
+    """The values at one path. Below a list a record has any number, and `rows` says whose each is."""
 
     def __init__(
-        self, cells: Cells, rows: pl.Series | None = None, places: pl.Series | None = None
+        self, cells: Cells, rows: pl.Series | None = None, list_positions: pl.Series | None = None
     ) -> None:
         self.text = cells.text
         self.is_json = cells.is_json if cells.is_json is not None and cells.is_json.any() else None
         self.rows = rows  # None where there is one value for each record
-        self.places = places  # stands for the list positions on the way here; None for all zero
-        self.verbatim = False  # a field takes these values as they are, not as prose
+        self.list_positions = list_positions  # on the way here, as one number; None for all zero
         self._texts: dict[bool, Texts] = {}
+        self._stack: tuple[Node, int] | None = (
+            None  # a node that has these values from an offset on
+        )
+
+    @staticmethod
+    def stacked(nodes: Sequence["Node"], heights: Sequence[int]) -> "Node":
+        """The nodes of several segments as one. They share its work from then on."""
+        if len(nodes) == 1:
+            return nodes[0]
+        is_json = rows = None
+        if any(node.is_json is not None for node in nodes):
+            flags = (
+                repeated(False, pl.Boolean, len(n.text)) if n.is_json is None else n.is_json
+                for n in nodes
+            )
+            is_json = pl.concat(list(flags), rechunk=True)
+        if any(node.rows is not None for node in nodes):
+            each = zip(nodes, accumulate(heights, initial=0), strict=False)
+            own = [
+                (numbered(len(n.text)) if n.rows is None else n.rows) + start for n, start in each
+            ]
+            rows = pl.concat(own, rechunk=True)
+        stack = Node(Cells(pl.concat([node.text for node in nodes], rechunk=True), is_json), rows)
+        for node, offset in zip(
+            nodes, accumulate((len(n.text) for n in nodes), initial=0), strict=False
+        ):
+            node._stack = stack, offset
+        return stack
 
     def texts(self, verbatim: bool) -> Texts:
+        """The values trimmed if `verbatim`, and else repaired."""
         if verbatim not in self._texts:
             raw, is_json = self._distinct
-            cleaned = raw.values.str.strip_chars() if verbatim else repair_column(raw.values)
+            cleaned = _trimmed(raw.values) if verbatim else repair_column(raw.values)
             self._texts[verbatim] = Texts(raw, cleaned, is_json)
         return self._texts[verbatim]
+
+    def shared_texts(self, verbatim: bool) -> tuple[Texts, slice]:
+        """Texts that may be of a whole stack, and the rows of them that are this node's."""
+        if self._stack and verbatim in self._stack[0]._texts:
+            stack, offset = self._stack
+            return stack.texts(verbatim), slice(offset, offset + len(self.text))
+        return self.texts(verbatim), slice(None)
 
     @cached_property
     def _distinct(self) -> tuple[Distinct, pl.Series | None]:
@@ -71,8 +113,18 @@ class Node:
     @cached_property
     def _flattened(self) -> "Node | None":
         # Never `self`: such a cycle would keep the whole batch in memory until a collection.
+        if self.is_json is None:
+            return None
+        if self._stack and self.rows is None and (whole := self._stack[0].leaves).rows is None:
+            return None if whole is self._stack[0] else whole._share(self._stack[1], len(self.text))
         is_array = self.holds("[")
         return None if is_array is None else self._elements(is_array)[0].leaves
+
+    def _share(self, offset: int, count: int) -> "Node":
+        is_json = None if self.is_json is None else self.is_json.slice(offset, count)
+        node = Node(Cells(self.text.slice(offset, count), is_json))
+        node._stack = self, offset
+        return node
 
     @cached_property
     def items(self) -> tuple["Node", pl.Series]:
@@ -94,7 +146,7 @@ class Node:
     @cached_property
     def members(self) -> "Members":
         members = members_of(self.text).items()
-        return Members({key: Node(cells, self.rows, self.places) for key, cells in members})
+        return Members({key: Node(cells, self.rows, self.list_positions) for key, cells in members})
 
     def filter(self, mask: pl.Series) -> "Node":
         rows = numbered(len(mask)) if self.rows is None else self.rows
@@ -104,18 +156,24 @@ class Node:
     def masked(self, mask: pl.Series) -> "Node":
         """Null where the mask is false."""
         is_json = None if self.is_json is None else self.is_json & mask
-        node = Node(Cells(nulled(self.text, ~mask), is_json), self.rows, self.places)
-        node.verbatim = self.verbatim
-        return node
+        return Node(Cells(nulled(self.text, ~mask), is_json), self.rows, self.list_positions)
+
+    def of_records(self, mask: Mask) -> "Node":
+        """Null for the records where the mask is false."""
+        return self.masked(pl.Series(mask if self.rows is None else mask[self.rows.to_numpy()]))
 
     def _elements(self, is_array: pl.Series) -> tuple["Node", pl.Series]:
         parents, inner = elements_of(nulled(self.text, ~is_array))
         if len(parents) == len(self.text) and parents.n_unique() == len(parents):
-            return Node(inner, self.rows, self.places), parents  # Scrapy's one-element lists
+            return Node(
+                inner, self.rows, self.list_positions
+            ), parents  # Scrapy's one-element lists
         own = pl.DataFrame({"parent": numbered(len(self.text)), "text": self.text}).with_columns(
             is_json=False if self.is_json is None else self.is_json,
             row=pl.col("parent") if self.rows is None else self.rows,
-            place=pl.lit(0, pl.UInt64) if self.places is None else self.places,
+            list_position=pl.lit(0, pl.UInt64)
+            if self.list_positions is None
+            else self.list_positions,
         )
         position = pl.int_range(pl.len(), dtype=pl.UInt64) - pl.col("parent").search_sorted(
             pl.col("parent"), "left"
@@ -123,7 +181,7 @@ class Node:
         elements = own.gather(parents).with_columns(
             text=inner.text,
             is_json=False if inner.is_json is None else inner.is_json,
-            place=pl.col("place") * _PLACE_BASE + position,
+            list_position=pl.col("list_position") * _POSITION_BASE + position,
         )
         # What is no list, or only looks like one, is its own single element.
         single = own.filter(
@@ -132,12 +190,20 @@ class Node:
             ~pl.col("text").str.contains(r"^\s*\[\s*\]\s*$"),
         )
         flat = pl.concat([elements, single]).sort("parent", maintain_order=True)
-        node = Node(Cells(flat["text"], flat["is_json"]), flat["row"], flat["place"])
+        node = Node(Cells(flat["text"], flat["is_json"]), flat["row"], flat["list_position"])
         return node, flat["parent"]
 
 
+def _trimmed(texts: pl.Series) -> pl.Series:
+    if len(texts) > FEW:
+        return texts.str.strip_chars()
+    return pl.Series(
+        [text and text.strip(_WHITESPACE) for text in texts.to_list()], dtype=pl.String
+    )
+
+
 class Members(dict[str, Node]):
-    """The keys of the objects at one place."""
+    """The keys of the objects at one path."""
 
     @cached_property
     def _by_fold(self) -> dict[str, list[str]]:

@@ -5,29 +5,33 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import polars as pl
 from pydantic import ValidationError
 
-from deburr.clean.decimals import unpadded
 from deburr.clean.hooks import check_fields, failure
-from deburr.clean.problems import PROBLEMS
+from deburr.clean.problems import Problems
 from deburr.config.plugins import Hook
+from deburr.fields.evaluate import Refusal
 from deburr.read.batch import RawBatch
 from deburr.read.objects import batch_of_records
+from deburr.series.decimals import unpadded
 
 Record = dict[str, Any]
 
 
-def before_cleaning(hooks: Sequence[Hook], batch: RawBatch) -> tuple[RawBatch, pl.DataFrame]:
+def before_cleaning(
+    hooks: Sequence[Hook], batch: RawBatch, start: int
+) -> tuple[RawBatch, list[Problems]]:
     """The records as the hooks leave them. Numbers with decimals reach a hook as Decimal."""
     records = [json.loads(raw, parse_float=Decimal) for raw in batch.raw(range(batch.height))]
-    problems = _apply(hooks, dict(enumerate(records)), replaces=True)
+    problems = _apply(hooks, dict(enumerate(records, start)), replaces=True)
     return batch_of_records(records), problems
 
 
 def after_cleaning(
     hooks: Sequence[Hook], frame: pl.DataFrame, skipped: set[int], fields: Mapping[str, Any]
-) -> tuple[dict[str, dict[int, Any]], pl.DataFrame]:
+) -> tuple[dict[str, dict[int, Any]], list[Problems]]:
     """The values that the hooks changed, by field and row."""
     rows = enumerate(frame.iter_rows(named=True))
     before = {at: {k: unpadded(v) for k, v in row.items()} for at, row in rows if at not in skipped}
@@ -50,9 +54,9 @@ def _apply(
     *,
     replaces: bool = False,
     known: set[str] | None = None,
-) -> pl.DataFrame:
-    """A hook changes the record in place, or returns one."""
-    problems: list[tuple[Any, ...]] = []
+) -> list[Problems]:
+    """Call the hooks on each record, by row. A hook changes it in place, or returns one."""
+    failures: dict[str | None, list[tuple[int, str | None, Refusal]]] = {}  # by field
     for at, record in records.items():
         for hook in hooks:
             try:
@@ -63,17 +67,23 @@ def _apply(
                         record.clear()
                     record.update(result)
                 if known is not None:
-                    check_fields(record, known.__contains__)
+                    check_fields(record, known)
             except ValidationError as error:
                 for details in error.errors():
                     name = str(details["loc"][0]) if details["loc"] else None
                     value = None if name is None else str(details["input"])
-                    problems.append(
-                        (at, name, name, value, "invalid", details["msg"], "", "reject")
+                    failures.setdefault(name, []).append(
+                        (at, value, Refusal("invalid", details["msg"]))
                     )
                 break
             except Exception as error:
-                refusal = failure(hook, error)
-                problems.append((at, None, None, None, refusal.code, refusal.message, "", "reject"))
+                failures.setdefault(None, []).append((at, None, failure(hook, error)))
                 break
-    return pl.DataFrame(problems, PROBLEMS, orient="row")
+    problems = []
+    for name, own in failures.items():
+        rows, values, refusals = zip(*own, strict=True)
+        shown = pl.Series(values, dtype=pl.String)
+        problems.append(
+            Problems(np.array(rows), name, "reject", refusals, np.arange(len(own)), name, shown)
+        )
+    return problems

@@ -3,30 +3,29 @@
 import json
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import polars as pl
 
-from deburr.clean.locate import constant
 from deburr.clean.nodes import Node
-from deburr.clean.problems import problems_at
+from deburr.clean.problems import Problems
+from deburr.fields.evaluate import Refusal
+from deburr.series.rows import is_null, nulls
 
 
-def extra_problems(extra: Mapping[str, Node]) -> Iterator[pl.DataFrame]:
-    """Without their values, which may be private: problems reach the report."""
+def extra_problems(extra: Mapping[str, Node], start: int) -> Iterator[Problems]:
+    """A problem for each such key of a record, but without its value, which may be private."""
     for key, node in sorted(extra.items()):
-        yield problems_at(
-            node.text.is_not_null().arg_true(),
-            path=key,
-            code="unexpected_key",
-            message=f"no field takes the key {key!r}",
-            hint="map it to a field, or set extra: ignore",
-            effect="reject",
+        hint = "map it to a field, or set extra: ignore"
+        refusal = Refusal("unexpected_key", f"no field takes the key {key!r}", hint)
+        yield Problems(
+            np.flatnonzero(~is_null(node.text)) + start, None, "reject", [refusal], path=key
         )
 
 
 def extra_json(extra: Mapping[str, Node], height: int) -> pl.Series:
     """An object for each record, with the values as they were written."""
     if not extra:
-        return constant(None, height).text
+        return nulls(pl.String, height)
     members = []
     for key, node in sorted(extra.items()):
         text = pl.lit(node.text)

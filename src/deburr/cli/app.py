@@ -177,13 +177,14 @@ def schema(
     ] = False,
 ) -> None:
     """Print the JSON Schema of a clean record."""
-    from deburr.config.model import Config
-    from deburr.write.schema import json_schema
+    from deburr.fields.setup import config_schema
+    from deburr.write.schema import DIALECT, json_schema
 
-    model = (
-        Config if of_config else options.pipeline_of(config, options.overrides(preset=preset)).model
-    )
-    print(json.dumps(json_schema(model), indent=2, ensure_ascii=False))
+    if of_config:
+        described = DIALECT | config_schema()
+    else:
+        described = json_schema(options.pipeline_of(config, options.overrides(preset=preset)).model)
+    print(json.dumps(described, indent=2, ensure_ascii=False))
 
 
 @app.command()

@@ -14,16 +14,16 @@ from deburr.cli.summary import problem_lines, table
 from deburr.errors import ConfigError, DeburrError
 
 if TYPE_CHECKING:
-    from deburr.store.history import Store
+    from deburr.store.runs import RunStore
 
 runs = typer.Typer(rich_markup_mode=None)
 
 
-def _store(config: Path | None) -> "Store":
+def _store(config: Path | None) -> "RunStore":
     """From the one key that matters, so that a mistake in the config locks nobody out."""
     from deburr.config.yaml_file import load_yaml
     from deburr.run.commit import opened
-    from deburr.store.shelf import path_of
+    from deburr.store.files import path_of
 
     path = config or options.DEFAULT_CONFIG
     data = load_yaml(path).data if config or path.exists() else None
@@ -118,7 +118,7 @@ def rejects(
     from deburr.report.advice import advise
 
     pipeline = options.pipeline_for_history(config, options.overrides(out), run)
-    advice = advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.cleaner)
+    advice = advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.schema)
     if as_json:
         print(json.dumps([one.model_dump() for one in advice], indent=2, ensure_ascii=False))
         return

@@ -11,6 +11,8 @@ from deburr.cli.options import option
 from deburr.cli.summary import table
 from deburr.errors import ConfigError, DeburrError, ParseError
 
+_SHORT_NAMES = {"bool": "boolean"}
+
 
 def parse(
     type: Annotated[str, typer.Argument(help="A field type, such as money, quantity or date.")],
@@ -35,65 +37,38 @@ def parse(
     as_json: options.AsJson = False,
 ) -> None:
     """Read one value, and show how."""
-    from deburr.clean.cleaner import Cleaner
-    from deburr.clean.decimals import unpadded
-    from deburr.clean.fields import TYPES
-    from deburr.config.load import config_from_data
-    from deburr.config.parsing import layered
+    from deburr.fields.registry import type_named
+    from deburr.fields.single import ValueReader
     from deburr.values.temporal import parse_datetime
-    from deburr.values.text import repair_text
 
-    type = {"bool": "boolean"}.get(type.lower(), type.lower())
-    spec: dict[str, Any] = {
-        "type": type,
-        "locale": locale,
-        "currency": currency,
-        "decimal": decimal,
-        "unit": unit,
-    }
-    spec |= {
-        "find": find,
-        "date_order": date_order,
-        "timezone": timezone,
-        "base_url": base_url,
-        "vocabulary": vocabulary,
-    }
-    spec["parts"] = list(TYPES[type].parts) if type in TYPES else None
+    type = _SHORT_NAMES.get(type.lower(), type.lower())
+    settings = {"locale": locale, "currency": currency, "decimal": decimal, "timezone": timezone}
+    settings |= {"date_order": date_order, "base_url": base_url}
+    own = {"unit": unit, "find": find or None, "vocabulary": vocabulary}
     try:
-        field = Cleaner(config_from_data({"fields": {"value": spec}})).fields["value"]
+        reader = ValueReader(type, type_named(type).keeping_all() | settings | own)
         fetched = parse_datetime(now, timezone=timezone) if now else datetime.now(UTC)
-    except (ConfigError, ParseError) as error:
-        raise ConfigError(
-            str(error).replace("fields.value.", "").removeprefix("fields.value: ")
-        ) from None
-    reader = field.reader(field.settings(layered(field.spec))._replace(in_file=False), "")
-    text = text.strip() if reader.verbatim else repair_text(text)
+    except ValueError as error:
+        raise ConfigError(str(error)) from None
     try:
-        row = () if reader.says_nothing(text) else reader.read(text, False, fetched)
-        tokens = [(one.text, one.wording) for one in reader.explain(text)] if row else []
+        values = reader.read(text, fetched) or {}
+        tokens = reader.parser.explain(reader.prepared(text)) if values else []
     except ParseError as error:
         raise DeburrError(f"{error} [{error.code}]") from None
-    parts = {
-        name: unpadded(cell)
-        for name, cell in zip(reader.schema, row, strict=False)
-        if name != "vote"
-    }
-    shown = {
-        name: cell.isoformat() if hasattr(cell, "isoformat") else cell
-        for name, cell in parts.items()
-        if cell is not None
-    }
-    shown = {"value": None} | {
-        name: cell for name, cell in shown.items() if (name, cell) != ("assumed", False)
-    }
+    names = (name for name in reader.type.extra_columns if values.get(name) is not None)
+    shown = {name: _shown(values.get(name)) for name in ("value", *names)}
+    shown |= {"assumed": True} if values.get("assumed") else {}
+    explained = [(token.text, token.wording) for token in tokens]
     if as_json:
-        print(json.dumps(shown | {"tokens": tokens}, default=str, ensure_ascii=False))
+        print(json.dumps(shown | {"tokens": explained}, default=str, ensure_ascii=False))
         return
     lines = table([(name, "null" if cell is None else str(cell)) for name, cell in shown.items()])
-    print(
-        printable(
-            "\n".join(
-                [*lines, *(["", *table([(f"  {t}", r) for t, r in tokens])] if tokens else [])]
-            )
-        )
-    )
+    if explained:
+        lines += ["", *table([(f"  {piece}", wording) for piece, wording in explained])]
+    print(printable("\n".join(lines)))
+
+
+def _shown(value: Any) -> Any:
+    from deburr.series.decimals import unpadded
+
+    return value.isoformat() if hasattr(value, "isoformat") else unpadded(value)

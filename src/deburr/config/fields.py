@@ -5,26 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from deburr.config.base import HookName, Lower, OneOrMore, Pattern, Section, Shorthand, Text
-from deburr.config.parsing import Currency, ValueParsing
-
-TypeName = Literal[
-    "text",
-    "html",
-    "identifier",
-    "gtin",
-    "url",
-    "boolean",
-    "integer",
-    "number",
-    "rating",
-    "money",
-    "quantity",
-    "date",
-    "datetime",
-    "category",
-]
-NUMERIC_TYPES = ("integer", "number", "rating", "money", "quantity")
-Part = Literal["max", "per", "bound", "count", "unit"]
+from deburr.config.parsing import ValueParsing
 
 
 class Checks(Section):
@@ -40,7 +21,11 @@ class Checks(Section):
 
 
 class FieldSpec(ValueParsing, Checks):
-    type: Lower[TypeName] = "text"
+    """The keys that every field has, whatever its type."""
+
+    model_config = ValueParsing.model_config
+
+    type: Lower[str] = "text"
     description: str = ""
     aliases: OneOrMore[str] = ()
     is_list: bool = Field(False, alias="list")
@@ -51,18 +36,6 @@ class FieldSpec(ValueParsing, Checks):
     compute: str | None = None
     before: OneOrMore[HookName] = ()
     after: OneOrMore[HookName] = ()
-
-    # Each of these belongs to some types only.
-    round: Annotated[int, Field(ge=0, le=17)] | None = None
-    per: str | None = None
-    unit: str | None = None
-    parts: OneOrMore[Lower[Part]] = ()
-    limits_in: Currency | None = None
-    out_of: Annotated[int, Field(gt=0)] | None = None
-    vocabulary: Annotated[OneOrMore[str | dict[str, Any]], Shorthand({"type": "object"})] = ()
-    case: Lower[Literal["name"]] | None = None
-    strip_html: bool = False
-    pretty_print: bool = False
 
     @model_validator(mode="after")
     def _blank_needs_optional(self) -> "FieldSpec":

@@ -77,11 +77,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"; choose from {', '.join(known)}" if known else ""
 
 
-def describe_all(error: ValidationError, root: type[BaseModel], origin: Origin) -> str:
+def describe_all(
+    error: ValidationError, root: type[BaseModel], origin: Origin, above: Location = ()
+) -> str:
+    """Word every mistake that validation found in a model, which stands at `above`."""
     by_location: dict[Location, str] = {}
     for details in error.errors(include_url=False):
         location, sections = _followed(details["loc"], root)
-        by_location.setdefault(location, _worded(details, sections))
+        by_location.setdefault((*above, *location), _worded(details, sections))
     return "\n".join(origin.describe(*mistake) for mistake in by_location.items())
 
 

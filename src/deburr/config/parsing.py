@@ -1,19 +1,19 @@
 """The settings that say how a site writes its values."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from babel.core import get_global
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ConfigDict
 
 from deburr.config.base import Lower, OneOrMore, Section, Text, Upper
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.values.settings import DateOrder, DecimalMark, Tax
 
 
 def _known_locale(locale: str) -> str:
-    place_of(locale)
+    resolve_locale(locale)
     return locale
 
 
@@ -43,13 +43,6 @@ def _web_address(url: str) -> str:
 Currency = Annotated[Upper[str], AfterValidator(_known_currency)]
 
 
-class RegionalUnit(Section):
-    """A unit to assume only for sources whose region is known and not among these."""
-
-    unit: str
-    except_regions: OneOrMore[Upper[str]]
-
-
 class Parsing(Section):
     """Valid at the top, on a source, on a field and on an entry of `map`; the last one wins."""
 
@@ -64,13 +57,15 @@ class Parsing(Section):
 
 
 class ValueParsing(Parsing):
-    """The settings that make sense for one field only."""
+    """The settings of a field or an entry of `map`. Keys that it does not know are the type's."""
 
-    assume_unit: str | RegionalUnit | None = None
-    find: bool | None = None
+    model_config = ConfigDict(extra="allow")
+
     separator: str | None = None
-    precision: Lower[Literal["day", "month", "year"]] | None = None
-    tense: Lower[Literal["past", "future"]] | None = None
+
+    @property
+    def type_options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
 
 
 def layered(*levels: Parsing) -> ValueParsing:
@@ -78,8 +73,11 @@ def layered(*levels: Parsing) -> ValueParsing:
     settings = {
         name: value
         for level in levels
-        for name in ValueParsing.model_fields
-        if (value := getattr(level, name, None)) is not None
+        for name in _LAYERED
+        if (value := level.__dict__.get(name)) is not None
     }
     settings["missing"] = tuple(marker for level in levels for marker in level.missing)
     return ValueParsing.model_construct(**settings)
+
+
+_LAYERED = tuple(ValueParsing.model_fields)

@@ -8,7 +8,7 @@ from typing import Any
 
 from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
 from deburr.errors import ConfigError, ParseError
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.values.phrases import atoms_of, phrases_in
 from deburr.values.text import fold, repair_text
 
@@ -45,12 +45,12 @@ class Vocabulary:
         if meanings:
             message = f"it may mean {' or '.join(meanings)}"
             hint = "set the locale, or add the term to the vocabulary"
-            raise ParseError("ambiguous_term", text, message, hint)
-        hint = "add it to the vocabulary"
+            raise ParseError("ambiguous_term", text, message, hint, tuple(meanings))
+        hint, values = "add it to the vocabulary", tuple[str, ...]()
         if nearest := self.nearest(text):
-            values = dict.fromkeys(self._terms[fold(nearest)].values())
+            values = tuple(dict.fromkeys(self._terms[fold(nearest)].values()))
             hint += f"; the nearest term is {nearest!r}, for {' or '.join(values)}"
-        raise ParseError("unknown_term", text, "the vocabulary has no such term", hint)
+        raise ParseError("unknown_term", text, "the vocabulary has no such term", hint, values)
 
     def nearest(self, text: str) -> str | None:
         """The most alike term, as a hint for a person."""
@@ -62,7 +62,7 @@ class Vocabulary:
         return self._spellings[best[0]] if best else None
 
     def _meanings(self, text: str, locale: str | None) -> list[str]:
-        language = place_of(locale).language if locale else _ANY
+        language = resolve_locale(locale).language if locale else _ANY
         if meanings := self._by_language(fold(text), language):
             return meanings
         if not self._ignored or len(text) > _LONGEST_TEXT:
@@ -203,7 +203,7 @@ class _Layer:
 
     def _language(self, name: str, place: KeyPath) -> str:
         try:
-            return place_of(str(name)).language
+            return resolve_locale(str(name)).language
         except ValueError:
             problem = f"{name!r} is no language; write a code such as nl, or {_ANY}, or a list"
             raise self._error(place, problem) from None

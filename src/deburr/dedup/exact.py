@@ -1,22 +1,28 @@
-"""Finds the repeats among the records of one partition, and the record that each gives way to."""
+"""Finds the repeats among the records of one bucket, and the record that each gives way to."""
 
+import numpy as np
 import polars as pl
 
 from deburr.clean.keys import TRAITS
+from deburr.series.rows import Positions
 
 
-def resolve(keys: pl.DataFrame, preferences: list[str], *, is_chosen: bool) -> pl.DataFrame:
-    """Add `survivor`, the position of the record that stays in place of each, and `seen_at`.
+def resolve(
+    keys: pl.DataFrame, preferences: list[str], *, is_chosen: bool
+) -> tuple[Positions, pl.Series]:
+    """For each record, the position of the one that stays in its place, and their first fetch time.
 
-    `seen_at` is the earliest fetch time among a record's repeats. Unless the user has chosen the
-    `preferences`, the newer sighting wins before them. The order of the rows plays no part.
+    Unless the user has chosen the `preferences`, the newer sighting wins before them. The order of
+    the rows plays no part.
     """
-    keys = keys.with_columns(
-        survivor=pl.int_range(pl.len(), dtype=pl.UInt32), seen_at="_fetched_at"
+    survivors, seen_at = np.arange(keys.height), keys["_fetched_at"]
+    if keys["id"].n_unique() == keys.height:
+        return survivors, seen_at
+    alike = keys.with_row_index("survivor").filter(
+        pl.col("id").is_duplicated(), pl.col("key").is_not_null()
     )
-    alike = keys.filter(keys["id"].is_duplicated() & keys["key"].is_not_null())
     if alike.is_empty():
-        return keys
+        return survivors, seen_at
     fetched, same = pl.col("_fetched_at"), ("id", "key")
     alike = _with_superseded(alike).with_columns(
         is_older=(fetched < fetched.max().over(same)).fill_null(False)
@@ -29,7 +35,8 @@ def resolve(keys: pl.DataFrame, preferences: list[str], *, is_chosen: bool) -> p
         survivor=pl.col("survivor").first().over(same),
         seen_at=fetched.min().over(same),
     )
-    return keys.with_columns(keys[c.name].clone().scatter(found["at"], c) for c in found.drop("at"))
+    survivors[found["at"].to_numpy()] = found["survivor"].to_numpy()
+    return survivors, seen_at.clone().scatter(found["at"], found["seen_at"])
 
 
 def _with_superseded(alike: pl.DataFrame) -> pl.DataFrame:

@@ -13,6 +13,7 @@ import polars as pl
 from deburr.clean.keys import TRAITS
 from deburr.dataset import INSTANT
 from deburr.dedup.matching import matched_entries
+from deburr.series.rows import nulls
 
 CHANGES = pl.Enum(["new", "changed"])
 LEDGER: dict[str, Any] = {
@@ -27,16 +28,16 @@ LEDGER: dict[str, Any] = {
 }
 REMEMBERED = timedelta(days=400)  # a record that returns within this time keeps its first sighting
 
-_ID_SPAN = 1 << 48  # the bits above choose the partition, so a twin's id keeps them
+_ID_SPAN = 1 << 48  # the bits above choose the bucket, so a twin's id keeps them
 _TWIN_STEP = 0x9E3779B97F4B  # odd, so that its multiples reach every id in the span
 
 
-def partition_of(hashes: pl.Expr, count: int) -> pl.Expr:
+def bucket_of(hashes: pl.Expr, count: int) -> pl.Expr:
     return hashes // _ID_SPAN * count // (1 << 16)
 
 
-def entry_partition(count: int) -> pl.Expr:
-    return partition_of(pl.coalesce("identity", "id"), count)
+def entry_bucket(count: int) -> pl.Expr:
+    return bucket_of(pl.coalesce("identity", "id"), count)
 
 
 def entries_of(stored: pl.DataFrame) -> pl.DataFrame:
@@ -57,18 +58,37 @@ def reidentified(entries: pl.DataFrame, reread: pl.DataFrame) -> pl.DataFrame:
 
 
 class Update(NamedTuple):
-    marks: pl.DataFrame  # `id`, `_first_seen` and `change` for each record
+    marks: pl.DataFrame  # `_key`, which is the id, `_first_seen` and `_change` for each record
     ledger: pl.DataFrame
     gone: pl.DataFrame
 
 
-def updated(records: pl.DataFrame, entries: pl.DataFrame, now: datetime | None) -> Update:
-    """Give each of tonight's records its id, and bring the ledger up to date."""
-    records = records.rename({"id": "identity"}).with_columns(values="content")
-    if entries.is_empty():
-        at = pl.repeat(None, records.height, dtype=pl.UInt32, eager=True)
-    else:
-        at = matched_entries(records, entries)
+NO_RECORDS = (
+    pl.DataFrame(schema=LEDGER).drop("identity", "gone_at").rename({"first_seen": "seen_at"})
+)
+_NO_ENTRIES = entries_of(pl.DataFrame(schema=LEDGER))
+
+
+def unrecorded_marks(records: pl.DataFrame) -> pl.DataFrame:
+    """The marks of records that have no history, and will leave none."""
+    ids, change = _new_ids(records, _NO_ENTRIES), nulls(CHANGES, records.height)
+    return pl.DataFrame(
+        [ids.alias("_key"), records["seen_at"].alias("_first_seen"), change.alias("_change")]
+    )
+
+
+def updated(records: pl.DataFrame, entries: pl.DataFrame | None, now: datetime) -> Update:
+    """Give each of tonight's records its id, and bring the ledger up to date.
+
+    A record's `id` is its identity, and its `seen_at` its first fetch time.
+    """
+    entries = _NO_ENTRIES if entries is None else entries
+    described = records.rename({"id": "identity"}).with_columns(values="content")
+    at = (
+        nulls(pl.UInt32, records.height)
+        if entries.is_empty()
+        else matched_entries(described, entries)
+    )
     known = entries.select("id", was="content", since="first_seen", gone_at="gone_at")[at]
     ids, is_new = known["id"], at.is_null()
     if is_new.any():
@@ -79,13 +99,13 @@ def updated(records: pl.DataFrame, entries: pl.DataFrame, now: datetime | None) 
         .when(pl.col("was") != pl.col("content"))
         .then(pl.lit("changed", CHANGES))
     )
-    present = records.hstack([ids, *known.drop("id")]).with_columns(
+    present = described.hstack([ids, *known.drop("id")]).with_columns(
         first_seen=pl.coalesce("since", "seen_at", pl.lit(now, INSTANT)),
         change=change,
         gone_at=pl.lit(None, INSTANT),
     )
-    marks = present.select("id", "change", _first_seen="first_seen")
-    if now is None or entries.is_empty():
+    marks = present.select(_key="id", _first_seen="first_seen", _change="change")
+    if entries.is_empty():
         return Update(marks, present.select(list(LEDGER)), entries.clear().select("id", "source"))
     is_absent = pl.repeat(True, entries.height, eager=True).scatter(at.drop_nulls(), False)
     absent = entries.filter(is_absent).select(list(LEDGER))
@@ -99,7 +119,10 @@ def updated(records: pl.DataFrame, entries: pl.DataFrame, now: datetime | None) 
 
 def _new_ids(records: pl.DataFrame, entries: pl.DataFrame) -> pl.Series:
     """An item's identity if that is free, else the next free one of a series that starts there."""
-    ids, taken = records["identity"], entries["id"].implode()
+    ids = records["id"]
+    if entries.is_empty() and ids.n_unique() == len(ids):
+        return ids
+    taken = entries["id"].implode()
     needy = (ids.is_duplicated() | ids.is_in(taken)).arg_true()
     if needy.is_empty():
         return ids
@@ -107,7 +130,7 @@ def _new_ids(records: pl.DataFrame, entries: pl.DataFrame) -> pl.Series:
     used = entries.group_by("identity").agg(used=pl.len().cast(pl.UInt64))
     twins = (
         records[needy]
-        .with_columns(at=needy)
+        .with_columns(at=needy, identity="id")
         .join(used, "identity", "left")
         .sort("identity", "content", *TRAITS, "file", "row")
         .with_columns(

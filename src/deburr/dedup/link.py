@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from deburr.clean.text_column import fold_column
 from deburr.dedup.candidates import candidate_pairs, keys_of
 from deburr.dedup.names import Judge, Verdict, name_of
+from deburr.series.text import fold_column
 
 THRESHOLD = 0.8  # until enough matches show how two sources word things
 _PROVEN = 0.65  # enough where a code proves the match

@@ -180,7 +180,7 @@ def _likely_locale(sample: Sample) -> str:
 
 def _questions(pipeline: Pipeline, result: Result, source: str, sample: Sample) -> Iterator[str]:
     asked = set()
-    for one in advise(result.stored, pipeline.cleaner):
+    for one in advise(result.stored, pipeline.schema):
         is_answered = one.code == "no_fetch_time" and sample.fetched_at
         if one.code not in _ASKED or (one.field, one.code) in asked or is_answered:
             continue

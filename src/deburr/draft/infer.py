@@ -10,10 +10,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from deburr.clean.fields.money import currency_named
 from deburr.config.vocabulary import Vocabulary, load_vocabulary
 from deburr.draft.sample import Column
 from deburr.errors import ParseError
+from deburr.fields.money import currency_named
 from deburr.values.boolean import BooleanReader
 from deburr.values.gtin import GtinReader
 from deburr.values.money import MoneyReader

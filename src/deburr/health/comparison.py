@@ -22,7 +22,7 @@ from deburr.health.volume_checks import volume_findings
 from deburr.report.model import Alarm
 
 _TURNOVER_NIGHTS = 30
-_VARYING = ("money", "text", "identifier", "url", "gtin")  # types in which one value is suspect
+
 _EMPTIED = 0.1  # times the published fill
 _PAIRED = 0.9  # times the pairs that the other reading finds
 
@@ -127,16 +127,16 @@ def _pairing(tonight: Night, baseline: Baseline, reread: Night | None) -> Pairin
 def _verdict(name: str, tonight: Night, baseline: Baseline, reread: Night | None) -> Verdict:
     """Against the reading of the field's past that fits tonight best."""
     now, steps = tonight.summaries[name], baseline.price_steps.get(name, [])
-    kind, verdicts = tonight.fields[name].spec.type, []
+    field_type, verdicts = tonight.fields[name].type, []
     for history, ratios in _with_ratios(_readings(name, baseline, reread), name, tonight):
         findings, step = field_findings(now, history), None
         if item_checks.are_unchanged(ratios, len(tonight.items.amounts.get(name, ()))):
             # A new wording of the same amounts shows that it is read right.
             findings = [finding for finding in findings if finding[0] != "shapes"]
-        if kind in _VARYING and not tonight.fields[name].spec.is_list:
+        if field_type.is_varied and not tonight.fields[name].spec.is_list:
             findings += constant_findings(now, history)
         findings += item_checks.scale_findings(ratios)
-        if kind == "money":
+        if field_type.is_price:
             step = item_checks.price_step(ratios, median_ratio(now, history[0]))
             findings = findings or list(item_checks.drift_findings([step, *steps]))
         verdicts.append(Verdict(findings, history, step))

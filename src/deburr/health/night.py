@@ -73,7 +73,7 @@ class Night:
         for name, field in self.fields.items():
             if field.spec.is_list:
                 continue
-            if field.spec.type in ("money", "quantity"):
+            if field.type.is_measured:
                 amounts[name] = _lowest_by_id(ids, self.sample[name].cast(pl.Float64).to_list())
             elif field.type.kind == "text" and (found := _groups(ids, self.sample[name].to_list())):
                 groups[name] = found

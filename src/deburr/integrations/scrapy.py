@@ -173,13 +173,8 @@ class DeburrPipeline:
 def _unsettled(result: Result) -> set[int]:
     """The rows whose only faults a survey may mend."""
     open_rows, lost_rows = set(), set()
-    for part in result.stored.manifest.parts:
-        problems = (
-            result.stored.problems(part).select("row", "code", "effect").iter_rows()
-            if part.problems
-            else ()
-        )
-        for row, code, effect in problems:
+    for problems in result.stored.problems():
+        for row, code, effect in problems.select("row", "code", "effect").iter_rows():
             if code in _OPEN_CODES:
                 open_rows.add(row)
             elif effect == "reject":

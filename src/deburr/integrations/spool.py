@@ -6,8 +6,8 @@ from typing import Any
 from uuid import uuid4
 
 from deburr.read.objects import record_as_json
-from deburr.store.history import Store
-from deburr.store.shelf import is_local
+from deburr.store.files import is_local
+from deburr.store.runs import RunStore
 
 
 class Spool:
@@ -59,7 +59,7 @@ class JobSpool(Spool):
         return path
 
 
-def new_spool(store: Store) -> Spool:
+def new_spool(store: RunStore) -> Spool:
     """An empty spool in the store, or in the temporary folder if the store is remote."""
     if not is_local(store.folder):
         return Spool(Path(tempfile.gettempdir(), _unique_name()))

@@ -7,7 +7,7 @@ from functools import cache
 from babel import Locale
 from babel.core import get_global
 
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import data_file
 
 TIME_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
@@ -17,7 +17,7 @@ _LITERAL = re.compile(r"'([^']+)'|([^\x00-\x7f]+)")
 @cache
 def date_order_of(locale: str) -> str | None:
     """The locale's order of day, month and year, such as "DMY"; None where it is unknown."""
-    resolved = place_of(locale)
+    resolved = resolve_locale(locale)
     if resolved.region is None:
         return None
     cldr = resolved.cldr
@@ -31,7 +31,7 @@ def date_order_of(locale: str) -> str | None:
 @cache
 def date_separators(locale: str) -> frozenset[str]:
     """The marks between the parts of the locale's numeric dates."""
-    return frozenset(re.findall("[-/.]", place_of(locale).cldr.date_formats["short"].pattern))
+    return frozenset(re.findall("[-/.]", resolve_locale(locale).cldr.date_formats["short"].pattern))
 
 
 @cache
@@ -40,7 +40,7 @@ def yearless_order(locale: str | None) -> str:
 
     Where the year comes first: Sweden writes 3/8 for the day that Japan writes as 8/3.
     """
-    pattern = place_of(locale or "en").cldr.datetime_skeletons["Md"].pattern
+    pattern = resolve_locale(locale or "en").cldr.datetime_skeletons["Md"].pattern
     return "DMY" if pattern.find("d") < pattern.find("M") else "MDY"
 
 

@@ -80,17 +80,17 @@ def record_positions(broken: Sequence[Broken], height: int) -> pl.Series:
     return positions.filter(~positions.is_in([part.position for part in broken]))
 
 
+def raw_records(batches: Sequence[RawBatch], rows: Sequence[int]) -> list[str]:
+    """The whole raw records at these rows, which count through all the batches."""
+    starts = list(accumulate((batch.height for batch in batches), initial=0))
+    owners = groupby(rows, lambda at: bisect_right(starts, at) - 1)
+    return [text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])]
+
+
 def joined(batches: Sequence[RawBatch]) -> RawBatch:
     """Join the batches of small files. Each record keeps its position in its own file."""
     if len(batches) == 1:
         return batches[0]
-    starts = list(accumulate((batch.height for batch in batches), initial=0))
-
-    def raw(rows: Sequence[int]) -> list[str]:
-        owners = groupby(rows, lambda at: bisect_right(starts, at) - 1)
-        return [
-            text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])
-        ]
 
     def column(key: str) -> Cells:
         nothing, no = pl.Series([None], dtype=pl.String), pl.Series([False])
@@ -103,4 +103,6 @@ def joined(batches: Sequence[RawBatch]) -> RawBatch:
     keys = dict.fromkeys(key for batch in batches for key in batch.columns)
     positions = pl.concat([batch.positions for batch in batches])
     broken = [part for batch in batches for part in batch.broken]
-    return RawBatch(positions, {key: column(key) for key in keys}, broken, raw)
+    return RawBatch(
+        positions, {key: column(key) for key in keys}, broken, partial(raw_records, batches)
+    )

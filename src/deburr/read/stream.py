@@ -11,7 +11,7 @@ from typing import IO, Any
 import zstandard
 
 from deburr.errors import InputError
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import data_file
 from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES, MAX_WHOLE_BYTES, MB
 
@@ -109,7 +109,7 @@ def _detect(block: bytes, locale: str | None) -> str:
         return "utf-8"
     import chardet  # slow to import
 
-    language = place_of(locale).language if locale else "en"
+    language = resolve_locale(locale).language if locale else "en"
     pages = [page for page, names in data_file("code_pages").items() if language in names.split()]
     usual, *others = pages or ["cp1252"]
     found = chardet.detect(

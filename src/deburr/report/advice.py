@@ -6,14 +6,17 @@ from typing import Any
 
 import polars as pl
 
-from deburr.clean.cleaner import Cleaner
+from deburr.clean.problems import fixes_from
+from deburr.clean.schema import Schema
+from deburr.config.parsing import Parsing
 from deburr.report.model import Model, ProblemGroup
 from deburr.report.problems import grouped
-from deburr.store.stored import Stored
+from deburr.store.run_data import RunData
 from deburr.values.text import fold, repair_text
 
 _ALIKE = 85  # of 100: unknown terms so alike are one cluster
 _MAX_CLUSTERED = 500
+_LONGEST_MARKER = 30  # characters
 
 
 class Fix(Model):
@@ -60,8 +63,8 @@ def _shape(frame: pl.DataFrame) -> pl.Expr:
     )
 
 
-def advise(stored: Stored, cleaner: Cleaner | None) -> list[Advice]:
-    """The largest first. Without the cleaner there are no fixes."""
+def advise(stored: RunData, schema: Schema | None) -> list[Advice]:
+    """The largest first. Without the schema there are no fixes."""
     advice: list[Advice] = []
     clusters: dict[tuple[str, str | None], dict[str, Advice]] = {}
     for group in grouped(stored, _shape):
@@ -81,8 +84,8 @@ def advise(stored: Stored, cleaner: Cleaner | None) -> list[Advice]:
             advice.append(cluster := known.setdefault(fold(text), one))
         cluster.terms[text] = cluster.terms.get(text, 0) + group.count
     for one in advice:
-        if cleaner and one.field in cleaner.fields:
-            _add_fixes(one, cleaner)
+        if schema and one.field in schema.fields:
+            _add_fixes(one, schema)
     return sorted(advice, key=lambda one: -one.count)
 
 
@@ -96,68 +99,38 @@ def _cluster_of(key: str, known: dict[str, Advice]) -> Advice | None:
     return known[best[0]] if best and is_same_number else None
 
 
-def _add_fixes(advice: Advice, cleaner: Cleaner) -> None:
-    name = str(advice.field)
-    field, is_listed = cleaner.fields[name], advice.source in cleaner.config.sources
-    own = ["fields", name]
-    local = ["sources", advice.source, "map", name] if is_listed else own
-    source = local[:2] if is_listed else []
-    text = repair_text(advice.examples[0].value or "")
-
-    def offer(label: str, path: list[str], value: Any, *, is_example: bool = False) -> None:
-        advice.fixes.append(Fix(label=label, path=path, value=value, is_example=is_example))
-
-    if advice.terms and field.vocabulary:
-        nearest = field.vocabulary.nearest(text)
-        advice.choices = list(field.vocabulary.values)
-        advice.proposal = field.vocabulary.lookup(nearest) if nearest else None
-        label = f"If it means {advice.proposal}" if advice.proposal else "As a new value"
-        offer(label, [*own, "vocabulary", advice.proposal or text], list(advice.terms))
-    elif advice.code == "ambiguous" and field.type.convention == "decimal":
-        offer("1,234 has decimals, and 1.234 is a thousand", [*local, "decimal"], ",")
-        offer("1.234 has decimals, and 1,234 is a thousand", [*local, "decimal"], ".")
-    elif advice.code == "ambiguous":
-        offer("The day comes first", [*local, "date_order"], "DMY")
-        offer("The month comes first", [*local, "date_order"], "MDY")
-    elif advice.code == "ambiguous_currency":
-        for code in re.findall("[A-Z]{3}", advice.message):
-            offer(f"It is {code}", [*local, "currency"], code)
-    elif advice.code == "no_unit" and field.spec.unit:
-        miles = ["mile/year"] * (field.spec.unit == "km/year")
-        for unit in (field.spec.unit, *miles):
-            offer(f"A bare number is in {unit}", [*local, "assume_unit"], unit)
-    elif part := {
-        "range": "max",
-        "bound": "bound",
-        "multi_buy": "count",
-        "unexpected_period": "per",
-    }.get(advice.code):
-        offer(f"Keep it in {name}_{part}", [*own, "parts"], [*field.spec.parts, part])
-    elif advice.code == "no_day":
-        offer("Take the first day", [*own, "precision"], (advice.hint or "").rpartition(" ")[2])
-    elif advice.code == "wrong_tense":
-        offer("Such dates lie ahead", [*local, "tense"], "future")
-    elif advice.code == "no_fetch_time":
-        offer("The file's time is the fetch time", [*source, "fetched_at"], "mtime")
-    elif advice.code in _TO_FILL_IN:
-        key, example = _TO_FILL_IN[advice.code]
-        offer("With your own value", [*source, key], example, is_example=True)
-    elif advice.code == "doubled_origin" and is_listed:
-        offer(
-            "Cut the first origin off", [*local, "replace"], {"^https?://[^/]+/?(https?://)": "\\1"}
+def _add_fixes(advice: Advice, schema: Schema) -> None:
+    """Place the problem's own fixes in the config, and add those that help with any problem."""
+    field, is_listed = schema.fields[str(advice.field)], advice.source in schema.config.sources
+    own = ["fields", field.name]
+    source = ["sources", advice.source] if is_listed else []
+    levels = {
+        "field": own,
+        "source": source,
+        "map": [*source, "map", field.name] if is_listed else own,
+    }
+    text, carried = repair_text(advice.examples[0].value or ""), fixes_from(advice.stored_fixes)
+    for label, keys, value, level, is_example in carried:
+        if (
+            is_listed
+            or level != "map"
+            or (keys and keys[0] in (*Parsing.model_fields, *field.type.map_options))
+        ):
+            value = list(advice.terms) or value  # one fix for all spellings of a term
+            advice.fixes.append(
+                Fix(label=label, path=[*levels[level], *keys], value=value, is_example=is_example)
+            )
+    if advice.terms:
+        advice.choices = list(field.type.terms or ())
+        advice.proposal = next(
+            (fix.keys[-1] for fix in carried if fix.keys[-1] in advice.choices), None
         )
-    elif advice.code == "required":
-        if is_listed and not text:
-            offer("With the site's key", local, "THE_KEY", is_example=True)
-    elif text and not any(map(str.isdigit, text)) and len(text) <= 30 and advice.effect != "warn":
-        offer("It stands for no value", [*own, "missing"], [*field.spec.missing, text])
+    is_word = 0 < len(text) <= _LONGEST_MARKER and not any(map(str.isdigit, text))
+    if is_word and not carried and advice.effect != "warn" and advice.code != "required":
+        markers = [*field.spec.missing, text]
+        advice.fixes.append(
+            Fix(label="It stands for no value", path=[*own, "missing"], value=markers)
+        )
     if advice.effect == "reject" and not field.spec.required and advice.code != "hook_failed":
-        offer("Keep the record without this value", [*own, "on_error"], "blank")
-
-
-_TO_FILL_IN = {
-    "no_timezone": ("timezone", "Europe/Amsterdam"),
-    "relative_url": ("base_url", "https://example.com"),
-    "ambiguous_word": ("locale", "en_GB"),
-    "ambiguous_zone": ("locale", "en_US"),
-}
+        label = "Keep the record without this value"
+        advice.fixes.append(Fix(label=label, path=[*own, "on_error"], value="blank"))

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from deburr.clean.decimals import unpadded
 from deburr.report.model import Model
-from deburr.store.stored import Stored
+from deburr.series.decimals import unpadded
+from deburr.store.run_data import RunData
 
 _EXAMPLES = 3
 _LABELS = 3  # the fields that name a record in an example
@@ -27,28 +27,28 @@ class Diff(Model):
     recovered: int | None  # only where both read the same input
 
 
-def _rejected(stored: Stored) -> pl.DataFrame:
-    frames = [stored.rejects(p).select("file", "row") for p in stored.manifest.parts if p.rejected]
+def _rejected(stored: RunData) -> pl.DataFrame:
+    frames = [frame.select("file", "row") for frame in stored.rejects()]
     return pl.concat([pl.DataFrame(schema={"file": pl.String, "row": pl.Int64}), *frames])
 
 
-def recovered(before: Stored, after: Stored) -> int:
+def recovered(before: RunData, after: RunData) -> int:
     """Of two runs over the same input."""
     return _rejected(before).join(_rejected(after), ["file", "row"], "anti").height
 
 
-def _columns(stored: Stored, names: list[str]) -> pl.DataFrame:
-    frames = [stored.clean(part, names) for part in stored.published_parts]
+def _columns(stored: RunData, names: list[str]) -> pl.DataFrame:
+    frames = [stored.clean(partition, names) for partition in stored.partitions]
     schema = {c.name: c.dtype for c in stored.manifest.columns}
     return pl.concat(frames) if frames else pl.DataFrame(schema={n: schema[n] for n in names})
 
 
-def _values(stored: Stored) -> list[str]:
+def _values(stored: RunData) -> list[str]:
     names = [column.name for column in stored.manifest.columns if not column.name.startswith("_")]
     return [name for name in names if not (name.endswith("_raw") and name[:-4] in names)]
 
 
-def diff(before: Stored, after: Stored, *, same_input: bool) -> Diff:
+def diff(before: RunData, after: RunData, *, same_input: bool) -> Diff:
     """Column by column, to save memory. The same input is matched by place, other input by id."""
     key = ["_source", "_file", "_row"] if same_input else ["_id"]
     old, new = (_columns(one, key).with_row_index("at") for one in (before, after))
@@ -84,7 +84,7 @@ def diff(before: Stored, after: Stored, *, same_input: bool) -> Diff:
     )
 
 
-def _labels(stored: Stored) -> pl.Series:
+def _labels(stored: RunData) -> pl.Series:
     texts = {c.name for c in stored.manifest.columns if c.kind == "text" and not c.is_list}
     names = [
         name

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Model(BaseModel):
@@ -37,6 +37,7 @@ class ProblemGroup(Model):
     message: str
     hint: str | None
     examples: list[Example]
+    stored_fixes: str | None = Field(None, exclude=True)  # of its first problem, as JSON
 
 
 class Convention(Model):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
-from deburr.clean.decimals import unpadded
 from deburr.report.model import FieldStats, Report
-from deburr.store.stored import Stored
+from deburr.series.decimals import unpadded
+from deburr.store.run_data import RunData
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -43,7 +43,7 @@ def templates() -> "Environment":
     return environment
 
 
-def report_page(report: Report, earlier: Sequence[Report], stored: Stored) -> str:
+def report_page(report: Report, earlier: Sequence[Report], stored: RunData) -> str:
     """`earlier` has the oldest first."""
     kinds = {column.name: column.kind for column in stored.manifest.columns}
     troubled = {alarm.source for alarm in report.health}

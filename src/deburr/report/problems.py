@@ -1,12 +1,12 @@
 """A run's problems, grouped for people and logged one by one."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
 from deburr.report.model import Example, ProblemGroup
-from deburr.store.stored import Stored
+from deburr.store.run_data import RunData
 
 log = logging.getLogger("deburr.problems")
 logging.getLogger("deburr").addHandler(logging.NullHandler())
@@ -15,32 +15,28 @@ _EXAMPLES = 3
 _SHOWN = 200  # characters
 
 
-def problem_frames(stored: Stored) -> Iterator[pl.DataFrame]:
-    for part in stored.manifest.parts:
-        if part.problems:
-            yield stored.problems(part).with_columns(source=pl.lit(part.source))
-
-
 def grouped(
-    stored: Stored, finer: Callable[[pl.DataFrame], pl.Expr] | None = None
+    stored: RunData, finer: Callable[[pl.DataFrame], pl.Expr] | None = None
 ) -> list[ProblemGroup]:
     """By source, field and cause, the largest first."""
     groups: dict[Sequence[object], ProblemGroup] = {}
     keys = ["source", "field", "code", "effect", "finer"]
-    for frame in problem_frames(stored):
+    for frame in stored.problems():
         frame = frame.with_columns(
             pl.col("value").str.slice(0, _SHOWN), finer=finer(frame) if finer else pl.lit("")
         )
         is_new = pl.col("value").is_first_distinct()
         examples = pl.struct("value", "file", "row").filter(is_new).head(_EXAMPLES)
-        firsts = pl.col("path", "message", "hint").first()
+        firsts = pl.col("path", "message", "hint", "fixes").first()
         rows = frame.group_by(keys, maintain_order=True).agg(
             firsts, count=pl.len(), examples=examples
         )
         for row in rows.iter_rows(named=True):
             group = groups.setdefault(
                 tuple(row[key] for key in keys),
-                ProblemGroup.model_validate(row | {"count": 0, "examples": []}),
+                ProblemGroup.model_validate(
+                    row | {"count": 0, "examples": [], "stored_fixes": row["fixes"]}
+                ),
             )
             group.count += row["count"]
             shown = {example.value for example in group.examples}
@@ -49,10 +45,10 @@ def grouped(
     return sorted(groups.values(), key=lambda group: -group.count)
 
 
-def log_problems(stored: Stored) -> None:
+def log_problems(stored: RunData) -> None:
     if not _is_heard():
         return
-    for frame in problem_frames(stored):
+    for frame in stored.problems():
         names = ("source", "file", "row", "effect", "field", "path", "value", "message")
         for source, file, row, effect, field, path, value, message in frame.select(
             names

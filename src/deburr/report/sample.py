@@ -3,9 +3,12 @@
 It holds the same items from night to night. Every id up to its `_limit` is in it.
 """
 
+from collections.abc import Mapping
+
 import polars as pl
 
-from deburr.clean.cleaner import CleanBatch, Cleaner
+from deburr.clean.field import Field
+from deburr.series.rows import Columns, repeated
 
 SIZE = 1000
 RAW = "_raw "  # before a field's name
@@ -13,26 +16,32 @@ MAX_ID = 2**64 - 1
 _ORDER = ["_id", "_content"]
 
 
-def sample_of(cleaner: Cleaner, batch: CleanBatch, is_valid: pl.Series, part: str) -> pl.DataFrame:
-    names = [
-        c.name
-        for f in cleaner.fields.values()
-        for p, c in f.columns.items()
-        if p in ("value", "currency")
-    ]
-    columns = [batch.keys[name].alias(f"_{name}") for name in ("id", "content", "key")]
-    columns += (batch.rows[name] for name in names)
-    columns += (raw.alias(RAW + name) for name, raw in batch.raw.items())
-    frame, rows = pl.DataFrame(columns), is_valid.arg_true()
-    if len(rows) <= SIZE:
-        sample, limit = frame[rows], MAX_ID
-    else:
-        rows = frame[_ORDER].with_row_index()[rows].bottom_k(SIZE, by=_ORDER)["index"]
-        # Through bytes, or the few strings would keep the whole batch's buffers alive.
-        sample = pl.read_ipc(frame[rows].write_ipc(None).getvalue())
-        limit = max(sample["_id"].to_list())
-    marks = pl.Series("_part", [part]), pl.Series("_limit", [limit], pl.UInt64)
-    return sample.hstack([mark.new_from_index(0, sample.height) for mark in marks])
+def sampled_columns(
+    fields: Mapping[str, Field],
+    rows: pl.DataFrame,
+    keys: pl.DataFrame,
+    raw: Columns,
+    partition: str,
+) -> pl.DataFrame:
+    """What a sample holds of each record."""
+    columns = [keys[name].alias(f"_{name}") for name in ("id", "content", "key")]
+    for field in fields.values():
+        columns += (
+            rows[c.name] for part, c in field.columns.items() if part in ("value", "currency")
+        )
+    columns += (texts.alias(RAW + name) for name, texts in raw.items())
+    columns.append(repeated(partition, pl.String, rows.height).alias("_part"))
+    return pl.DataFrame([*columns, repeated(MAX_ID, pl.UInt64, rows.height).alias("_limit")])
+
+
+def sample_of(records: pl.DataFrame) -> pl.DataFrame:
+    """The sample of one segment, from the `sampled_columns` of its valid records."""
+    if records.height <= SIZE:
+        return records
+    rows = records[_ORDER].with_row_index().bottom_k(SIZE, by=_ORDER)["index"]
+    # Through bytes, or the few strings would keep the whole batch's buffers alive.
+    sample = pl.read_ipc(records[rows].write_ipc(None).getvalue())
+    return sample.with_columns(_limit=pl.col("_id").max())
 
 
 def limit_of(sample: pl.DataFrame) -> int:

@@ -12,9 +12,9 @@ import msgspec
 from deburr.health import Baseline
 from deburr.report.model import Convention, Report, SourceReport
 from deburr.run.reporting import load_report
-from deburr.store.history import Store
+from deburr.store.files import write_whole
 from deburr.store.record import RunRecord
-from deburr.store.shelf import write_whole
+from deburr.store.runs import RunStore
 
 _FILE = "baselines.msgpack"
 _REPORTS = 10  # of format 1, that make a baseline
@@ -31,18 +31,18 @@ class StoredBaseline(msgspec.Struct, frozen=True):
 Baselines = dict[str, StoredBaseline]  # by source
 
 
-def save_baselines(store: Store, run: str, baselines: Baselines) -> None:
+def save_baselines(store: RunStore, run: str, baselines: Baselines) -> None:
     write_whole(store.run_folder(run) / _FILE, msgspec.msgpack.encode(baselines))
 
 
-def load_baselines(store: Store, run: RunRecord) -> Baselines:
+def load_baselines(store: RunStore, run: RunRecord) -> Baselines:
     path = store.run_folder(run.id) / _FILE
     if path.exists():
         return msgspec.msgpack.decode(path.read_bytes(), type=Baselines)
     return _from_reports(store, run)
 
 
-def _from_reports(store: Store, run: RunRecord) -> Baselines:
+def _from_reports(store: RunStore, run: RunRecord) -> Baselines:
     """Make the baselines of a run of store format 1, from its report and those before it."""
     earlier = (one for one in store.runs() if one.output == run.output and one.id < run.id)
     published = [run, *(one for one in earlier if one.status == "published")]

@@ -30,9 +30,9 @@ from deburr.run.migration import migrate
 from deburr.run.outputs import REPORTS, Output
 from deburr.run.workers import Workers
 from deburr.store.datasets import DatasetHistory
-from deburr.store.history import FORMAT, Store, decoded, encoded
+from deburr.store.files import is_local, move, remove_tree, write_whole
 from deburr.store.record import RunRecord
-from deburr.store.shelf import is_local, move, remove_tree, write_whole
+from deburr.store.runs import FORMAT, RunStore, decoded, encoded
 
 if TYPE_CHECKING:
     from deburr.write.database import Table
@@ -57,7 +57,7 @@ class Plan(msgspec.Struct, frozen=True):
 
 
 class Commit:
-    def __init__(self, store: Store, plan: Plan, state: State | None = None) -> None:
+    def __init__(self, store: RunStore, plan: Plan, state: State | None = None) -> None:
         self._store, self._plan, self.state = store, plan, state
         self._pending = _pending(store)
         base = Path(absolute_folder(plan.base, store.folder if is_local(store.folder) else Path()))
@@ -66,7 +66,7 @@ class Commit:
         self.table = _table(plan.database, plan.table, base)
 
     @classmethod
-    def left_over(cls, store: Store) -> "Commit | None":
+    def left_over(cls, store: RunStore) -> "Commit | None":
         for state in reversed(get_args(State)):  # object storage may be left with two names
             if (path := _pending(store) / state).exists():
                 return cls(store, decoded(path, Plan, "remove its folder"), state)
@@ -119,7 +119,7 @@ class Commit:
                 show()
 
 
-def _pending(store: Store) -> Path:
+def _pending(store: RunStore) -> Path:
     return store.folder / "pending"
 
 
@@ -223,7 +223,7 @@ def _loading(
     published = (
         [column.name for column in run.manifest.columns] if (run := history.published) else []
     )
-    return table.loading(history.store.stored(record).clean_dataset(), owner, record.id, published)
+    return table.loading(history.store.stored(record).clean_records(), owner, record.id, published)
 
 
 def _recovered_from(commit: Commit, error: BaseException) -> bool:
@@ -238,7 +238,7 @@ def _recovered_from(commit: Commit, error: BaseException) -> bool:
 
 
 @contextmanager
-def writing(store: Store) -> Iterator[None]:
+def writing(store: RunStore) -> Iterator[None]:
     """Take the store's turn, with all that earlier commands left unfinished put right."""
     with store.locked():
         _catch_up(store)
@@ -246,7 +246,7 @@ def writing(store: Store) -> Iterator[None]:
         yield
 
 
-def _catch_up(store: Store) -> None:
+def _catch_up(store: RunStore) -> None:
     if store.format != FORMAT:
         migrate(store)
     if commit := Commit.left_over(store):
@@ -254,9 +254,9 @@ def _catch_up(store: Store) -> None:
         log.warning("%s the publication of run %s, which was cut short", outcome, commit.output.run)
 
 
-def opened(folder: Path) -> Store:
+def opened(folder: Path) -> RunStore:
     """The store for reading, brought to a whole state unless a run is at work in it."""
-    store = Store(folder)
+    store = RunStore(folder)
     if store.format not in (None, FORMAT):
         with store.locked():
             _catch_up(store)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from deburr import health
 from deburr.read.file_dates import stamp_in
 from deburr.report.model import Alarm
-from deburr.run.source_input import CleanedSource, SourceCleaning
+from deburr.run.sources import CleanedSource, Sources
 from deburr.store.record import InputFile
 
 _MIN_RECORDS = 5  # a date with fewer says nothing alone
@@ -28,21 +28,21 @@ def by_day(files: Iterable[InputFile]) -> dict[str, list[InputFile]]:
 
 
 def new_day_alarms(
-    cleaning: SourceCleaning, source: CleanedSource, published: Sequence[InputFile]
+    sources: Sources, source: CleanedSource, published: Sequence[InputFile]
 ) -> Iterator[Alarm]:
     """The checks that fail on a date with files that are not among the `published`."""
     name, days, known = source.name, by_day(source.files.values()), {f.sha256 for f in published}
     new = {day: own for day, own in days.items() if any(f.sha256 not in known for f in own)}
     if len(days) < 2 or not new:
         return
-    earlier = (cleaning.clean({name: own})[name] for own in reversed(by_day(published).values()))
-    last = next((one for one in earlier if one.night.report.clean >= _MIN_RECORDS), None)
+    earlier = (sources.clean({name: own})[name] for own in reversed(by_day(published).values()))
+    last = next((one for one in earlier if one.report.clean >= _MIN_RECORDS), None)
     if last is None:
         return
     baseline = health.advance(None, last.night, None, accepted=False, is_new_input=True)
     for day, own in new.items():
-        alone = cleaning.clean({name: own})[name]
-        if alone.night.report.read < _MIN_RECORDS:
+        alone = sources.clean({name: own})[name]
+        if alone.report.read < _MIN_RECORDS:
             continue
         # One date may be too little to prove a convention, and then loses values only when alone.
         is_read_alike = alone.outcome.conventions == source.outcome.conventions

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from deburr import __version__
-from deburr.clean.cleaner import Cleaner, Conventions
-from deburr.clean.survey import Settled
+from deburr.clean.schema import Schema
 from deburr.errors import ConfigError, InputError
 from deburr.report.diff import recovered
 from deburr.report.model import Alarm, Report
@@ -19,27 +18,21 @@ from deburr.report.problems import log_problems
 from deburr.result import Result
 from deburr.run import commit, reporting
 from deburr.run.baselines import Baselines, load_baselines, save_baselines
-from deburr.run.cleaning import Progress
+from deburr.run.clean_stage import CleanStage, Progress
+from deburr.run.deduplicate import Previous
+from deburr.run.finalize import finalize
 from deburr.run.inputs import Found, gathered
-from deburr.run.marking import Previous
-from deburr.run.settling import settled
 from deburr.run.signature import recorded_config, signatures
-from deburr.run.source_input import CleanedSource, SourceCleaning
+from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
 from deburr.run.workers import Workers
 from deburr.store.datasets import DatasetHistory
-from deburr.store.record import InputFile, Part, RunRecord, by_source
-from deburr.store.shelf import FolderShelf, Shelf, remove_tree, write_whole
+from deburr.store.files import remove_tree, write_whole
+from deburr.store.frames import FolderFrames, FrameStore
+from deburr.store.record import InputFile, RunRecord, StoredSegment, by_source
+from deburr.store.run_data import RunData
 
 log = logging.getLogger("deburr")
-
-
-def known_conventions(run: RunRecord | None) -> dict[str, Conventions]:
-    """What a run settled for each source."""
-    return {
-        source: {name: Settled(*values) for name, values in fields.items()}
-        for source, fields in (run.conventions.items() if run else ())
-    }
 
 
 class RunInput(NamedTuple):
@@ -61,7 +54,9 @@ def replay_input(run: RunRecord, accepted: Collection[Alarm] = ()) -> RunInput:
 
 @dataclass
 class Job:
-    cleaner: Cleaner
+    """One command's work on a dataset, while it holds the store's lock."""
+
+    schema: Schema
     history: DatasetHistory
     workers: Workers
     progress: Progress
@@ -70,46 +65,56 @@ class Job:
     def __post_init__(self) -> None:
         self.store, self.published = self.history.store, self.history.published
 
-    def clean(self, given: RunInput, shelf: Shelf, run: str) -> Outcome:
-        """Everything but publishing: clean, judge, dedup and report."""
+    def clean(self, given: RunInput, storage: FrameStore, run: str) -> Outcome:
+        """Every stage between archiving and publishing."""
         started, reference = datetime.now(UTC).replace(microsecond=0), self._reference(given)
-        spool = self.store.run_folder(run) / "shuffle" / "spool"
-        cleaning = SourceCleaning(
-            self.cleaner, self.store.archive, shelf, self.workers, self.progress, spool,
-            known_conventions(reference),
-        )  # fmt: skip
-        tonight = cleaning.clean(by_source(given.files) | self._without_files(given))
+        seen_at = given.replayed.started_at if given.replayed else started
+
+        # Read, survey, parse and validate.
+        sources = self._sources(storage, run, reference)
+        tonight = sources.clean(by_source(given.files) | self._without_files(given))
         failures = self._failures(given, tonight)
 
-        signed = signatures(self.cleaner, tonight)
+        # Compare each source with the published one, and let that stand in where it may.
+        signed = signatures(self.schema, tonight)
         baselines = load_baselines(self.store, reference) if reference else {}
-        verdict = Judge(cleaning, signed, reference, baselines).verdict(
+        verdict = Judge(sources, signed, reference, baselines).verdict(
             tonight, failures, given.accepted
         )
 
+        # Drop repeats, give ids, and link.
         self.progress("Finding repeats", 0)
-        parts, previous = _parts(tonight, verdict), self._previous(cleaning, signed)
-        seen_at = given.replayed.started_at if given.replayed else started
-        stored, changes, links = settled(
-            self.cleaner, shelf, cleaning.files, parts, self.workers, previous, seen_at
+        segments, previous = _segments(tonight, verdict), self._previous(sources, signed)
+        stored, changes, links = finalize(
+            self.schema, storage, sources.files, segments, self.workers, previous, seen_at
         )
-        cleaning.discard_all_but(parts)
+        sources.discard_all_but(segments)
 
-        sources = {name: source.night.report for name, source in tonight.items()}
-        conventions = (one for source in tonight.values() for one in source.night.conventions)
-        report = reporting.report_of(sources, conventions, stored)
+        report = _report(tonight, verdict, stored)
         report.run, report.started_at, report.changes, report.links = run, started, changes, links
-        report.health, report.status = verdict.alarms, "held" if verdict.is_held else "published"
-        if not stored.published_parts:
-            report.health.append(
-                Alarm(source=None, check="empty", message="there is no clean record")
-            )
-            report.status = "held"
-        record = RunRecord(
-            id=run,
+        record = self._record(given._replace(failures=failures), tonight, verdict, report, stored)
+        record.started_at, record.signatures = seen_at, signed
+        return Outcome(record, report, verdict.baselines)
+
+    def _sources(self, storage: FrameStore, run: str, reference: RunRecord | None) -> Sources:
+        stage = CleanStage(self.schema, storage, self.workers, self.progress)
+        spool = self.store.run_folder(run) / "shuffle" / "spool"
+        return Sources(stage, self.store.archive, spool, reference.conventions if reference else {})
+
+    def _record(
+        self,
+        given: RunInput,
+        tonight: Mapping[str, CleanedSource],
+        verdict: Verdict,
+        report: Report,
+        stored: RunData,
+    ) -> RunRecord:
+        assert report.run and report.started_at
+        return RunRecord(
+            id=report.run,
             version=__version__,
             status=report.status,
-            started_at=seen_at,
+            started_at=report.started_at,
             accepted=bool(given.accepted) and not report.health,
             replay_of=given.replayed.id if given.replayed else None,
             previous=self.history.state.published,
@@ -117,17 +122,15 @@ class Job:
             inputs=given.files,
             kept=[file for source in verdict.stand_ins.values() for file in source.files.values()],
             sources=list(tonight),
-            failures=failures,
+            failures=dict(given.failures),
             failed=verdict.failed,
-            signatures=signed,
-            config=recorded_config(self.cleaner.config),
+            config=recorded_config(self.schema.config),
             conventions={
                 name: dict(source.outcome.conventions)
-                for name, source in (tonight | verdict.stand_ins).items()
+                for name, source in {**tonight, **verdict.stand_ins}.items()
             },
             manifest=stored.manifest,
         )
-        return Outcome(record, report, verdict.baselines)
 
     def _reference(self, given: RunInput) -> RunRecord | None:
         """The run to compare with. A night that was once published is compared with itself."""
@@ -137,7 +140,7 @@ class Job:
 
     def _without_files(self, given: RunInput) -> dict[str, Sequence[InputFile]]:
         """The sources that have no file at all, unless the config no longer lists them."""
-        listed, present = self.cleaner.config.sources, {file.source for file in given.files}
+        listed, present = self.schema.config.sources, {file.source for file in given.files}
         names = (name for name in given.failures if name not in present)
         return {name: () for name in names if name in listed or not listed}
 
@@ -148,15 +151,11 @@ class Job:
             names = tuple(f"{file.name}: " for file in given.files)
             failures = {name: why for name, why in failures.items() if not why.startswith(names)}
         failures |= {name: why for name, one in tonight.items() if (why := one.unreadable)}
-        if (
-            failures
-            and not self.published
-            and not any(s.night.report.read for s in tonight.values())
-        ):
+        if failures and not self.published and not any(s.report.read for s in tonight.values()):
             raise InputError("\n".join(failures.values()))
         return failures
 
-    def _previous(self, cleaning: SourceCleaning, signed: Mapping[str, str]) -> Previous | None:
+    def _previous(self, sources: Sources, signed: Mapping[str, str]) -> Previous | None:
         """The published run, with its input read again where today's config reads differently."""
         if (run := self.published) is None:
             return None
@@ -165,28 +164,30 @@ class Job:
             for name, files in run.good_inputs().items()
             if name in signed and signed[name] != run.signatures.get(name)
         }
-        reread = [one for one in cleaning.clean(edited).values() if _has_same_rows(one, run)]
-        return Previous(self.store.stored(run), [part for one in reread for part in one.parts])
+        reread = [one for one in sources.clean(edited).values() if _has_same_rows(one, run)]
+        return Previous(
+            self.store.stored(run), [segment for one in reread for segment in one.segments]
+        )
 
     def run_new(self, found: Found) -> Result:
         """Archive new files, and run them beside the last input of the sources that have none."""
         self.protected = [file.location for files in found.files.values() for file in files]
         self.progress("Archiving", 0)
-        config, archive = self.cleaner.config, self.store.archive
+        config, archive = self.schema.config, self.store.archive
         return self.run(RunInput(*gathered(found, config, self.published, archive, self.workers)))
 
     def run(self, given: RunInput) -> Result:
-        commit.check_table(self.history, self.cleaner.config)
+        commit.check_table(self.history, self.schema.config)
         run = self.store.new_id()
         folder = self.store.run_folder(run)
         try:
-            record, report, baselines = self.clean(given, FolderShelf(folder), run)
+            record, report, baselines = self.clean(given, FolderFrames(folder), run)
             stored = self.store.stored(record)
             if given.replayed:
                 report.recovered = recovered(self.store.stored(given.replayed), stored)
             for name in ("keys", "shuffle"):
                 remove_tree(folder / name)
-            for number, path in enumerate(self.cleaner.files):
+            for number, path in enumerate(self.schema.files):
                 write_whole(folder / "config" / f"{number}-{path.name}", path.read_bytes())
             save_baselines(self.store, run, baselines)
             log_problems(stored)
@@ -218,7 +219,7 @@ class Job:
             record.published_at = datetime.now(UTC)
             paths = commit.publish(
                 self.history,
-                self.cleaner.config,
+                self.schema.config,
                 record,
                 report,
                 page,
@@ -234,22 +235,33 @@ class Job:
         return Result(stored, lambda: report, paths)
 
 
-def _parts(tonight: Mapping[str, CleanedSource], verdict: Verdict) -> list[Part]:
-    """The run's parts: tonight's, then those that stand in for failed sources."""
+def _segments(tonight: Mapping[str, CleanedSource], verdict: Verdict) -> list[StoredSegment]:
+    """The run's segments: tonight's, then those that stand in for failed sources."""
     replace, left_out = msgspec.structs.replace, () if verdict.is_held else verdict.failed
-    fresh = [part for source in tonight.values() for part in source.parts]
-    kept = [part for source in verdict.stand_ins.values() for part in source.parts]
-    names = {part.name for part in kept}
-    return [
-        *(replace(p, is_published=p.source not in left_out) for p in fresh if p.name not in names),
-        *(replace(p, is_stale=True, rejected=0, problems=0) for p in kept),
+    fresh = [
+        source for name, source in tonight.items() if verdict.stand_ins.get(name) is not source
     ]
+    kept = [segment for source in verdict.stand_ins.values() for segment in source.segments]
+    return [
+        *(replace(s, is_published=s.source not in left_out) for one in fresh for s in one.segments),
+        *(replace(segment, is_stale=True, rejected=0, problems=0) for segment in kept),
+    ]
+
+
+def _report(tonight: Mapping[str, CleanedSource], verdict: Verdict, stored: RunData) -> Report:
+    conventions = (one for source in tonight.values() for one in source.night.conventions)
+    report = reporting.report_of(
+        {name: one.report for name, one in tonight.items()}, conventions, stored
+    )
+    report.health, report.status = verdict.alarms, "held" if verdict.is_held else "published"
+    if not stored.partitions:
+        report.health.append(Alarm(source=None, check="empty", message="there is no clean record"))
+        report.status = "held"
+    return report
 
 
 def _has_same_rows(source: CleanedSource, run: RunRecord) -> bool:
     """Whether the files still hold as many records, so that a row number means the same one."""
-    parts = [
-        part for part in run.manifest.parts if part.source == source.name and part.is_published
-    ]
-    counts = [sum(p.valid + p.rejected for p in own) for own in (parts, source.parts)]
-    return counts[0] == counts[1] or any(part.is_stale for part in parts)
+    then = [one for one in run.manifest.segments if one.source == source.name and one.is_published]
+    is_as_many = sum(one.valid + one.rejected for one in then) == source.report.read
+    return is_as_many or any(one.is_stale for one in then)

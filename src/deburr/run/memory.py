@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from deburr.clean.cleaner import Cleaner, Conventions
+from deburr.clean.schema import Schema
+from deburr.clean.working import Conventions
 from deburr.errors import InputError
 from deburr.read.batch import Chunk
 from deburr.read.objects import batch_of_frame, batch_of_records
@@ -15,42 +16,43 @@ from deburr.report.model import Report
 from deburr.report.problems import log_problems
 from deburr.result import Result
 from deburr.run import reporting
-from deburr.run.cleaning import Cleaning
-from deburr.run.settling import settled
-from deburr.run.task import Piece
+from deburr.run.clean_stage import CleanStage
+from deburr.run.finalize import finalize
+from deburr.run.task import InputChunk
 from deburr.run.workers import Workers
+from deburr.store.frames import MemoryFrames
 from deburr.store.record import InputFile
-from deburr.store.shelf import MemoryShelf
 
 _ROWS = 25_000
 
 
 def clean_in_memory(
-    cleaner: Cleaner,
+    schema: Schema,
     records: Any,
     source: str,
     conventions: Conventions | None = None,
     *,
     dedup: bool = True,
 ) -> Result:
-    """With `conventions`, the records are not surveyed."""
-    file, shelf = InputFile(None, source), MemoryShelf()
-    pieces = [Piece(0, file, chunk) for chunk in _chunks(records)]
-    cleaning = Cleaning(cleaner, shelf, Workers())
-    cleaning.run(lambda _: pieces, {source: conventions or {}}, surveys=conventions is None)
-    outcome = cleaning.sources[source]
-    if unreadable := outcome.by_file("unreadable"):
+    """Clean records by these `conventions`, or else by those that a survey of them finds."""
+    file, storage = InputFile(None, source), MemoryFrames()
+    chunks = [InputChunk(0, file, chunk) for chunk in _chunks(records)]
+    stage = CleanStage(schema, storage, Workers())
+    outcomes = stage.run(lambda _: chunks, {source: conventions or {}}, surveys=conventions is None)
+    if unreadable := outcomes[source].by_file("unreadable"):
         raise InputError(f"the input: {unreadable[0]}")
-    parts = outcome.parts([file])
-    for part in () if dedup else parts:
-        keys = shelf.get(f"keys/{part.name}")
-        shelf.put(f"keys/{part.name}", keys.with_columns(keys["key"].clear(keys.height)))
-    stored, _, links = settled(cleaner, shelf, [file], parts, Workers())
+    segments = outcomes[source].segments()
+    for segment in () if dedup else segments:
+        keys = storage.get(f"keys/{segment.name}")
+        storage.put(f"keys/{segment.name}", keys.with_columns(keys["key"].clear(keys.height)))
+    stored, _, links = finalize(schema, storage, [file], segments, Workers())
     log_problems(stored)
 
     def report() -> Report:
-        sources = {source: reporting.source_report(cleaner, outcome, [file], parts)}
-        report = reporting.report_of(sources, reporting.conventions_of(source, outcome), stored)
+        conventions = reporting.conventions_of(source, outcomes[source])
+        report = reporting.report_of(
+            reporting.source_reports(schema, outcomes), conventions, stored
+        )
         report.links = links
         return report
 

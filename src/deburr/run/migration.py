@@ -1,6 +1,7 @@
 """Brings a store of format 1 to format 2. It may be cut short, and then starts again."""
 
 from itertools import groupby
+from typing import Any
 
 import msgspec
 
@@ -8,11 +9,11 @@ from deburr.run.baselines import load_baselines, save_baselines
 from deburr.run.outputs import Output
 from deburr.run.reporting import load_report
 from deburr.store.datasets import new_state
-from deburr.store.history import Store
 from deburr.store.record import InputFile, RunRecord, by_source
+from deburr.store.runs import RunStore
 
 
-def migrate(store: Store) -> None:
+def migrate(store: RunStore) -> None:
     """Give each output a state, and each run what format 1 left to be searched for in others."""
     runs = sorted(store.runs(), key=lambda run: (run.output, run.id))
     for name, group in groupby(runs, key=lambda run: run.output):
@@ -35,20 +36,32 @@ def _id_of(run: RunRecord | None) -> str | None:
     return run.id if run else None
 
 
-def _complete_records(store: Store, runs: list[RunRecord]) -> RunRecord | None:
+def _complete_records(store: RunStore, runs: list[RunRecord]) -> RunRecord | None:
     """Fill in `previous`, `failed` and `kept`, and give the last published run."""
     published, good = None, dict[str, list[InputFile]]()
     for run in runs:
         alarmed = {alarm.source for alarm in load_report(store, run.id).health}
-        left_out = {p.source for p in run.manifest.parts if p.is_stale or not p.is_published}
-        stale = dict.fromkeys(part.source for part in run.manifest.parts if part.is_stale)
+        left_out = {p.source for p in run.manifest.segments if p.is_stale or not p.is_published}
+        stale = dict.fromkeys(part.source for part in run.manifest.segments if part.is_stale)
         run.previous = _id_of(published)
         run.failed = [
             s for s in run.sources if s in left_out or (s in alarmed and not run.accepted)
         ]
         run.kept = [file for source in stale for file in good.get(source, ())]
+        run.conventions = {source: _by_question(own) for source, own in run.conventions.items()}
         store.save(run)
         if run.status == "published":
             published = run
             good |= by_source(file for file in run.inputs if file.source not in run.failed)
     return published
+
+
+def _by_question(fields: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has a pair for each field: a decimal mark or date order, and a currency."""
+    conventions = {}
+    for name, own in fields.items():
+        if isinstance(own, list):  # a type looks only at its own questions
+            answers = {"decimal": own[0], "date_order": own[0], "currency": own[1]}
+            own = {question: answer for question, answer in answers.items() if answer}
+        conventions[name] = own
+    return conventions

@@ -12,12 +12,13 @@ from typing import Protocol
 import msgspec
 
 from deburr.config.output import STANDARD_OUTPUT
-from deburr.dataset import Dataset
+from deburr.dataset import RecordSet
 from deburr.run.workers import Workers
-from deburr.store.record import Manifest, Part
-from deburr.store.shelf import is_local, path_of, remove_tree, write_whole
-from deburr.store.stored import Stored
-from deburr.write.files import write_dataset
+from deburr.store.files import is_local, path_of, remove_tree, write_whole
+from deburr.store.partition import Partition
+from deburr.store.record import Manifest
+from deburr.store.run_data import RunData
+from deburr.write.files import write_records
 from deburr.write.publish import Publication, recover
 
 REPORTS = ("report.json", "report.html")
@@ -66,7 +67,7 @@ class Output(msgspec.Struct, frozen=True):
     @contextmanager
     def staged(
         self,
-        stored: Stored,
+        stored: RunData,
         reports: Path,
         workers: Workers,
         inputs: Sequence[str],
@@ -77,7 +78,7 @@ class Output(msgspec.Struct, frozen=True):
         `reports` is the folder that has the report.
         """
         if self.folder == STANDARD_OUTPUT:
-            write_dataset(stored.clean_dataset(), "jsonl", sys.stdout.buffer)
+            write_records(stored.clean_records(), "jsonl", sys.stdout.buffer)
             yield lambda: None
             return
         folder = path_of(self.folder)
@@ -93,9 +94,11 @@ class Output(msgspec.Struct, frozen=True):
             files.prepare()
             yield files.commit
 
-    def _write_parts(self, stored: Stored, workers: Workers) -> bytes:
-        names = {f"clean_{self.run}/{part.name}.parquet": part for part in stored.published_parts}
-        light = Stored(stored.shelf, Manifest(stored.manifest.columns, []))  # each task carries it
+    def _write_parts(self, stored: RunData, workers: Workers) -> bytes:
+        names = {f"clean_{self.run}/{one.marks_name}.parquet": one for one in stored.partitions}
+        light = RunData(
+            stored.storage, Manifest(stored.manifest.columns, [])
+        )  # each task carries it
         folder = path_of(self.folder)
         list(workers.run(partial(_write_part, light, p, folder / n) for n, p in names.items()))
         return msgspec.json.encode(list(names))
@@ -120,23 +123,23 @@ class Output(msgspec.Struct, frozen=True):
                 remove_tree(path_of(self.folder) / name)
 
 
-def _write(stored: Stored, name: str, files: Staging, workers: Workers) -> None:
+def _write(stored: RunData, name: str, files: Staging, workers: Workers) -> None:
     stem, _, format = name.rpartition(".")
-    datasets: dict[str, Callable[[], Dataset]] = {
-        "clean": stored.clean_dataset,
-        "duplicates": stored.duplicates_dataset,
-        "changes": stored.changes_dataset,
+    datasets: dict[str, Callable[[], RecordSet]] = {
+        "clean": stored.clean_records,
+        "duplicates": stored.duplicate_records,
+        "changes": stored.change_records,
     }
-    dataset = datasets.get(stem, stored.rejects_dataset)()
+    dataset = datasets.get(stem, stored.rejected_records)()
     # The rejects hold whole raw records, with the keys that the config leaves out.
     with files.path(name, private=stem not in datasets).open("wb") as file:
-        write_dataset(
+        write_records(
             dataset if workers.is_remote else replace(dataset, run=workers.run), format, file
         )
 
 
-def _write_part(stored: Stored, part: Part, path: Path) -> None:
-    stored.clean(part).write_parquet(buffer := io.BytesIO())
+def _write_part(stored: RunData, partition: Partition, path: Path) -> None:
+    stored.clean(partition).write_parquet(buffer := io.BytesIO())
     write_whole(path, buffer.getvalue())
 
 

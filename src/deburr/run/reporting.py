@@ -4,21 +4,23 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-from deburr.clean.cleaner import Cleaner
+import polars as pl
+
+from deburr.clean.schema import Schema
 from deburr.report.model import Convention, Counts, Report, SourceReport
 from deburr.report.problems import grouped
 from deburr.report.statistics import field_stats
-from deburr.run.cleaning import SourceOutcome
+from deburr.run.clean_stage import SourceOutcome
 from deburr.store.datasets import DatasetHistory
-from deburr.store.history import Store
-from deburr.store.record import InputFile, Part, RunRecord
-from deburr.store.stored import Stored
+from deburr.store.record import RunRecord, StoredSegment
+from deburr.store.run_data import RunData
+from deburr.store.runs import RunStore
 
 MAX_GROUPS = 100
 TREND_RUNS = 30
 
 
-def load_report(store: Store, run: str) -> Report:
+def load_report(store: RunStore, run: str) -> Report:
     return Report.model_validate_json((store.run_folder(run) / "report.json").read_bytes())
 
 
@@ -28,7 +30,7 @@ def trend_before(history: DatasetHistory, run: str) -> list[Report]:
     return [load_report(history.store, one.id) for one in earlier][::-1]
 
 
-def run_summaries(store: Store, runs: Iterable[RunRecord]) -> list[dict[str, Any]]:
+def run_summaries(store: RunStore, runs: Iterable[RunRecord]) -> list[dict[str, Any]]:
     return [
         {"run": run.id, "status": "accepted" if run.accepted else run.status}
         | dict(load_report(store, run.id).totals)
@@ -37,23 +39,30 @@ def run_summaries(store: Store, runs: Iterable[RunRecord]) -> list[dict[str, Any
     ]
 
 
-def source_report(
-    cleaner: Cleaner, outcome: SourceOutcome, files: Iterable[InputFile], parts: list[Part]
-) -> SourceReport:
-    """All that is known of a source before dedup."""
-    filled = outcome.total("filled")
-    valid, rejected = sum(part.valid for part in parts), sum(part.rejected for part in parts)
-    return SourceReport(
-        read=valid + rejected,
-        clean=valid,
-        rejected=rejected,
-        files=[file.name for file in files if file.name],
-        unmapped_keys=dict(outcome.total("unmapped").most_common(MAX_GROUPS)),
-        fields={
-            name: field_stats(field, outcome.sample, filled[name])
-            for name, field in cleaner.fields.items()
-        },
-    )
+def source_reports(
+    schema: Schema, outcomes: Mapping[str, SourceOutcome]
+) -> dict[str, SourceReport]:
+    """All that is known of each source before dedup."""
+    samples = [one.sample for one in outcomes.values() if one.sample is not None]
+    sample = pl.concat(samples, rechunk=True) if samples else pl.DataFrame()
+    heights = [0 if one.sample is None else one.sample.height for one in outcomes.values()]
+    filled = [one.total("filled") for one in outcomes.values()]
+    stats = {
+        name: field_stats(field, sample, heights, [own[name] for own in filled])
+        for name, field in schema.fields.items()
+    }
+    reports = {}
+    for at, (source, outcome) in enumerate(outcomes.items()):
+        segments = outcome.segments()
+        valid, rejected = sum(one.valid for one in segments), sum(one.rejected for one in segments)
+        reports[source] = SourceReport(
+            read=valid + rejected,
+            clean=valid,
+            rejected=rejected,
+            unmapped_keys=dict(outcome.total("unmapped").most_common(MAX_GROUPS)),
+            fields={name: own[at] for name, own in stats.items()},
+        )
+    return reports
 
 
 def conventions_of(source: str, outcome: SourceOutcome) -> list[Convention]:
@@ -65,7 +74,7 @@ def conventions_of(source: str, outcome: SourceOutcome) -> list[Convention]:
 
 
 def report_of(
-    sources: Mapping[str, SourceReport], conventions: Iterable[Convention], stored: Stored
+    sources: Mapping[str, SourceReport], conventions: Iterable[Convention], stored: RunData
 ) -> Report:
     groups = grouped(stored)
     report = Report(
@@ -75,19 +84,19 @@ def report_of(
         warnings=[group for group in groups if group.effect != "reject"][:MAX_GROUPS],
         conventions=list(conventions),
     )
-    _count(report, stored.manifest.parts)
+    _count(report, stored.manifest.segments)
     return report
 
 
-def _count(report: Report, parts: list[Part]) -> None:
+def _count(report: Report, segments: list[StoredSegment]) -> None:
     for counts in (report.totals, *report.sources.values()):
         counts.read = counts.clean = counts.rejected = counts.duplicates = 0
-    for part in parts:
-        if part.is_stale:
-            report.sources[part.source].stale += part.valid - part.duplicates
+    for segment in segments:
+        if segment.is_stale:
+            report.sources[segment.source].stale += segment.valid - segment.duplicates
             continue
-        for counts in (report.totals, report.sources[part.source]):
-            counts.read += part.valid + part.rejected
-            counts.clean += part.valid - part.duplicates
-            counts.rejected += part.rejected
-            counts.duplicates += part.duplicates
+        for counts in (report.totals, report.sources[segment.source]):
+            counts.read += segment.valid + segment.rejected
+            counts.clean += segment.valid - segment.duplicates
+            counts.rejected += segment.rejected
+            counts.duplicates += segment.duplicates

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import deburr
-from deburr.clean.cleaner import Cleaner
+from deburr.clean.schema import Schema
 from deburr.config.model import Config
 
-_READING_PACKAGES = ("clean", "config", "fields", "locales", "read", "values")
+_READING_PACKAGES = ("clean", "config", "fields", "locales", "read", "series", "values")
 _LATER_STAGES = {"output", "store", "health", "link", "outliers", "sources"}
 
 
@@ -27,15 +27,15 @@ def _name_of(function: Any) -> str:
     return str(getattr(function, "__qualname__", type(function).__name__))
 
 
-def signatures(cleaner: Cleaner, sources: Iterable[str]) -> dict[str, str]:
-    config = cleaner.config
+def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
+    config = schema.config
     settings = recorded_config(config)
     shared = sha256(_code_digest())
     shared.update(_canonical({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
-    for path in cleaner.files:
+    for path in schema.files:
         shared.update(b"" if path == config.origin.path else path.read_bytes())
-    hooks = (hook for f in cleaner.fields.values() for hook in (*f.before, *f.after))
-    for hook in (*cleaner.before, *cleaner.after, *hooks):
+    hooks = (hook for f in schema.fields.values() for hook in (*f.before, *f.after))
+    for hook in (*schema.before, *schema.after, *hooks):
         code = getattr(hook.call, "__code__", None)
         shared.update(marshal.dumps((code.co_code, code.co_consts), 2) if code else b"")
     found = {}

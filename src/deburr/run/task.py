@@ -1,29 +1,39 @@
-"""One unit of work: clean some chunks of one source, and put the result on the shelf."""
+"""One unit of work: decode and clean some chunks, and store the result as a partition."""
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
-from deburr.clean.cleaner import CleanBatch, Cleaner, Conventions
-from deburr.clean.problems import PROBLEM
-from deburr.clean.survey import Tally
+from deburr.clean.batch import BatchResult, FileRecords, SourceRecords, clean_batch
+from deburr.clean.fetch_time import FileTime
+from deburr.clean.problems import PROBLEM, PROBLEMS
+from deburr.clean.schema import Schema
+from deburr.clean.survey import SourceEvidence
+from deburr.clean.working import Conventions
 from deburr.errors import InputError, ParseError
-from deburr.read.batch import Chunk, RawBatch, joined
+from deburr.read.batch import Chunk, raw_records
 from deburr.read.objects import batch_of_records
-from deburr.report.sample import sample_of
-from deburr.store.record import InputFile
-from deburr.store.shelf import Shelf
-from deburr.store.stored import REJECTS
+from deburr.report.sample import sample_of, sampled_columns
+from deburr.series.rows import index
+from deburr.store.frames import FrameStore
+from deburr.store.record import InputFile, StoredSegment
+from deburr.store.run_data import REJECTS
 
-_ORIGIN = {"file": pl.String, "row": pl.Int64}
-_PROBLEMS = _ORIGIN | dict.fromkeys((*PROBLEM, "effect"), pl.String)
+_STORED_PROBLEMS: dict[str, Any] = {
+    "file": pl.String,
+    **PROBLEMS,
+    "row": pl.Int64,
+    "source": pl.String,
+}
 
 
-class Piece(NamedTuple):
+class InputChunk(NamedTuple):
     number: int  # of the file among the run's inputs
     file: InputFile
     chunk: Chunk
@@ -31,128 +41,143 @@ class Piece(NamedTuple):
 
 @dataclass
 class Summary:
-    """All that the coordinator learns of a part. The records stay on the shelf."""
+    """All that the coordinator learns of one source in a batch. The records stay in storage."""
 
-    name: str
-    source: str
-    conventions: Conventions
-    counts: list[tuple[int, int]]  # each file's number, and the records read from it
-    valid: int
-    rejected: int
-    problems: int
-    tallies: dict[str, Tally] = field(default_factory=dict)
+    segment: StoredSegment
+    conventions: Conventions  # that it was cleaned by
+    counts: dict[int, int] = field(default_factory=dict)  # these three are by file number
+    unreadable: dict[int, str] = field(default_factory=dict)
+    cut_off: dict[int, str] = field(default_factory=dict)
+    evidence: SourceEvidence = field(default_factory=SourceEvidence)
     unmapped: Counter[str] = field(default_factory=Counter)
     filled: Counter[str] = field(default_factory=Counter)
     sample: pl.DataFrame | None = None
-    unreadable: dict[int, str] = field(default_factory=dict)  # the cause, by file number
-    cut_off: dict[int, str] = field(default_factory=dict)
 
 
-def clean_part(
-    cleaner: Cleaner, shelf: Shelf, name: str, pieces: Sequence[Piece], conventions: Conventions
-) -> Summary:
-    source = pieces[0].file.source
-    unreadable: dict[int, str] = {}
-    batches, origins = [], []
-    for piece in pieces:
-        try:
-            origins.append(_origin(cleaner, piece, own := piece.chunk.decode()))
-        except InputError as error:
-            unreadable[piece.number] = str(error).removeprefix(f"{piece.file.name}: ")
-            piece = piece._replace(chunk=Chunk(piece.chunk.decode, 0))
-            origins.append(_origin(cleaner, piece, own := batch_of_records([])))
-        batches.append(own)
-    origin = pl.concat(origins, rechunk=True)
-    batch = joined(batches)
-    cleaned = cleaner.source(source).clean(batch, origin.drop("file"), conventions)
-    failing = cleaned.problems.filter(cleaned.problems["effect"] == "reject")["row"].unique().sort()
-    rows, keys = cleaned.rows, cleaned.keys.hstack([origin["file"], origin["_row"].alias("row")])
-    is_valid = pl.Series([True]).new_from_index(0, batch.height).scatter(failing, False)
-    if len(failing):
-        rows, keys = rows.filter(is_valid), keys.filter(is_valid)
-    shelf.put(f"rows/{name}", rows)
-    shelf.put(f"keys/{name}", keys)
-    rejected = len(failing) + len(batch.broken)
-    problems = cleaned.problems.height + len(batch.broken)
-    if problems:
-        _shelve_problems(shelf, name, pieces, batches, cleaned, failing, batch)
-    counts = [(piece.number, one.count) for piece, one in zip(pieces, batches, strict=True)]
-    cut_off = {p.number: one.cut_off for p, one in zip(pieces, batches, strict=True) if one.cut_off}
-    filled = Counter({name: rows[name].count() for name in cleaner.fields})
-    return Summary(
-        name, source, conventions, counts, rows.height, rejected, problems,
-        cleaned.tallies, cleaned.unmapped, filled, sample_of(cleaner, cleaned, is_valid, name),
-        unreadable, cut_off,
-    )  # fmt: skip
-
-
-def _origin(cleaner: Cleaner, piece: Piece, batch: RawBatch) -> pl.DataFrame:
-    def same(value: str | int | None, dtype: Any) -> pl.Series:
-        return pl.Series([value], dtype=dtype).new_from_index(0, batch.height)
-
-    try:
-        fetched = cleaner.source(piece.file.source).fetch_time.of_file(
-            piece.file.name, piece.chunk.wrapper, piece.file.modified
-        )
-    except ParseError as error:
-        raise InputError(f"{piece.file.name}: the fetch time {error}") from None
-    return pl.DataFrame(
-        {
-            "_source": same(piece.file.source, pl.String),
-            "_file": same(piece.file.name, pl.String),
-            "_row": batch.positions.cast(pl.Int64) + 1,
-            **{name: one.new_from_index(0, batch.height) for name, one in fetched.items()},
-            "file": same(piece.number, pl.UInt32),
-        }
-    )
-
-
-def _shelve_problems(
-    shelf: Shelf,
+def clean_partition(
+    schema: Schema,
+    storage: FrameStore,
     name: str,
-    pieces: Sequence[Piece],
-    batches: list[RawBatch],
-    cleaned: CleanBatch,
-    failing: pl.Series,
-    batch: RawBatch,
-) -> None:
-    at = cleaned.problems["row"]
-    where = [cleaned.rows["_file"][at].alias("file"), cleaned.rows["_row"][at].alias("row")]
-    problems = pl.DataFrame(where).hstack(cleaned.problems.drop("row"))
-    of_rejects = cleaned.problems.filter(at.is_in(failing.implode()))
-    listed = (
-        of_rejects.sort("row", pl.col("effect") != "reject", maintain_order=True)
-        .group_by("row", maintain_order=True)
-        .agg(problems=pl.struct(PROBLEM))
-    )
-    rejects = cleaned.rows[failing].select(
-        source="_source",
-        file="_file",
-        row="_row",
-        offset=pl.lit(None, pl.Int64),
-        raw=pl.Series(batch.raw(failing.to_list()), dtype=pl.String),
-        problems=listed["problems"],
-    )
-    if batch.broken:
-        broken, causes = [], []
-        for piece, own in zip(pieces, batches, strict=True):
-            for part in own.broken:
-                cause = (None, None, None, part.code, part.message, part.hint)
-                raw = json.dumps(part.content.decode(errors="backslashreplace"), ensure_ascii=False)
-                place = (piece.file.name, part.position + 1)
-                broken.append(
-                    (
-                        piece.file.source,
-                        *place,
-                        part.offset,
-                        raw,
-                        [dict(zip(PROBLEM, cause, strict=True))],
-                    )
-                )
-                causes.append((*place, *cause, "reject"))
-        rejects = pl.concat([rejects, pl.DataFrame(broken, REJECTS, orient="row")]).sort(
-            "file", "row"
+    chunks: Sequence[InputChunk],
+    conventions: Mapping[str, Conventions],
+) -> list[Summary]:
+    """Gives a summary for each source, whose chunks have to be consecutive."""
+    summaries, sources = [], []
+    for source, group in groupby(chunks, lambda chunk: chunk.file.source):
+        own = list(group)
+        summaries.append(
+            Summary(StoredSegment(name, source, own[0].file.name, 0, 0, 0, 0), conventions[source])
         )
-        problems = pl.concat([problems, pl.DataFrame(causes, _PROBLEMS, orient="row")])
-    shelf.put(f"problems/{name}", problems)
-    shelf.put(f"rejects/{name}", rejects)
+        files = [_decoded(schema, chunk, summaries[-1]) for chunk in own]
+        sources.append(SourceRecords(source, files, conventions[source]))
+    result = clean_batch(schema, sources)
+
+    heights = [file.batch.height for source in sources for file in source.files]
+    numbers = pl.Series(
+        "file", np.repeat(np.array([chunk.number for chunk in chunks], np.uint32), heights)
+    )
+    rows, keys = result.rows, result.keys.hstack([numbers, result.rows["_row"].alias("row")])
+    sampled = sampled_columns(schema.fields, rows, keys, result.raw, name)
+    if result.is_rejected.any():
+        valid = index(np.flatnonzero(~result.is_rejected))
+        rows, keys, sampled = rows[valid], keys[valid], sampled[valid]
+    storage.put(f"rows/{name}", rows)
+    storage.put(f"keys/{name}", keys)
+    _count(summaries, sources, result)
+    for summary in summaries:
+        summary.sample = sampled.slice(summary.segment.start, summary.segment.valid)
+        summary.filled.update({name: summary.sample[name].count() for name in schema.fields})
+        summary.sample = sample_of(summary.sample)
+    if any(summary.segment.problems for summary in summaries):
+        storage.put_later(f"problems/{name}", lambda: _problems(sources, result))
+        storage.put_later(f"rejects/{name}", lambda: _rejects(sources, result))
+    return summaries
+
+
+def _decoded(schema: Schema, chunk: InputChunk, summary: Summary) -> FileRecords:
+    """A chunk's records. A file that cannot be read is noted, and fails only its source."""
+    file = chunk.file
+    try:
+        batch = chunk.chunk.decode()
+        time = schema.source(file.source).fetch_time.of_file(
+            file.name, chunk.chunk.wrapper, file.modified
+        )
+    except (InputError, ParseError) as error:
+        cause = f"the fetch time {error}" if isinstance(error, ParseError) else str(error)
+        summary.unreadable[chunk.number] = cause.removeprefix(f"{file.name}: ")
+        batch, time = batch_of_records([]), FileTime()
+    summary.counts[chunk.number] = batch.count
+    if batch.cut_off:
+        summary.cut_off[chunk.number] = batch.cut_off
+    return FileRecords(batch, file.name, time)
+
+
+def _count(summaries: list[Summary], sources: list[SourceRecords], result: BatchResult) -> None:
+    bounds = list(accumulate((sum(f.batch.height for f in s.files) for s in sources), initial=0))
+    problem_rows = np.zeros(0) if result.problems is None else result.problems["row"].to_numpy()
+    problems, start = np.diff(np.searchsorted(problem_rows, bounds)).tolist(), 0
+    for at, (summary, source) in enumerate(zip(summaries, sources, strict=True)):
+        segment, broken = summary.segment, sum(len(file.batch.broken) for file in source.files)
+        rejected = int(np.count_nonzero(result.is_rejected[bounds[at] : bounds[at + 1]]))
+        segment.start, segment.valid = start, bounds[at + 1] - bounds[at] - rejected
+        segment.rejected, segment.problems = rejected + broken, problems[at] + broken
+        summary.evidence, summary.unmapped = result.evidence[at], result.unmapped[at]
+        start += segment.valid
+
+
+def _broken_parts(sources: list[SourceRecords]) -> list[dict[str, Any]]:
+    """Each part of a file that is no record, as a reject and as its one problem."""
+    return [
+        {
+            "source": source.source,
+            "file": file.name,
+            "row": part.position + 1,
+            "offset": part.offset,
+            "raw": json.dumps(part.content.decode(errors="backslashreplace"), ensure_ascii=False),
+            "effect": "reject",
+            **(cause := {"code": part.code, "message": part.message, "hint": part.hint}),
+            "problems": [dict.fromkeys(PROBLEM) | cause],
+        }
+        for source in sources
+        for file in source.files
+        for part in file.batch.broken
+    ]
+
+
+def _problems(sources: list[SourceRecords], result: BatchResult) -> pl.DataFrame:
+    frames = [pl.DataFrame(broken, _STORED_PROBLEMS)] if (broken := _broken_parts(sources)) else []
+    if result.problems is not None:
+        frames.insert(0, located_problems(result.problems, result.rows))
+    return pl.concat(frames)
+
+
+def located_problems(problems: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Problems as they are stored: with the source, file and row of their records."""
+    origin = {name: rows[f"_{name}"][problems["row"]] for name in ("source", "file", "row")}
+    return problems.with_columns(**origin).select(list(_STORED_PROBLEMS))
+
+
+def _rejects(sources: list[SourceRecords], result: BatchResult) -> pl.DataFrame:
+    rejects, failing = pl.DataFrame(schema=REJECTS), np.flatnonzero(result.is_rejected)
+    if result.problems is not None and len(failing):
+        own = result.problems.filter(result.is_rejected[result.problems["row"].to_numpy()])
+        listed = (
+            own.sort("row", pl.col("effect") != "reject", maintain_order=True)
+            .group_by("row", maintain_order=True)
+            .agg(problems=pl.struct(PROBLEM))
+        )
+        raw = raw_records(
+            [file.batch for source in sources for file in source.files], failing.tolist()
+        )
+        rejects = result.rows["_source", "_file", "_row"][index(failing)].select(
+            source="_source",
+            file="_file",
+            row="_row",
+            offset=pl.lit(None, pl.Int64),
+            raw=pl.Series(raw, dtype=pl.String),
+            problems=listed["problems"],
+        )
+    if broken := _broken_parts(sources):
+        order = pl.col("source").cast(pl.Enum([source.source for source in sources]))
+        rejects = pl.concat([rejects, pl.DataFrame(broken, REJECTS)]).sort(order, "file", "row")
+    return rejects

@@ -11,7 +11,7 @@ from deburr.read.file_dates import undated
 from deburr.report.model import Alarm
 from deburr.run.baselines import Baselines, StoredBaseline
 from deburr.run.dated import by_day, new_day_alarms
-from deburr.run.source_input import CleanedSource, SourceCleaning
+from deburr.run.sources import CleanedSource, Sources
 from deburr.store.record import InputFile, RunRecord
 
 _FEW_RECORDS = 2  # a file with no more is the page of one item, which may have gone
@@ -32,13 +32,13 @@ class Verdict:
 class Judge:
     """Compares a night with the `reference`, a published run, and with that run's baselines."""
 
-    cleaning: SourceCleaning
+    sources: Sources
     signatures: Mapping[str, str]
     reference: RunRecord | None
     baselines: Baselines
 
     def __post_init__(self) -> None:
-        self._spec = self.cleaning.cleaner.config.health
+        self._spec = self.sources.stage.schema.config.health
         self._good = self.reference.good_inputs() if self.reference else {}
 
     def verdict(
@@ -78,7 +78,7 @@ class Judge:
 
     def _last_good(self, names: Iterable[str]) -> dict[str, CleanedSource]:
         """The input that these sources were last published from, as today's config reads it."""
-        return self.cleaning.clean({name: self._good[name] for name in names if name in self._good})
+        return self.sources.clean({name: self._good[name] for name in names if name in self._good})
 
     def _is_edited(self, name: str) -> bool:
         return name in self.baselines and self.baselines[name].signature != self.signatures[name]
@@ -104,12 +104,12 @@ class Judge:
         name = source.name
         alarms = health.judge(name, source.night, self._baseline(name), self._reread(name))
         published = self._good.get(name, [])
-        if len(by_day(published)) > 1 and source.night.report.clean:
+        if len(by_day(published)) > 1 and source.report.clean:
             # The number of records follows that of the dates kept; `missing` follows the items.
             alarms = [one for one in alarms if one.field or one.check not in ("count", "drift")]
         kinds = set(map(_kind, alarms))
         alarms += (
-            a for a in new_day_alarms(self.cleaning, source, published) if _kind(a) not in kinds
+            a for a in new_day_alarms(self.sources, source, published) if _kind(a) not in kinds
         )
         return [alarm for alarm in alarms if alarm.check not in self._spec.ignore]
 
@@ -157,7 +157,7 @@ class Judge:
         by_file = self._items(source).group_by("file", maintain_order=True)
         counts = by_file.agg(unseen=pl.col("is_unseen").sum(), records=pl.len())
         for number, unseen, records in counts.iter_rows():
-            name = self.cleaning.files[number].name or ""
+            name = self.sources.files[number].name or ""
             if undated(name) not in names and unseen > max(records / 2, _FEW_RECORDS):
                 return f"{name} was there last time and is absent now, with {unseen:,} records"
         return None
@@ -183,8 +183,7 @@ class Judge:
 
     def _keys(self, source: CleanedSource) -> pl.DataFrame:
         schema = {"id": pl.UInt64, "key": pl.UInt64, "file": pl.UInt32}
-        frames = (source.shelf.get(f"keys/{part.name}", list(schema)) for part in source.parts)
-        keys = pl.concat([pl.DataFrame(schema=schema), *frames])
+        keys = pl.concat([pl.DataFrame(schema=schema), *source.load("keys", list(schema))])
         return keys.filter(pl.col("key").is_null() | pl.struct("id", "key").is_last_distinct())
 
     def _keep_last(self, verdict: Verdict) -> None:
@@ -203,19 +202,18 @@ class Judge:
             }
 
     def _unfit(self, name: str, stand_in: CleanedSource | None) -> Iterator[Alarm]:
-        parts = self.reference.manifest.parts if self.reference else ()
+        segments = self.reference.manifest.segments if self.reference else ()
         if stand_in is None:
-            has_records = any(p.source == name and p.is_published and p.valid for p in parts)
+            has_records = any(s.source == name and s.is_published and s.valid for s in segments)
             causes = ["it is no longer in the archive"] * has_records
         elif stand_in.unreadable:
             causes = [stand_in.unreadable]
         elif self._is_edited(name):
-            fields = self.cleaning.cleaner.fields
+            fields = self.sources.stage.schema.fields
             causes = [
                 f"by today's config, {alarm.field or name}: {alarm.message}"
                 for alarm in health.judge(name, stand_in.night, self._baseline(name), None)
-                if alarm.check in _LOSSES
-                or (alarm.field and "currency" in fields[alarm.field].columns)
+                if alarm.check in _LOSSES or (alarm.field and fields[alarm.field].type.is_price)
             ]
         else:
             return

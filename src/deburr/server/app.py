@@ -103,7 +103,7 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
         rejected = result.rejected.select("row", "problems")
         metrics.count("clean", result.clean.height)
         metrics.count("rejected", rejected.height)
-        repeats = sum(part.duplicates for part in result.stored.manifest.parts)
+        repeats = sum(segment.duplicates for segment in result.stored.manifest.segments)
         duplicates = (
             result.duplicates.select(row="_row", survivor="_survivor_row").write_json()
             if repeats
@@ -187,7 +187,7 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     @app.get("/runs/{run}/rejects")
     def rejects(run: str, limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100) -> list[Advice]:
         """The problems, grouped by field, cause and shape. They show mapped fields only."""
-        return advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.cleaner)[:limit]
+        return advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.schema)[:limit]
 
     @app.get("/health")
     def health() -> dict[str, str]:

@@ -10,7 +10,7 @@ import polars as pl
 from deburr.config.mistakes import suggestion
 from deburr.dataset import DECIMAL, INSTANT, Column
 from deburr.errors import ConfigError
-from deburr.store.stored import Stored
+from deburr.store.run_data import RunData
 from deburr.values.boolean import parse_bool
 from deburr.values.number import parse_number
 from deburr.values.temporal import parse_date, parse_datetime
@@ -62,7 +62,7 @@ def _condition(columns: dict[str, Column], parameter: str, text: str) -> pl.Expr
 
 
 def page_of(
-    stored: Stored, filters: Iterable[tuple[str, str]], sort: str, offset: int, limit: int
+    stored: RunData, filters: Iterable[tuple[str, str]], sort: str, offset: int, limit: int
 ) -> tuple[pl.DataFrame, list[Column], int]:
     """The page, its columns, and the number of all matches. Raises ConfigError."""
     columns = {column.name: column for column in stored.manifest.columns if column.name != "_extra"}
@@ -72,7 +72,7 @@ def page_of(
         if _column(columns, name, "sort").is_list:
             raise ConfigError(f"sort: {name} is a list")
     needed = list({"_row", *order, *(name for one in conditions for name in one.meta.root_names())})
-    parts, matches = stored.published_parts, []
+    parts, matches = stored.partitions, []
     for number, part in enumerate(parts):
         keys = stored.clean(part, needed).with_row_index("_at").with_columns(_part=pl.lit(number))
         matches.append(keys.filter(*conditions or [pl.lit(True)]).select("_part", "_at", *order))

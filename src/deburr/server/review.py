@@ -13,7 +13,7 @@ from deburr.report.advice import Advice, advise
 from deburr.report.diff import Diff, diff
 from deburr.report.model import Counts
 from deburr.run.reporting import load_report
-from deburr.store.shelf import write_whole
+from deburr.store.files import write_whole
 
 MAX_GROUPS = 200
 
@@ -60,7 +60,7 @@ class Replayed(BaseModel):
 def _groups(pipeline: Pipeline, run: str) -> list[Group]:
     store = pipeline.store
     groups = []
-    for one in advise(store.stored(pipeline.dataset.find(run)), pipeline.cleaner)[:MAX_GROUPS]:
+    for one in advise(store.stored(pipeline.dataset.find(run)), pipeline.schema)[:MAX_GROUPS]:
         identity = repr((one.source, one.field, one.code, one.effect, one.message, one.examples[0]))
         one.fixes = [fix for fix in one.fixes if not fix.is_example]
         groups.append(Group(id=sha256(identity.encode()).hexdigest()[:16], **dict(one)))
@@ -77,7 +77,7 @@ def review_routes(pipeline: Pipeline) -> APIRouter:
         if body.run != pipeline.latest().id:
             raise HTTPException(409, "run: there is a newer run; load the page again")
         groups = {group.id: group for group in _groups(pipeline, body.run)}
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_bytes().decode()
         for at, decision in enumerate(body.decisions):
             group = groups.get(decision.group)
             if group is None or decision.fix >= len(group.fixes):

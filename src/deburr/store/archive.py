@@ -13,7 +13,7 @@ from typing import IO, cast
 import zstandard
 
 from deburr.errors import InputError
-from deburr.store.shelf import is_local
+from deburr.store.files import is_local
 
 _BLOCK = 1 << 20
 _LEVEL = -3  # one of the fast levels, since every run waits for it

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from deburr.config.output import absolute_folder, folder_name
 from deburr.errors import NotFound
-from deburr.store.history import Store
+from deburr.store.files import is_local
 from deburr.store.record import DatasetState, RunRecord
-from deburr.store.shelf import is_local
+from deburr.store.runs import RunStore
 
 
 def new_state(name: str, folder: str) -> DatasetState:
@@ -18,7 +18,7 @@ def new_state(name: str, folder: str) -> DatasetState:
 class DatasetHistory:
     """The dataset whose output folder is `output`, counted from `base`. It may have no run yet."""
 
-    def __init__(self, store: Store, output: str, base: Path) -> None:
+    def __init__(self, store: RunStore, output: str, base: Path) -> None:
         self.store = store
         self.folder = absolute_folder(output, base)
         name, states = folder_name(output, base), store.states()

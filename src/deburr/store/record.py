@@ -20,28 +20,25 @@ class InputFile(msgspec.Struct, frozen=True):
     unfinished: str | None = None  # why the crawl that wrote it did not finish
 
 
-class Part(msgspec.Struct):
-    """The records of one batch, all of one source."""
+class StoredSegment(msgspec.Struct):
+    """The records of one source in one partition, which is a batch as it is stored."""
 
-    name: str
+    name: str  # of the partition
     source: str
     first_file: str | None
-    row_offset: int  # the records of that file that earlier parts hold
+    row_offset: int  # the records of that file that earlier partitions hold
     valid: int
     rejected: int
     problems: int
     duplicates: int = 0
     is_published: bool = True  # not where last good records stand in for its source
     is_stale: bool = False  # it holds such records
-
-    @property
-    def first_file_number(self) -> int:
-        return int(self.name.partition("-")[0])
+    start: int = 0  # of its valid records, among the partition's
 
 
 class Manifest(msgspec.Struct):
     columns: list[Column]
-    parts: list[Part]
+    segments: list[StoredSegment] = msgspec.field(name="parts")
     ledgers: int = 0
 
 
@@ -62,7 +59,7 @@ class RunRecord(msgspec.Struct, kw_only=True):
     failed: list[str] = []  # the sources with an alarm that nobody has accepted
     signatures: dict[str, str] = {}  # by source: a hash of all that decides how it is read
     config: dict[str, Any]
-    conventions: dict[str, dict[str, tuple[str | None, str | None]]]
+    conventions: dict[str, dict[str, Any]]  # the survey's answers, by source, field and question
     manifest: Manifest
 
     def good_inputs(self) -> dict[str, list[InputFile]]:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Final, NamedTuple, TypeVar
 
 from deburr.errors import ParseError
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import bundled_languages, notation, site_words
 from deburr.values.phrases import atoms_of, phrase_key, phrases_in
 from deburr.values.settings import Settings
@@ -48,7 +48,7 @@ class BooleanReader:
 
     def __init__(self, settings: Settings) -> None:
         self._locale = settings.locale
-        self._language = place_of(settings.locale).language if settings.locale else "en"
+        self._language = resolve_locale(settings.locale).language if settings.locale else "en"
         self._words = tuple(pair for pair in settings.words if pair[1] in WORD_MEANINGS)
         self._parse = lru_cache(maxsize=1024)(self._parse_anew)
 

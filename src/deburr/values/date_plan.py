@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from deburr.errors import ParseError
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import site_words
 from deburr.values.date_shape import DatePlan, Slot, SpelledShape
 from deburr.values.lexicon import Lexicon, Token
@@ -160,7 +160,7 @@ class _Planner(SpelledShape):
             return 1
         unit = self._tokens.at(start + 1)
         locale = self._settings.locale
-        words = site_words(place_of(locale).language).get("dates", {}) if locale else {}
+        words = site_words(resolve_locale(locale).language).get("dates", {}) if locale else {}
         is_local = unit.key in words.get("local_age_unit", ())
         is_terse = unit.glued and (is_local or "age_unit" in unit) and len(counts) == 1
         if is_terse and not re.search("[ntYMDW@]", self._letters[:start] + self._letters[stop:]):

@@ -10,7 +10,7 @@ from unicodedata import category
 
 from babel import Locale
 
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import bundled_languages, notation
 from deburr.values.shape import Explanation
 from deburr.values.text import UNSPACED, fold_repaired, repair_text
@@ -171,7 +171,9 @@ class Lexicon:
     def __init__(self, load: Loader, locale: str | None, own: Iterable[Entry] = ()) -> None:
         self._load = load
         self._own = _Table(entry._replace(phrase=repair_text(entry.phrase)) for entry in own)
-        self._names = list(dict.fromkeys([str(place_of(locale).cldr) if locale else "en", "en"]))
+        self._names = list(
+            dict.fromkeys([str(resolve_locale(locale).cldr) if locale else "en", "en"])
+        )
 
     @cached_property
     def _near(self) -> list[_Sections]:

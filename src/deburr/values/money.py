@@ -16,7 +16,7 @@ from deburr.locales.currencies import (
     units_per_euro,
     wordlike_codes,
 )
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Token, Tokens
@@ -65,7 +65,7 @@ class MoneyReader(AmountReader[Money]):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._regional = (
-            region_currency(place_of(settings.locale).region) if settings.locale else None
+            region_currency(resolve_locale(settings.locale).region) if settings.locale else None
         )
         # In a file, a price without a sign waits for the currency of its column.
         self._unsigned = settings.currency or (None if settings.in_file else self._regional)

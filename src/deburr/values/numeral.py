@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from deburr.errors import ParseError
 from deburr.locales.cldr_amounts import decimal_mark
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.values.lexicon import FRACTIONS
 from deburr.values.settings import CONFLICT, OPEN, UNSETTLED, Settings
 
@@ -119,7 +119,7 @@ def conventional_mark(settings: Settings) -> str | None:
     """The decimal mark by the setting, else the survey, else the locale."""
     if mark := settings.decimal or settings.surveyed_decimal:
         return None if mark in (CONFLICT, UNSETTLED) else mark
-    return decimal_mark(place_of(settings.locale).cldr) if settings.locale else None
+    return decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
 
 
 def by_convention(numeral: Numeral, text: str, settings: Settings) -> Numeral:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from deburr.errors import ParseError
 from deburr.locales.cldr_dates import date_order_of, date_separators, main_zone, yearless_order
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import notation
 from deburr.values.date_plan import plan_date
 from deburr.values.date_shape import DatePlan, Parts, Slot
@@ -57,7 +57,7 @@ class TimeReader:
     def __init__(self, settings: Settings) -> None:
         """Raises ValueError for a setting that is not valid."""
         self.settings = settings
-        self._region = place_of(settings.locale).region if settings.locale else None
+        self._region = resolve_locale(settings.locale).region if settings.locale else None
         self._era = notation("eras").get(self._region)
         self.zone_name = settings.timezone or main_zone(self._region)
         self._zone = _zone(self.zone_name) if self.zone_name else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import site_words
 
 # The character classes and patterns in capitals are also run by Polars.
@@ -59,7 +59,7 @@ def is_missing(text: str, locale: str | None = None) -> bool:
 def missing_markers(locale: str | None = None) -> frozenset[str]:
     """The texts that stand for no value, in lower case, the empty text included."""
     markers = set(_SIGNS_OF_NOTHING)
-    for language in {"en", place_of(locale).language if locale else "en"}:
+    for language in {"en", resolve_locale(locale).language if locale else "en"}:
         for word in site_words(language).get("text", {}).get("missing", ()):
             # Through capitals too, since Turkish ı and German ß do not come back from them.
             for form in (word.lower(), word.upper().lower(), word.replace("i", "İ").lower()):

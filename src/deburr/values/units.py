@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from deburr.locales.cldr_amounts import groups_by_space
-from deburr.locales.place import place_of
+from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import data_file, notation
 from deburr.values.amount_words import amount_entries, own_entries
 from deburr.values.lexicon import Entry, Lexicon, Tokens
@@ -53,8 +53,10 @@ class Units:
         words: tuple[tuple[str, str], ...],
         units: tuple[tuple[str, str], ...],
     ) -> None:
-        is_imperial = bool(locale) and place_of(locale).region in _NOTATION["imperial_regions"]
-        self.groups_by_space = groups_by_space(place_of(locale).cldr) if locale else None
+        is_imperial = (
+            bool(locale) and resolve_locale(locale).region in _NOTATION["imperial_regions"]
+        )
+        self.groups_by_space = groups_by_space(resolve_locale(locale).cldr) if locale else None
         self._by_name = dict(_bundled(is_imperial))
         own = [*own_entries(words), *(Entry(name, "unit", name) for name, _ in units)]
         if is_imperial:

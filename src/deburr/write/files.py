@@ -9,7 +9,7 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from deburr.dataset import Column, Dataset, unpacked
+from deburr.dataset import Column, RecordSet, unpacked
 from deburr.errors import OutputError
 from deburr.write.json_text import INSTANT_FORMAT, json_blocks, json_source, values_of
 
@@ -19,7 +19,7 @@ _FORMULA = r"^['\s]*[=+\-@＝＋－＠]"
 _PARQUET_ROW_GROUP = 65_536
 
 
-def write_dataset(dataset: Dataset, format: str, file: BinaryIO) -> None:
+def write_records(dataset: RecordSet, format: str, file: BinaryIO) -> None:
     """Write all rows to `file`, which need not be seekable and is left open.
 
     A reader that closed its end of a pipe stays a `BrokenPipeError`.
@@ -33,12 +33,12 @@ def write_dataset(dataset: Dataset, format: str, file: BinaryIO) -> None:
         raise OutputError(f"Cannot write the {format} output: {error}") from error
 
 
-def _write_jsonl(dataset: Dataset, file: BinaryIO) -> None:
+def _write_jsonl(dataset: RecordSet, file: BinaryIO) -> None:
     for block in chain.from_iterable(dataset.map(partial(json_blocks, columns=dataset.columns))):
         file.write(block)
 
 
-def _write_json(dataset: Dataset, file: BinaryIO) -> None:
+def _write_json(dataset: RecordSet, file: BinaryIO) -> None:
     before, encode = b"[\n", partial(json_blocks, columns=dataset.columns, end=",\n")
     for *blocks, last in filter(None, dataset.map(encode)):
         for block in (before, *blocks):
@@ -48,7 +48,7 @@ def _write_json(dataset: Dataset, file: BinaryIO) -> None:
     file.write(b"\n]\n" if before == b",\n" else b"[\n]\n")
 
 
-def _write_csv(dataset: Dataset, file: BinaryIO) -> None:
+def _write_csv(dataset: RecordSet, file: BinaryIO) -> None:
     header = pl.DataFrame([[column.name for column in dataset.columns]], orient="row")
     header.select(_inert(pl.all())).write_csv(file, include_header=False)
     for rows in dataset.map(partial(_csv_rows, columns=dataset.columns)):
@@ -74,7 +74,7 @@ def _inert(texts: pl.Expr) -> pl.Expr:
     return texts.str.replace(_FORMULA, "'$0")
 
 
-def _write_parquet(dataset: Dataset, file: BinaryIO) -> None:
+def _write_parquet(dataset: RecordSet, file: BinaryIO) -> None:
     schema = {column.name: column.dtype for column in dataset.columns}
     failures: list[BaseException] = []
 
@@ -95,13 +95,13 @@ def _write_parquet(dataset: Dataset, file: BinaryIO) -> None:
         raise (failures[0] if failures else OSError(error)) from error
 
 
-def _write_xlsx(dataset: Dataset, file: BinaryIO) -> None:
+def _write_xlsx(dataset: RecordSet, file: BinaryIO) -> None:
     from deburr.write.xlsx import write_xlsx
 
     write_xlsx(dataset, file)
 
 
-_WRITERS: dict[str, Callable[[Dataset, BinaryIO], None]] = {
+_WRITERS: dict[str, Callable[[RecordSet, BinaryIO], None]] = {
     "json": _write_json,
     "jsonl": _write_jsonl,
     "csv": _write_csv,

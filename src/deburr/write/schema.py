@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, WithJsonSchema
 
 from deburr.dataset import Column
 
+DIALECT: dict[str, Any] = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 _TYPES: dict[str, Any] = {
     "text": str,
     "boolean": bool,
@@ -39,4 +40,4 @@ def record_model(columns: tuple[Column, ...]) -> type[BaseModel]:
 
 
 def json_schema(model: type[BaseModel]) -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
+    return DIALECT | model.model_json_schema()

@@ -10,7 +10,7 @@ import polars as pl
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from deburr.dataset import Column, Dataset
+from deburr.dataset import Column, RecordSet
 from deburr.errors import OutputError
 from deburr.write.json_text import json_source
 
@@ -22,7 +22,7 @@ _FIRST_DAY = date(1900, 3, 1)  # spreadsheets disagree about earlier days
 _ELSEWHERE = "Write Parquet, CSV or JSON instead."
 
 
-def write_xlsx(dataset: Dataset, file: BinaryIO) -> None:
+def write_xlsx(dataset: RecordSet, file: BinaryIO) -> None:
     for count, limit, what in (
         (dataset.height, MAX_ROWS, "records"),
         (len(dataset.columns), MAX_COLUMNS, "columns"),
@@ -63,7 +63,7 @@ class _Sink:
 
 
 class _Sheet:
-    def __init__(self, workbook: Workbook, dataset: Dataset) -> None:
+    def __init__(self, workbook: Workbook, dataset: RecordSet) -> None:
         self._columns = dataset.columns
         self._sheet = workbook.add_worksheet("clean")
         self._day = workbook.add_format({"num_format": "yyyy-mm-dd"})

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from deburr.dataset import Dataset
+from deburr.dataset import RecordSet
 from deburr.write.database.session import LoadRefused, Session, State, kind_of, listed, quoted
 
 _SAME_ID = "old._id = new._id"
@@ -13,7 +13,11 @@ class Load:
     """One load, within the session's transaction. In its SQL, `old` is the table's own row."""
 
     def __init__(
-        self, session: Session, dataset: Dataset, earlier: State | None, published: Collection[str]
+        self,
+        session: Session,
+        dataset: RecordSet,
+        earlier: State | None,
+        published: Collection[str],
     ) -> None:
         self._session, self._dataset = session, dataset
         self._declared = session.columns()

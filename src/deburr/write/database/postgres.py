@@ -8,7 +8,7 @@ import polars as pl
 import psycopg
 from psycopg import errors, sql
 
-from deburr.dataset import Dataset
+from deburr.dataset import RecordSet
 from deburr.write.database.session import (
     LOCK_SECONDS,
     LoadRefused,
@@ -117,7 +117,7 @@ class _Session(Session):
         comment = sql.quote("\n".join(filter(None, lines)), self.connection)
         self.execute(f"COMMENT ON TABLE {self.table} IS {comment}")
 
-    def copy(self, dataset: Dataset, exact: Mapping[str, str], into: str) -> None:
+    def copy(self, dataset: RecordSet, exact: Mapping[str, str], into: str) -> None:
         for column in dataset.columns:
             _check_length(column.name)
         kinds = list(map(kind_of, dataset.columns))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import msgspec
 import polars as pl
 
-from deburr.dataset import Column, Dataset
+from deburr.dataset import Column, RecordSet
 from deburr.write.json_text import INSTANT_FORMAT, json_source, values_of
 
 LOCK_SECONDS = 60
@@ -51,7 +51,7 @@ class Session(ABC):
         return name
 
     def exact_columns(
-        self, dataset: Dataset, earlier: Mapping[str, str], taken: Iterable[str]
+        self, dataset: RecordSet, earlier: Mapping[str, str], taken: Iterable[str]
     ) -> dict[str, str]:
         """For each decimal column that the database may round, the name of one for its text."""
         return {}
@@ -79,7 +79,7 @@ class Session(ABC):
     def write_state(self, state: State) -> None: ...
 
     @abstractmethod
-    def copy(self, dataset: Dataset, exact: Mapping[str, str], into: str) -> None:
+    def copy(self, dataset: RecordSet, exact: Mapping[str, str], into: str) -> None:
         """Appends the rows to a table that has the dataset's columns and then the exact ones."""
 
     @abstractmethod

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import polars as pl
 
-from deburr.dataset import Dataset
+from deburr.dataset import RecordSet
 from deburr.write.database import sqlite_keys
 from deburr.write.database.session import (
     LOCK_SECONDS,
@@ -69,7 +69,7 @@ class _Session(Session):
         return kind == "decimal" and declared == "TEXT"
 
     def exact_columns(
-        self, dataset: Dataset, earlier: Mapping[str, str], taken: Iterable[str]
+        self, dataset: RecordSet, earlier: Mapping[str, str], taken: Iterable[str]
     ) -> dict[str, str]:
         fields = {self.key(column.name) for column in dataset.columns}
         used, exact = {*fields, *taken, *map(self.key, earlier.values())}, {}
@@ -107,7 +107,7 @@ class _Session(Session):
         self.execute(f"CREATE TABLE IF NOT EXISTS {_STATES} ({columns})")
         self.execute(f"REPLACE INTO {_STATES} VALUES (?, ?)", self.name, encode_state(state))
 
-    def copy(self, dataset: Dataset, exact: Mapping[str, str], into: str) -> None:
+    def copy(self, dataset: RecordSet, exact: Mapping[str, str], into: str) -> None:
         marks = ", ".join("?" * (len(dataset.columns) + len(exact)))
         decimals = [at for at, column in enumerate(dataset.columns) if column.name in exact]
         for frame in dataset.batches():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from typing import ClassVar, NamedTuple
 
-from deburr.dataset import Dataset
+from deburr.dataset import RecordSet
 from deburr.errors import OutputError
 from deburr.write.database.load import Load
 from deburr.write.database.session import Session, State
@@ -36,7 +36,7 @@ class Table(ABC):
 
     @contextmanager
     def loading(
-        self, dataset: Dataset, owner: Owner, run: str, published: Collection[str] = ()
+        self, dataset: RecordSet, owner: Owner, run: str, published: Collection[str] = ()
     ) -> Iterator[None]:
         """Loads the dataset on entry, and commits it if the block ends without an exception.
 

@@ -1,0 +1,298 @@
+"""Reads one field for a whole batch.
+
+Each segment has its own locations for the field. The first locations of all segments are read
+together, as far as they are read alike. Then come the second ones, for the records that still have
+no value, and so on. So the cost of a batch does not grow with its number of sources.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from deburr.clean.field import Field, Rewrite, SourceField
+from deburr.clean.hooks import Supplied, merged_supplies, node_for, run_hooks, supplied_by
+from deburr.clean.locate import Location, at_path, constant, per_record
+from deburr.clean.nodes import Node
+from deburr.clean.problems import Problems
+from deburr.clean.read_location import (
+    Evidence,
+    LocationResult,
+    Method,
+    read_location,
+    refused_values,
+)
+from deburr.clean.working import Segment, WorkingBatch
+from deburr.dataset import DTYPES
+from deburr.fields.base import Now
+from deburr.fields.evaluate import Evaluator, Refusal
+from deburr.fields.survey import EXAMPLES, Tallies, Tally
+from deburr.read.batch import Cells
+from deburr.series.decimals import plain_values
+from deburr.series.distinct import Distinct, coded, first_in_order
+from deburr.series.rows import Columns, Mask, Positions, coalesced, index, is_null, overlaid
+from deburr.values.settings import OPEN
+
+_MISFIT = Refusal(
+    "wrong_structure", "a value stands where an object belongs", "check the path in map"
+)
+
+
+class Candidate(NamedTuple):
+    """A location of one segment, and how to read it."""
+
+    segment: Segment
+    location: Location
+    method: Method
+
+
+class FieldResult(NamedTuple):
+    values: Columns  # the type's columns and `raw`, before rounding and checks
+    problems: list[Problems]
+    supplied: Supplied  # what its hooks gave to other fields
+    tallies: dict[Segment, Tallies]
+    paths: "_Paths"
+
+
+def candidates_of(
+    segment: Segment,
+    source_field: SourceField,
+    locations: Sequence[Location],
+    shared: Collection[str] = (),
+) -> list[Candidate]:
+    """How to read each location. `shared` has the paths that another field of the type reads too."""
+    field, candidates = source_field.field, []
+    conventions = tuple(sorted(segment.conventions.get(field.name, {}).items()))
+    siblings = _siblings(segment, source_field, locations)
+    for location in locations:
+        ignored = field.type.sharing_codes if location.path in shared else ()
+        is_input = location.origin == "input"
+        rewrite = (
+            source_field.rewrite
+            if is_input
+            else source_field.rewrite._replace(replace=(), extract=None)
+        )
+        choose = partial(
+            source_field.evaluator, location.label, conventions, location.origin == "default"
+        )
+        for evaluator, own in _by_evaluator(location, siblings, choose):
+            method = Method(evaluator, rewrite, ignored, bool(field.before) and is_input)
+            candidates.append(Candidate(segment, own, method))
+    return candidates
+
+
+def _siblings(
+    segment: Segment, source_field: SourceField, locations: Sequence[Location]
+) -> tuple[list[str | None], Positions] | None:
+    """What each record has under the first of the type's sibling keys, as distinct texts."""
+    field = source_field.field
+    paths = field.type.sibling_keys([one.path for one in locations], source_field.settings)
+    found = [one for path in paths for one in at_path(segment.record, path)]
+    if not found or not locations or field.spec.is_list:
+        return None
+    texts = per_record(found[0].node.leaves, segment.height, " ", source_field.markers)
+    for one in found[1:]:
+        texts = coalesced(
+            texts, per_record(one.node.leaves, segment.height, " ", source_field.markers)
+        )
+    labels, codes = coded(texts)
+    return [None, *labels], codes + 1
+
+
+def _by_evaluator(
+    location: Location,
+    siblings: tuple[list[str | None], Positions] | None,
+    choose: "partial[Evaluator]",
+) -> Iterator[tuple[Evaluator, Location]]:
+    """Split a location where its records' siblings call for different parsers."""
+    if siblings is None:
+        yield choose(None), location
+        return
+    labels, codes = siblings
+    groups: dict[Evaluator, list[int]] = {}
+    for code in np.flatnonzero(np.bincount(codes)).tolist():
+        groups.setdefault(choose(labels[code]), []).append(code)
+    for number, (evaluator, own) in enumerate(groups.items()):
+        node = location.node.of_records(np.isin(codes, own)) if len(groups) > 1 else location.node
+        yield evaluator, location._replace(node=node, misfits=() if number else location.misfits)
+
+
+class _Paths:
+    """Tells at which path each record had a field."""
+
+    def __init__(self, name: str, height: int) -> None:
+        self._paths, self._chosen = [name], np.zeros(height, np.uint32)
+
+    def note(self, path: str, rows: Positions) -> None:
+        self._chosen[rows] = len(self._paths)
+        self._paths.append(path)
+
+    def __call__(self, rows: Positions) -> pl.Series:
+        return pl.Series(self._paths, dtype=pl.String)[index(self._chosen[rows])]
+
+
+class FieldReader:
+    """Gathers one field's values for a batch, location by location."""
+
+    def __init__(self, field: Field, batch: WorkingBatch) -> None:
+        self._field, self._batch = field, batch
+        self._pieces: list[tuple[Positions, Columns]] = []
+        self._is_open = np.ones(batch.height, bool)
+        self._has_raw = np.zeros(batch.height, bool)
+        self._misfits: list[tuple[Problems, Mask]] = []  # each with those of its rows that count
+        self._result = FieldResult({}, [], {}, {}, _Paths(field.name, batch.height))
+
+    def read(self, candidates: Sequence[Sequence[Candidate]]) -> FieldResult:
+        """`candidates` has each segment's, in the order to try."""
+        field, result = self._field, self._result
+        for rank in range(max(map(len, candidates), default=0)):
+            groups: dict[Method, list[Candidate]] = {}
+            for own in candidates:
+                if rank < len(own) and (not rank or self._is_open[own[0].segment.rows].any()):
+                    groups.setdefault(own[rank].method, []).append(own[rank])
+            for method, members in groups.items():
+                self._read_together(members, method, is_first=not rank)
+        result.problems.extend(block.only(is_kept) for block, is_kept in self._misfits)
+        values = self._values()
+        if field.spec.default is not None:
+            values = self._with_default(values)
+        result = result._replace(values=values)
+        return _after_hooks(field, result, self._batch) if field.after else result
+
+    def _read_together(self, members: list[Candidate], method: Method, *, is_first: bool) -> None:
+        segments, result = [member.segment for member in members], self._result
+        rows = np.concatenate([np.arange(s.start, s.start + s.height) for s in segments])
+        node = Node.stacked([m.location.node for m in members], [s.height for s in segments])
+        is_open = self._is_open[rows]
+        read = read_location(
+            self._field,
+            node if is_first else node.of_records(is_open),
+            method,
+            len(rows),
+            self._now(rows),
+        )
+        has_raw = ~is_null(read.values["raw"])
+        takes = (
+            is_open if is_first else is_open & (read.is_present | (has_raw & ~self._has_raw[rows]))
+        )
+        for (
+            block,
+            is_kept,
+        ) in self._misfits:  # an earlier location's do not count if this one is taken
+            is_kept &= ~np.isin(block.rows, rows[takes])
+        start = 0
+        for segment, location, _ in members:
+            taken = np.flatnonzero(takes[start : (start := start + segment.height)]) + segment.start
+            result.paths.note(location.path, taken)
+            self._note_misfits(segment, location)
+        for block in read.problems:
+            result.problems.append(
+                block._replace(rows=rows[block.rows], path=result.paths(rows[block.rows]))
+            )
+        if is_first:
+            self._pieces.append((rows, read.values))
+        else:
+            at = index(np.flatnonzero(takes))
+            self._pieces.append(
+                (rows[takes], {name: column[at] for name, column in read.values.items()})
+            )
+        self._is_open[rows] = is_open & ~read.is_present
+        self._has_raw[rows] |= has_raw
+        self._tally(read.evidence, segments)
+        merged_supplies(result.supplied, read.supplied, rows)
+
+    def _now(self, rows: Positions) -> Now:
+        now = self._batch.now
+        return (
+            now[index(rows)]
+            if isinstance(now, pl.Series) and self._field.type.uses_fetch_time
+            else now
+        )
+
+    def _note_misfits(self, segment: Segment, location: Location) -> None:
+        for node in location.misfits:
+            assert node.rows is not None
+            rows, field = node.rows.to_numpy() + segment.start, self._field
+            block = Problems(
+                rows, field.name, field.effect, [_MISFIT], None, location.path, node.text
+            )
+            self._misfits.append((block, self._is_open[rows]))
+
+    def _tally(self, evidence: Evidence, segments: list[Segment]) -> None:
+        """Count each segment's answers to the survey's questions."""
+        votes, distinct, node = evidence
+        if not (asked := {question: own for question, own in votes.items() if own.count()}):
+            return
+        bounds = np.cumsum([0, *(segment.height for segment in segments)])
+        bounds = (
+            bounds if node.rows is None else np.searchsorted(node.rows.to_numpy(), bounds)
+        ).tolist()
+        for question, own in asked.items():
+            answers, codes = coded(own)
+            codes, quotes = (
+                distinct.spread_array(codes + 1, 0),
+                question not in self._field.type.counted_only,
+            )
+            for segment, start, stop in zip(segments, bounds, bounds[1:], strict=False):
+                tally, part = Tally(), codes[start:stop]
+                for code, count in enumerate(np.bincount(part).tolist()):
+                    if code and count:
+                        tally.votes[answer := answers[code - 1]] = count
+                        if quotes and answer != OPEN:
+                            texts = node.text.slice(start, stop - start).filter(
+                                pl.Series(part == code)
+                            )
+                            tally.examples[answer] = first_in_order(texts, EXAMPLES)
+                self._result.tallies.setdefault(segment, {}).setdefault(question, Tally()).add(
+                    tally
+                )
+
+    def _values(self) -> Columns:
+        field, height = self._field, self._batch.height
+        if len(self._pieces) == 1 and len(self._pieces[0][0]) == height:
+            return self._pieces[0][1]
+        kinds = {"value": field.type.kind, **field.type.extra_columns}
+        dtypes = {
+            n: pl.List(DTYPES[k]) if field.spec.is_list else DTYPES[k] for n, k in kinds.items()
+        }
+        return overlaid(self._pieces, dtypes | {"raw": pl.String}, height)
+
+    def _with_default(self, values: Columns) -> Columns:
+        """Give the default to the records that state no value. An unreadable one is a value."""
+        field, is_absent = self._field, is_null(values["value"])
+        for block in self._result.problems:
+            is_absent[block.rows] = False
+        self._is_open, self._pieces = is_absent, [(np.arange(len(is_absent)), values)]
+        groups: dict[Method, list[Candidate]] = {}
+        for segment in self._batch.segments:
+            if is_absent[segment.rows].any():
+                node = constant(field.spec.default, segment.height)
+                default = Location("", node, label=None, origin="default")
+                for one in candidates_of(segment, segment.schema.fields[field.name], [default]):
+                    groups.setdefault(one.method, []).append(one)
+        for method, members in groups.items():
+            self._read_together(members, method, is_first=False)
+        return self._values() | {"raw": values["raw"]}
+
+
+def read_final(field: Field, node: Node, height: int) -> LocationResult:
+    """Read values that a hook gave in the field's own terms."""
+    rewrite = Rewrite(separator=field.spec.separator if field.spec.is_list else None)
+    return read_location(
+        field, node, Method(field.evaluator(field.final_context), rewrite), height, None
+    )
+
+
+def _after_hooks(field: Field, result: FieldResult, batch: WorkingBatch) -> FieldResult:
+    values, raw = result.values, result.values["raw"]
+    outcome = run_hooks(field.after, plain_values(values["value"]), field.name, field.config.fields)
+    read, each = read_final(field, node_for(outcome.values), batch.height), Distinct(raw, None)
+    result.problems.extend(
+        read.problems + refused_values(field, outcome.refusals, each, Node(Cells(raw)))
+    )
+    supplied = supplied_by(outcome.others, each, None)
+    return result._replace(
+        values=values | {"value": read.values["value"]}, supplied=result.supplied | supplied
+    )

@@ -1,0 +1,239 @@
+"""Reads the values at one location as a field: rewrite, drop markers, hooks, parse, per record."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from deburr.clean.field import Field, Rewrite, marker_pattern
+from deburr.clean.hooks import HOOK_FAILED, Supplied, cells_for, run_hooks, supplied_by
+from deburr.clean.nodes import Node, Texts
+from deburr.clean.problems import Effect, Problems
+from deburr.fields.base import Now
+from deburr.fields.evaluate import Evaluator, Refusal
+from deburr.read.batch import Cells
+from deburr.series.distinct import Distinct
+from deburr.series.rows import (
+    FEW,
+    Columns,
+    Mask,
+    aligned,
+    index,
+    is_null,
+    is_true,
+    nulled,
+    numbered,
+)
+
+_OBJECT = Refusal(
+    "wrong_structure", "an object stands where a value belongs", "give the path to the value in map"
+)
+
+
+class Method(NamedTuple):
+    """How to read a location. The locations of all sources with one method are read as one."""
+
+    evaluator: Evaluator
+    rewrite: Rewrite = Rewrite()
+    ignored: tuple[str, ...] = ()  # the refusals that are no complaint here
+    has_hooks: bool = False
+
+
+class Evidence(NamedTuple):
+    """What the values show to the survey, before a record's several values are merged."""
+
+    votes: Columns  # by question, for each distinct value
+    distinct: Distinct
+    node: Node
+
+
+class LocationResult(NamedTuple):
+    """The values at a location, with one row for each record."""
+
+    values: Columns  # the type's columns, and `raw`
+    is_present: Mask  # the record says something there, though it may be unreadable
+    problems: list[Problems]
+    evidence: Evidence
+    supplied: Supplied
+
+
+def read_location(
+    field: Field, node: Node, method: Method, height: int, now: Now
+) -> LocationResult:
+    whole, rewrite = node, method.rewrite
+    node = node.leaves if field.type.kind == "text" and not field.spec.is_list else node.opened
+    if rewrite.separator:
+        node = _split(
+            _rewritten(node.texts(field.type.is_verbatim), rewrite), node, rewrite.separator
+        )
+        method = method._replace(rewrite=Rewrite(missing=rewrite.missing))
+    result = _read_values(field, node, method, now)
+    if field.spec.is_list:
+        return _as_lists(result, node, height, whole)
+    return result if node.rows is None else _as_single(field, result, node.rows, height)
+
+
+def _read_values(field: Field, node: Node, method: Method, now: Now) -> LocationResult:
+    """Read each distinct value once. The result has a row for each of the node's values."""
+    distinct, texts, is_json = _rewritten(node.texts(field.type.is_verbatim), method.rewrite)
+    if not field.type.uses_fetch_time:
+        now = None
+    elif isinstance(now, pl.Series):  # then equal texts may mean different things
+        now = now if node.rows is None else now[node.rows]
+        texts, is_json = (
+            distinct.spread(texts),
+            None if is_json is None else distinct.spread(is_json),
+        )
+        distinct = Distinct(node.text, None)
+    texts = _without_markers(texts, method)
+    is_present, refusals = ~is_null(texts), dict[int, Refusal]()
+    if is_json is not None:
+        is_json = is_json.fill_null(False) if is_json.null_count() else is_json
+        is_object = is_true(is_json & texts.str.starts_with("{"))
+        refusals, texts = (
+            dict.fromkeys(np.flatnonzero(is_object).tolist(), _OBJECT),
+            nulled(texts, is_object),
+        )
+    supplied: Supplied = {}
+    if method.has_hooks:
+        outcome = run_hooks(field.before, texts.to_list(), field.name, field.config.fields)
+        texts, is_json = cells_for(outcome.values)
+        texts, refusals = nulled(texts, texts == ""), refusals | outcome.refusals
+        supplied = supplied_by(outcome.others, distinct, node.rows)
+    values, votes, refused = method.evaluator.evaluate(texts, is_json, now)
+    refusals |= {
+        at: refusal for at, refusal in refused.items() if refusal.code not in method.ignored
+    }
+    if method.ignored or method.evaluator.parser.may_find_nothing:  # another location may have it
+        is_present = ~is_null(values["value"])
+        is_present[list(refusals)] = True
+    return LocationResult(
+        {name: distinct.spread(column) for name, column in values.items()} | {"raw": node.text},
+        distinct.spread_array(is_present, False),
+        refused_values(field, refusals, distinct, node) if refusals else [],
+        Evidence(votes, distinct, node),
+        supplied,
+    )
+
+
+def _without_markers(texts: pl.Series, method: Method) -> pl.Series:
+    """Set the texts that stand for no value to null."""
+    parser, own = method.evaluator.parser, method.rewrite.missing
+    suspects = texts
+    if len(texts) > 5 * FEW:
+        suspects = texts.filter(texts.str.contains(marker_pattern(parser.markers, own))).unique()
+    usual, listed = parser.markers, suspects.to_list()
+    markers = {
+        text
+        for text in listed
+        if text is not None
+        and ((low := text.lower()) in own or (low in usual and parser.says_nothing(text)))
+    }
+    if not markers:
+        return texts
+    if suspects is texts:
+        return pl.Series([None if text in markers else text for text in listed], dtype=pl.String)
+    return nulled(texts, texts.is_in(markers))
+
+
+def _rewritten(texts: Texts, rewrite: Rewrite) -> Texts:
+    text = texts.cleaned
+    if not (rewrite.replace or rewrite.extract):
+        return texts
+    for pattern, replacement in rewrite.replace:
+        literal_dollars = replacement.replace("$", "$$")
+        text = text.str.replace_all(pattern, re.sub(r"\\(\d)", r"${\1}", literal_dollars))
+    if rewrite.extract:
+        groups = text.str.extract_groups(f"({rewrite.extract})").struct.unnest()
+        text = groups.select(pl.coalesce(groups.columns[1:] or groups.columns)).to_series()
+    is_json = None if texts.is_json is None else texts.is_json & (text == texts.cleaned)
+    return Texts(texts.raw, text.str.strip_chars(), is_json)
+
+
+def _split(texts: Texts, node: Node, separator: str) -> Node:
+    """Cut each text into the items of a list."""
+    rows = numbered(len(node.text)) if node.rows is None else node.rows
+    is_json = pl.lit(False if texts.is_json is None else texts.raw.spread(texts.is_json)).fill_null(
+        False
+    )
+    text = pl.col("text")
+    split = text.str.split(separator)
+    if separator == ",":  # in `38, 38,5, 39` one comma is a decimal mark
+        marked = text.str.replace_all(r"(\D),|,(\D)", "${1}\x1f${2}").str.split("\x1f")
+        split = pl.when(text.str.contains(", ")).then(marked).otherwise(split)
+    parts = pl.when(is_json).then(pl.concat_list(text)).otherwise(split)
+    frame = pl.DataFrame({"row": rows, "text": texts.raw.spread(texts.cleaned)})
+    frame = frame.with_columns(text=parts, is_json=is_json).explode("text")
+    return Node(Cells(frame["text"], frame["is_json"]), frame["row"])
+
+
+def refused_values(
+    field: Field, refusals: dict[int, Refusal], distinct: Distinct, node: Node
+) -> list[Problems]:
+    """A problem for each value whose distinct text was refused. A hook's failure always rejects."""
+    problems = []
+    effects: dict[Effect, dict[int, Refusal]] = {}
+    for at, refusal in refusals.items():
+        effects.setdefault("reject" if refusal.code == HOOK_FAILED else field.effect, {})[at] = (
+            refusal
+        )
+    for effect, own in effects.items():
+        which = np.full(len(distinct.values), -1)
+        which[list(own)] = np.arange(len(own))
+        which = distinct.spread_array(which, -1)
+        failing = np.flatnonzero(which >= 0)
+        rows = failing if node.rows is None else node.rows.to_numpy()[failing]
+        value = node.text[index(failing)]
+        problems.append(
+            Problems(rows, field.name, effect, [*own.values()], which[failing], value=value)
+        )
+    return problems
+
+
+def _frame(result: LocationResult, rows: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame(result.values | {"present": pl.Series(result.is_present), "row": rows})
+
+
+def _per_record(result: LocationResult, frame: pl.DataFrame, height: int) -> LocationResult:
+    """The result with the values of a frame that has at most one row for each record."""
+    is_present = np.zeros(height, bool)
+    is_present[frame["row"].to_numpy()] = frame["present"].to_numpy()
+    order = aligned(numbered(frame.height), frame["row"], height)
+    return result._replace(
+        values={name: frame[name][order] for name in result.values}, is_present=is_present
+    )
+
+
+def _as_lists(result: LocationResult, node: Node, height: int, whole: Node) -> LocationResult:
+    frame = _frame(result, numbered(height) if node.rows is None else node.rows)
+    lists = pl.exclude("row", "present", "raw").filter(pl.col("value").is_not_null())
+    raw = pl.col("raw").drop_nulls().str.join(" | ")
+    grouped = frame.group_by("row").agg(lists, pl.col("present").any(), raw).filter("present")
+    result = _per_record(result, grouped, height)
+    return (
+        result
+        if whole.rows is not None
+        else result._replace(values=result.values | {"raw": whole.text})
+    )
+
+
+def _as_single(
+    field: Field, result: LocationResult, rows: pl.Series, height: int
+) -> LocationResult:
+    """Take a list for its element, where all that say anything say the same."""
+    frame = _frame(result, rows)
+    if rows.n_unique() == len(rows):
+        return _per_record(result, frame, height)
+    frame = frame.sort("present", descending=True, maintain_order=True)
+    compared = ["row", *field.type.extra_columns, "value"]
+    stated = frame.filter("present").unique(compared, maintain_order=True)
+    clashing = stated.filter(pl.col("row").is_duplicated()).group_by("row", maintain_order=True)
+    if (shown := clashing.agg(pl.col("raw").str.join(" | "))).height:
+        hint = "take one with [0] after its path, or use join or list: true"
+        refusal = Refusal("several_values", "a list of different values", hint)
+        rows_at = shown["row"].to_numpy()
+        result.problems.append(
+            Problems(rows_at, field.name, field.effect, [refusal], value=shown["raw"])
+        )
+    return _per_record(result, frame.unique("row", keep="first"), height)

@@ -1,0 +1,125 @@
+"""A config, made ready to clean with: its fields, rules and keys, and each source's share."""
+
+import pickle
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+from uuid import UUID, uuid4
+
+from deburr.clean.fetch_time import FetchTime, fetch_time_field
+from deburr.clean.field import Field, SourceField
+from deburr.clean.keys import Keys
+from deburr.clean.rules import Rules
+from deburr.config.model import Config
+from deburr.config.plugins import Plugins
+from deburr.dataset import Column
+
+ORIGIN = (
+    Column("_source", "text", required=True),
+    Column("_file", "text"),
+    Column("_row", "integer", required=True, description="The record's number in its file, from 1"),
+    Column("_fetched_at", "datetime"),
+    Column("_warnings", "text", is_list=True, required=True),
+)
+
+
+class Schema:
+    """All that is needed to clean a batch. It never changes, so threads share it.
+
+    Building it raises ConfigError for all that can be known to be wrong without data.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self.config, self._token = config, uuid4()
+        self.plugins = plugins = Plugins(config)
+        self.fields = {n: Field(n, spec, config, plugins) for n, spec in config.fields.items()}
+        # Those that are read from the input. The ones with hooks may fill the rest, so they go first.
+        self.read_fields = sorted(
+            (field for field in self.fields.values() if not field.spec.compute),
+            key=lambda field: not (field.before or field.after),
+        )
+        self.fetch_time = fetch_time_field(config, plugins)
+        self.before = plugins.hooks(config.before, ("before",))
+        self.after = plugins.hooks(config.after, ("after",))
+        self.columns = self._columns()
+        self.output_columns = [*self.columns.values(), *self._later_columns()]
+        self.rules = Rules(config, self.fields, self.columns)
+        self.keys = Keys(config, self.fields)
+        self._sources = {name: SourceSchema(self, name) for name in ("", *config.sources)}
+        self._check()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let another process build its own, once."""
+        return _rebuilt, (self._token, pickle.dumps(self.config))
+
+    @property
+    def files(self) -> list[Path]:
+        """The user's files that this was built from."""
+        origin, of_fields = self.config.origin, chain(*(f.files for f in self.fields.values()))
+        return list(
+            dict.fromkeys(
+                filter(None, [origin.path, *origin.files, *of_fields, *self.plugins.files])
+            )
+        )
+
+    def source(self, name: str) -> "SourceSchema":
+        """The sources that the config does not list all share one."""
+        return self._sources.get(name) or self._sources[""]
+
+    def _columns(self) -> dict[str, Column]:
+        columns: dict[str, Column] = {}
+        for field in self.fields.values():
+            for column in field.columns.values():
+                if columns.setdefault(column.name, column) is not column:
+                    raise self.config.mistake(
+                        field.location, f"two columns would be called {column.name}"
+                    )
+        if "keep" in (
+            self.config.extra,
+            *(source.extra for source in self.config.sources.values()),
+        ):
+            columns["_extra"] = Column("_extra", "json", description="The keys that no field takes")
+        return columns | {column.name: column for column in ORIGIN}
+
+    def _later_columns(self) -> Iterator[Column]:
+        """The columns that the stages after cleaning add."""
+        yield Column("_id", "text", required=True, description="The same from night to night")
+        yield Column("_first_seen", "datetime")
+        if self.config.link:
+            yield Column(
+                "_group", "text", required=True, description="The _id of one of the item's records"
+            )
+            yield Column("_match_score", "decimal")
+        if self.config.health.on_failure == "keep_last":
+            yield Column("_stale", "boolean", required=True, description="From an earlier run")
+
+    def _check(self) -> None:
+        for name, field in self.fields.items():
+            if field.spec.default is not None:
+                field.constant(field.spec.default, "default")
+            if name in self.config.outliers and (
+                field.spec.is_list or field.type.kind != "decimal"
+            ):
+                raise self.config.mistake(("outliers", name), "only a number can be an outlier")
+
+
+@lru_cache(maxsize=4)
+def _rebuilt(token: UUID, config: bytes) -> Schema:
+    return Schema(pickle.loads(config))
+
+
+class SourceSchema:
+    """The fields as one source gives them, and where it has its fetch time."""
+
+    def __init__(self, schema: Schema, name: str) -> None:
+        self.spec = schema.config.source(name)
+        self.fields = {
+            field.name: SourceField(field, self.spec, name) for field in schema.read_fields
+        }
+        try:
+            self.fetch_time = FetchTime(schema.fetch_time, self.spec)
+        except ValueError as error:
+            location = ("sources", name, "fetched_at") if name else ("fetched_at",)
+            raise schema.config.mistake(location, str(error)) from None

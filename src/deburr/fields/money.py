@@ -1,0 +1,217 @@
+"""The type `money`: a price, with its currency and tax status."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar
+
+import polars as pl
+
+from deburr.config.parsing import Currency, Parsing
+from deburr.dataset import DECIMAL, Kind
+from deburr.errors import ParseError
+from deburr.fields.amount import AmountParser, RoundedAmountType
+from deburr.fields.base import NOTHING, Fix, ParseContext, Parsed
+from deburr.fields.survey import Decision, Finding, Survey
+from deburr.locales.currencies import current_codes, region_currency, units_per_euro
+from deburr.locales.resolve import resolve_locale
+from deburr.locales.site_words import key_names
+from deburr.series.decimals import literal
+from deburr.values import money
+from deburr.values.amount import ParsedAmount
+from deburr.values.lexicon import Tokens
+from deburr.values.money import MoneyReader
+from deburr.values.price_terms import EACH
+from deburr.values.settings import OPEN, Settings
+from deburr.values.units import units_for
+
+_UNCLEAR = "?"  # stands for any text under a currency key that names no single currency
+_LONGEST_CURRENCY = 40  # characters
+
+
+class Money(RoundedAmountType):
+    value_name = "amount"
+    python_types = (money.Money,)
+    site_settings = ("locale", "decimal", "currency", "tax")
+    questions = ("decimal", "currency", "assumed currency")
+    counted_only = ("currency", "assumed currency")
+    possible_parts: ClassVar[dict[str, Kind]] = {
+        "max": "decimal",
+        "bound": "text",
+        "per": "text",
+        "count": "integer",
+    }
+    is_price = True
+    is_measured = True
+    is_varied = True
+
+    per: str | None = None
+    limits_in: Currency | None = None
+
+    def parser(self, context: ParseContext) -> "MoneyParser":
+        return MoneyParser(self, context)
+
+    def narrowed(self, context: ParseContext) -> ParseContext:
+        """A currency comes from the config, else the key's name, else the record's currency key."""
+        narrowed = super().narrowed(context)
+        settings, key = narrowed.settings._replace(per=self.per), context.key
+        currency = settings.currency or (currency_named(key, settings) if key else None)
+        if stated := None if currency else context.sibling:
+            currency = currency_named(stated[:_LONGEST_CURRENCY].upper(), settings)
+        return narrowed._replace(
+            settings=settings._replace(
+                currency=currency, scale=_scale_named(key, settings) if key else 0
+            ),
+            sibling=_UNCLEAR if stated and not currency else None,
+        )
+
+    @classmethod
+    def options_for(cls, annotation: Any) -> dict[str, Any] | None:
+        return cls.keeping_all() if annotation is money.Money else None
+
+    @property
+    def extra_columns(self) -> dict[str, Kind]:
+        return {"currency": "text", "tax": "text", **super().extra_columns}
+
+    @property
+    def comparable_within(self) -> tuple[str, ...]:
+        return ("currency", "per") if "per" in self.parts else ("currency",)
+
+    def limit(self, field: str, value: Decimal) -> tuple[pl.Expr, str] | None:
+        if not (own := self.limits_in) or not value:
+            return None
+        limits = {
+            code: value * units_per_euro(code) / units_per_euro(own) for code in current_codes()
+        }
+        scaled = {code: limit for code, limit in limits.items() if limit != value}
+        by_currency = pl.col(f"{field}_currency").replace_strict(
+            list(scaled), pl.Series(list(scaled.values()), dtype=DECIMAL), default=literal(value)
+        )
+        return by_currency, f" {own} or its like"
+
+    def computed_columns(self, parsing: Parsing) -> dict[str, tuple[Any, bool]]:
+        """A computed price has the currency and tax of the first price in it."""
+        inherited = {"currency": (parsing.currency, True), "tax": (parsing.tax, True)}
+        return super().computed_columns(parsing) | inherited
+
+    def sibling_keys(self, paths: list[str], settings: Settings) -> Iterator[str]:
+        """The record's currency keys, nearest the price first."""
+        if not settings.currency:
+            names, parents = key_names("currency"), (path.rpartition(".")[0] for path in paths)
+            yield from (f"{path} {names[0]}" for path in paths)
+            yield from (f"{parent}.{name}" for parent in filter(None, parents) for name in names)
+            yield from names
+
+    def decide(self, survey: Survey, settings: Settings) -> Decision:
+        """A price without a sign takes its column's one currency, else its region's."""
+        conventions, findings = super().decide(survey, settings)
+        tally, regional = survey.own("currency"), _regional_currency(settings)
+        named = tally.proofs
+        only = next(iter(named)) if len(named) == 1 else None
+        if assumed := survey.own("assumed currency").votes.total():
+            evidence = (
+                "a sign that several currencies share; set currency or a locale with a region"
+            )
+            findings.append(Finding("currency", only, "usual", evidence, assumed))
+        if tally.waiting:
+            basis = "values" if only else "locale" if regional else "none"
+            evidence = f"{named[only]:,} prices name it" if only else "prices without a sign"
+            findings.append(Finding("currency", only or regional, basis, evidence, tally.waiting))
+        if only and only != regional:
+            conventions["currency"] = only
+        return Decision(conventions, findings)
+
+
+class MoneyParser(AmountParser[Money]):
+    reader_class = MoneyReader
+    reader: MoneyReader
+
+    @cached_property
+    def _usual_currency(self) -> str | None:
+        return dict(self.context.conventions).get("currency") or _regional_currency(self.settings)
+
+    def parse_unplanned(self, text: str, is_json: bool) -> Parsed:
+        try:
+            return super().parse_unplanned(text, is_json)
+        except ParseError as error:
+            if error.code == "on_request":
+                return NOTHING
+            raise
+
+    def accepted(self, text: str, amount: ParsedAmount[money.Money]) -> Parsed:
+        price = amount.value
+        self._check_terms(text, price)
+        if price.currency is None and self.context.sibling == _UNCLEAR:
+            message = "the record's currency is not clear"
+            raise ParseError("ambiguous_currency", text, message, "set currency or locale")
+        values, evidence = super().accepted(text, amount)
+        assumed = price.currency if price.assumed else None
+        return Parsed(
+            {**values, "currency": price.currency or self._usual_currency},
+            {**evidence, "currency": price.currency or OPEN, "assumed currency": assumed},
+        )
+
+    def _check_terms(self, text: str, price: money.Money) -> None:
+        kept, expected = self.type.parts, self.reader.expected
+        if price.count not in (None, 1) and "count" not in kept:
+            message = f"it is the price of {price.count}"
+            raise ParseError("multi_buy", text, message, "keep that with parts: [count]")
+        if expected and price.per not in (None, EACH, expected.name):
+            message = f"it is per {price.per}, not per {expected.name}"
+            hint = "to keep every period, set per: null and parts: [per]"
+            raise ParseError("wrong_period", text, message, hint)
+        if not expected and price.per not in (None, EACH) and "per" not in kept:
+            hint = f"expect that with per: {price.per}, or keep it with parts: [per]"
+            raise ParseError("unexpected_period", text, f"it is per {price.per}", hint)
+
+    def fixes(self, error: ParseError) -> Iterable[Fix]:
+        if error.code == "ambiguous_currency":
+            yield from (Fix(f"It is {code}", ("currency",), code, "map") for code in error.choices)
+        yield from super().fixes(error)
+
+    def whole_value(self, values: Mapping[str, Any], wanted: type) -> Any:
+        if wanted is not money.Money:
+            return values["value"]
+        beside = {name: values[name] for name in money.Money._fields[1:] if name in values}
+        return money.Money(values["value"], **beside)
+
+    def names_unit(self, text: str) -> bool:
+        return currency_named(text, self.settings) is not None
+
+
+def _regional_currency(settings: Settings) -> str | None:
+    return region_currency(resolve_locale(settings.locale).region) if settings.locale else None
+
+
+def _words(key: str, settings: Settings) -> Tokens:
+    words = re.sub(r"[_\s]+|(?<=[a-z])(?=[A-Z])", " ", key).strip()
+    return units_for(settings).cut(words, widely=False)
+
+
+def _scale_named(key: str, settings: Settings) -> int:
+    """The power of ten that a key gives its prices: 3 for `Price (k€)`, 0 for `grand_total`."""
+    tokens = _words(key, settings)
+    words = [at for at, token in enumerate(tokens) if token.is_word and "currency" not in token]
+    if not words:
+        return 0
+    before, last, after = (tokens.at(words[-1] + step) for step in (-1, 0, 1))
+    is_spelled = len(last.key) > 3 and before.key != "per"
+    if "cent" in last and is_spelled:
+        return -2
+    factor = last.meanings.get("magnitude", 1)
+    is_by_sign = "currency" in before or "currency" in after
+    is_initial = len(last.key) == 1 and factor > 10**6  # B is a variant as often as a billion
+    return len(str(factor)) - 1 if is_spelled or (is_by_sign and not is_initial) else 0
+
+
+@lru_cache(maxsize=1024)
+def currency_named(text: str, settings: Settings) -> str | None:
+    """The one currency that a key or a cell names, as `Price (₹)` and `price_eur` do."""
+    reader = MoneyReader(settings._replace(currency=None))
+    signs = [
+        token.meanings["currency"]
+        for token in _words(text, settings)
+        if "currency" in token and "unit" not in token and (len(token.key) > 1 or not token.is_word)
+    ]
+    return reader.currency_of(signs)[0] if signs else None

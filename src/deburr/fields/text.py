@@ -1,0 +1,57 @@
+"""The type `text`: repaired text, perhaps without tags, in a name's case or a known spelling."""
+
+from datetime import date
+from typing import Any, Literal
+
+import polars as pl
+
+from deburr.config.base import Lower
+from deburr.fields.base import NOTHING, Now, ParseContext, Parsed, Parser
+from deburr.fields.words import WordsType
+from deburr.values.names import tidy_name
+
+
+class Text(WordsType):
+    python_types = (str,)
+    is_varied = True
+
+    case: Lower[Literal["name"]] | None = None
+    strip_html: bool = False
+
+    def parser(self, context: ParseContext) -> "TextParser":
+        return TextParser(self, context)
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Tags have to go before entities are read, or `&lt;b&gt;` would become one."""
+        return self.strip_html
+
+    @property
+    def keeps_raw(self) -> bool:
+        return bool(self.case or self.vocabulary or self.strip_html)
+
+
+class TextParser(Parser[Text]):
+    def __init__(self, type: Text, context: ParseContext) -> None:
+        super().__init__(type, context)
+        self._known, self.is_trivial = type.known, not type.keeps_raw
+
+    def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
+        if self.type.strip_html:
+            from deburr.values.html import html_to_text  # lxml takes long to load
+
+            if self.says_nothing(text := html_to_text(text)):
+                return NOTHING
+        if self.type.case:
+            return Parsed({"value": tidy_name(text, self._known) or None})
+        known = self._known.lookup(text, self.settings.locale) if self._known else None
+        return Parsed({"value": known or text})
+
+    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+        return Parsed({"value": texts}) if self.is_trivial else None
+
+    def constant(self, text: str) -> Any:
+        return text
+
+    def is_missing(self, marker: str) -> bool:
+        return not self.type.has_term(marker, self.settings.locale)

@@ -1,0 +1,1 @@
+"""Helpers for Polars series: rows and masks, distinct values, decimals and text."""

@@ -1,0 +1,78 @@
+"""Frames by name, in memory or in a folder that every worker can reach."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from deburr.dataset import as_enum, unpacked
+from deburr.store.files import write_whole
+
+_SAMPLE = 1000
+
+
+class FrameStore(ABC):
+    @abstractmethod
+    def put(self, name: str, frame: pl.DataFrame) -> None: ...
+
+    @abstractmethod
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame: ...
+
+    def put_later(self, name: str, build: Callable[[], pl.DataFrame]) -> None:
+        """As `put`, for a frame that may never be asked for."""
+        self.put(name, build())
+
+    @abstractmethod
+    def remove(self, name: str) -> None: ...
+
+    def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        """As `get`, but text that repeats may be an Enum."""
+        return self.get(name, columns)
+
+
+class MemoryFrames(FrameStore):
+    def __init__(self) -> None:
+        self._frames: dict[str, pl.DataFrame | Callable[[], pl.DataFrame]] = {}
+
+    def put(self, name: str, frame: pl.DataFrame) -> None:
+        self._frames[name] = frame
+
+    def put_later(self, name: str, build: Callable[[], pl.DataFrame]) -> None:
+        self._frames[name] = build
+
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        if not isinstance(frame := self._frames[name], pl.DataFrame):
+            frame = self._frames[name] = frame()
+        return frame if columns is None else pl.DataFrame([frame[name] for name in columns])
+
+    def remove(self, name: str) -> None:
+        self._frames.pop(name, None)
+
+
+class FolderFrames(FrameStore):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def put(self, name: str, frame: pl.DataFrame) -> None:
+        frame, buffer = pl.DataFrame(list(map(_packed, frame))), io.BytesIO()
+        frame.write_parquet(buffer, compression="lz4", statistics=False)
+        write_whole(self.folder / f"{name}.parquet", buffer.getvalue())
+
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return unpacked(self.packed(name, columns))
+
+    def remove(self, name: str) -> None:
+        (self.folder / f"{name}.parquet").unlink(missing_ok=True)
+
+    def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return pl.read_parquet((self.folder / f"{name}.parquet").read_bytes(), columns=columns)
+
+
+def _packed(values: pl.Series) -> pl.Series:
+    """An Enum is faster to store, and lets a writer encode each of its texts once."""
+    if values.dtype != pl.String or len(values) < 2 * _SAMPLE or not values.count():
+        return values
+    texts = values.gather_every(len(values) // _SAMPLE).unique()
+    return as_enum(values, texts) if 4 * len(texts) < _SAMPLE else values

@@ -1,0 +1,176 @@
+"""A run's records, as they are stored in partitions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import polars as pl
+import polars_hash  # noqa: F401  # registers .bytes
+
+from deburr.clean.problems import PROBLEM
+from deburr.dataset import Column, RecordSet, unpacked
+from deburr.series.rows import FEW, repeated
+from deburr.store.frames import FrameStore
+from deburr.store.partition import Partition, partitions_of
+from deburr.store.record import Manifest, StoredSegment
+
+SURVIVOR = (
+    Column("_survivor_id", "text"),
+    Column("_survivor_source", "text"),
+    Column("_survivor_file", "text"),
+    Column("_survivor_row", "integer"),
+)
+REJECT = (
+    Column("source", "text"),
+    Column("file", "text"),
+    Column("row", "integer"),
+    Column("offset", "integer"),
+    Column("raw", "json"),
+    Column("problems", "json"),
+)
+REJECTS = {column.name: column.dtype for column in REJECT}
+REJECTS["problems"] = pl.List(pl.Struct(dict.fromkeys(PROBLEM, pl.String)))
+CHANGE = (Column("change", "text"), Column("_id", "text"), Column("_source", "text"))
+
+
+def hex_ids(ids: pl.Series) -> pl.Series:
+    """Ids as they are published: 16 hexadecimal digits."""
+    if len(ids) <= FEW:
+        return pl.Series("_id", [f"{one:016x}" for one in ids.to_list()], pl.String)
+    return ids.to_frame("_id").select(pl.first().bytes.to_be().bin.encode("hex")).to_series()  # type: ignore[attr-defined]
+
+
+class RunData(NamedTuple):
+    """Each partition has its `rows`, and beside them the `marks` that dedup and links gave them."""
+
+    storage: FrameStore
+    manifest: Manifest
+
+    @property
+    def partitions(self) -> list[Partition]:
+        """Those with the records that are published."""
+        return partitions_of(one for one in self.manifest.segments if one.is_published)
+
+    def marks(self, partition: Partition) -> pl.DataFrame:
+        return self.storage.get(f"marks/{partition.marks_name}")
+
+    def put_marks(self, partition: Partition, marks: pl.DataFrame) -> None:
+        self.storage.put(f"marks/{partition.marks_name}", marks)
+
+    def rows(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
+        """The valid records with their marks, duplicates included."""
+        columns = self._packed_rows(partition, names)
+        return unpacked(pl.DataFrame([column.alias(name) for name, column in columns.items()]))
+
+    def _packed_rows(self, partition: Partition, names: list[str] | None) -> dict[str, pl.Series]:
+        marks, first = self.marks(partition), partition.first
+        wanted = names and list(
+            {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}
+        )
+        rows = partition.own_rows(self.storage.packed(f"rows/{partition.name}", wanted))
+        columns = {column.name: column for column in (*rows.get_columns(), *marks.get_columns())}
+        if "_outliers" in columns:
+            columns["_warnings"] = columns["_warnings"].list.concat(columns["_outliers"])
+        return columns | {
+            "_id": hex_ids(marks["_key"]),
+            "_row": row_numbers(first, columns["_file"], columns["_row"]),
+            "_stale": repeated(first.is_stale, pl.Boolean, rows.height).alias("_stale"),
+        }
+
+    def clean(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
+        return unpacked(self._packed_clean(partition, names))
+
+    def _packed_clean(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
+        columns = self._packed_rows(partition, names)
+        frame = pl.DataFrame([columns[n] for n in names or [c.name for c in self.manifest.columns]])
+        return frame.filter(columns["_survivor_row"].is_null()) if partition.duplicates else frame
+
+    def duplicates(self, partition: Partition) -> pl.DataFrame:
+        rows = self.rows(partition).drop_nulls("_survivor_row")
+        survivor = rows.select(pl.coalesce(*{"_survivor"} & {*rows.columns}, "_key")).to_series()
+        rows = rows.with_columns(_survivor_id=hex_ids(survivor))
+        return rows.select(column.name for column in (*self.manifest.columns, *SURVIVOR))
+
+    def rejects(self) -> Iterator[pl.DataFrame]:
+        """The rejected records, a partition at a time."""
+        return (load() for load in self._loads("rejects", "rejected"))
+
+    def problems(self) -> Iterator[pl.DataFrame]:
+        return (load() for load in self._loads("problems", "problems"))
+
+    def _loads(self, kind: str, count: str) -> list[Callable[[], pl.DataFrame]]:
+        by_name: dict[str, list[StoredSegment]] = {}
+        for segment in self.manifest.segments:
+            if getattr(segment, count):
+                by_name.setdefault(segment.name, []).append(segment)
+        return [partial(self._listed, kind, count, own) for own in by_name.values()]
+
+    def _listed(self, kind: str, count: str, segments: list[StoredSegment]) -> pl.DataFrame:
+        first = segments[0]
+        frame = self.storage.get(f"{kind}/{first.name}")
+        if "source" not in frame.columns:  # store format 1
+            frame = frame.with_columns(fixes=pl.lit(None, pl.String), source=pl.lit(first.source))
+        if frame.height != sum(getattr(segment, count) for segment in segments):
+            frame = frame.filter(pl.col("source").is_in([segment.source for segment in segments]))
+        return (
+            frame.with_columns(row_numbers(first, frame["file"], frame["row"]))
+            if first.row_offset
+            else frame
+        )
+
+    def clean_records(self) -> RecordSet:
+        partitions = self.partitions
+        height = sum(one.valid - one.duplicates for one in partitions)
+        return RecordSet(
+            tuple(self.manifest.columns), height, _each(self._packed_clean, partitions)
+        )
+
+    def duplicate_records(self) -> RecordSet:
+        partitions = [one for one in self.partitions if one.duplicates and not one.first.is_stale]
+        height = sum(one.duplicates for one in partitions)
+        return RecordSet(
+            (*self.manifest.columns, *SURVIVOR), height, _each(self.duplicates, partitions)
+        )
+
+    def rejected_records(self) -> RecordSet:
+        def encoded(load: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+            each = pl.col("problems").list.eval(pl.element().struct.json_encode())
+            return load().with_columns(problems="[" + each.list.join(",") + "]")
+
+        height = sum(segment.rejected for segment in self.manifest.segments)
+        return RecordSet(REJECT, height, _each(encoded, self._loads("rejects", "rejected")))
+
+    def change_records(self) -> RecordSet:
+        def of_partition(partition: Partition) -> pl.DataFrame:
+            marks = self.storage.packed(f"marks/{partition.marks_name}", ["_change", "_key"])
+            marks = marks.with_columns(_source=partition.sources()).drop_nulls("_change")
+            return marks.select(change="_change", _id=hex_ids(marks["_key"]), _source="_source")
+
+        def gone(number: int) -> pl.DataFrame:
+            ids = self.storage.get(f"gone/{number}")
+            return ids.select(change=pl.lit("gone"), _id=hex_ids(ids["id"]), _source="source")
+
+        loads = _each(of_partition, self.partitions) + _each(gone, range(self.manifest.ledgers))
+        return RecordSet(CHANGE, 0, loads)
+
+
+def whole(records: RecordSet) -> pl.DataFrame:
+    frames = list(records.batches())
+    if not frames:
+        return pl.DataFrame(schema={column.name: column.dtype for column in records.columns})
+    return pl.concat(frames, rechunk=True) if len(frames) > 1 else frames[0]
+
+
+def _each(
+    load: Callable[[Any], pl.DataFrame], items: Iterable[Any]
+) -> list[Callable[[], pl.DataFrame]]:
+    return [partial(load, item) for item in items]
+
+
+def row_numbers(segment: StoredSegment, files: pl.Series, rows: pl.Series) -> pl.Series:
+    """Each record's number in its file. A worker numbers from 1, not knowing what came before."""
+    if not segment.row_offset:
+        return rows
+    return rows + segment.row_offset * files.cast(pl.String).eq_missing(segment.first_file).cast(
+        pl.Int64
+    )
