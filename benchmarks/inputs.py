@@ -49,9 +49,9 @@ def distinct(chance, offer):
     return {
         "make": f"Merk {serial}",
         "model": f"Model {serial}",
-        "price": f"€ {offers.dutch(serial)},{serial % 100:02} p/m",
+        "price": f"€ {offers.grouped(serial)},{serial % 100:02} p/m",
         "duration": f"{serial} maanden",
-        "mileage": f"{offers.dutch(serial)} km/jr",
+        "mileage": f"{offers.grouped(serial)} km/jr",
     }
 
 

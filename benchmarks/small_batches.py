@@ -1,6 +1,6 @@
-"""Small batches through Python and HTTP, beside the peer stack through the same door.
+"""Small batches through Python and HTTP, beside the peer stack through the same interface.
 
-python benchmarks/doors.py
+python benchmarks/small_batches.py
 """
 
 import os
@@ -34,18 +34,18 @@ def posting(app):
     ).raise_for_status()
 
 
-def milliseconds(door, batches):
+def milliseconds(call, batches):
     times = []
     for batch in batches:
         started = time.perf_counter()
-        door(batch)
+        call(batch)
         times.append(time.perf_counter() - started)
     return median(times) * 1e3
 
 
 def main():
     pipeline = Pipeline(offers.config())
-    doors = {
+    interfaces = {
         "Python": (
             lambda records: pipeline.clean(records).clean,
             lambda records: list(peer.clean(records)),
@@ -53,12 +53,12 @@ def main():
         "HTTP": (posting(create_app(pipeline)), posting(peer_app)),
     }
     print(f"{'':8}{'records':>8}{'ms':>8}{'peer':>8}{'ratio':>7}")
-    for name, pair in doors.items():
-        for door in pair:
-            door(list(offers.offers(1000, seed=name)))
+    for name, pair in interfaces.items():
+        for call in pair:
+            call(list(offers.offers(1000, seed=name)))
         for size, rounds in ROUNDS.items():
             batches = [list(offers.offers(size, seed=f"{name} {size} {n}")) for n in range(rounds)]
-            ours, theirs = (milliseconds(door, batches) for door in pair)
+            ours, theirs = (milliseconds(call, batches) for call in pair)
             print(f"{name:8}{size:8,}{ours:8.1f}{theirs:8.1f}{theirs / ours:7.1f}", flush=True)
 
 

@@ -34,7 +34,7 @@ def number(top):
 
 def price():
     return chance.choice(["€ {},{:02}", "€ {},{:02} p/m", "vanaf {},{:02} €"]).format(
-        offers.dutch(number(90_000)), number(100)
+        offers.grouped(number(90_000)), number(100)
     )
 
 
@@ -65,7 +65,7 @@ CALLS = {
         lambda text: units.Quantity(text).to("g"),
     ),
     "dateutil": (instant, deburr.parse_datetime, dateutil.parser.parse),
-    "dateparser": (partial(offers.moment, chance), parse_time, peer.moment.__wrapped__),
+    "dateparser": (partial(offers.moment, chance), parse_time, peer.moment_parser()),
     "ftfy": (sentence, deburr.clean_text, ftfy.fix_text),
 }
 # Each value passes ftfy first, as in the peer stack.
@@ -86,12 +86,12 @@ COLUMNS = {
     "category": (lambda: chance.choice([*offers.FUELS]), {"vocabulary": "fuel"}, offers.FUELS.get),
     "boolean": (lambda: chance.choice(["Op voorraad", "nee"]), {}, "Op voorraad".__eq__),
     "rating": (lambda: f"{number(5)},{number(10)} van 5 sterren", {}, Price.fromstring),
-    "integer": (lambda: f"({offers.dutch(number(10**7))})", {}, Price.fromstring),
+    "integer": (lambda: f"({offers.grouped(number(10**7))})", {}, Price.fromstring),
     "number": (lambda: f"{number(10**6)},{number(99):02}", {}, Price.fromstring),
     "money": (price, {"per": "month"}, Price.fromstring),
     "quantity": (weight, {"unit": "g"}, CALLS["Pint"][2]),
-    "date": (partial(offers.moment, chance), {}, peer.moment.__wrapped__),
-    "datetime": (partial(offers.moment, chance), {}, peer.moment.__wrapped__),
+    "date": (partial(offers.moment, chance), {}, peer.moment_parser()),
+    "datetime": (partial(offers.moment, chance), {}, peer.moment_parser()),
 }
 
 

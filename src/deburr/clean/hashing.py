@@ -1,4 +1,4 @@
-"""Hashes that are the same in every version of Polars, unlike its own. RunData ids depend on them."""
+"""Hashes that stay the same in every version of Polars, since stored ids depend on them."""
 
 from collections.abc import Sequence
 from functools import lru_cache

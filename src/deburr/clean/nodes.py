@@ -32,7 +32,7 @@ class Texts(NamedTuple):
 
 
 class Node:
-    """The values at one path. Below a list a record has any number, and `rows` says whose each is."""
+    """The values at one path. In a list a record has any number; `rows` says whose each is."""
 
     def __init__(
         self, cells: Cells, rows: pl.Series | None = None, list_positions: pl.Series | None = None

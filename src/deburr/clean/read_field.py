@@ -62,7 +62,7 @@ def candidates_of(
     locations: Sequence[Location],
     shared: Collection[str] = (),
 ) -> list[Candidate]:
-    """How to read each location. `shared` has the paths that another field of the type reads too."""
+    """How to read each location. `shared` has the paths that another field of its type reads."""
     field, candidates = source_field.field, []
     conventions = tuple(sorted(segment.conventions.get(field.name, {}).items()))
     siblings = _siblings(segment, source_field, locations)

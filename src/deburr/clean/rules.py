@@ -73,7 +73,7 @@ class Rules:
         return expression
 
     def finish(self, batch: WorkingBatch, names: list[str], only: Positions | None = None) -> None:
-        """Round and check these fields, give their columns the final types, and blank what failed."""
+        """Round and check these fields, give them their final types, and blank what failed."""
         finishes = [self._finishes[name] for name in names]
         rounded = {column: expr for one in finishes for column, expr in one.rounded.items()}
         checks = [

@@ -35,7 +35,7 @@ class Schema:
         self.config, self._token = config, uuid4()
         self.plugins = plugins = Plugins(config)
         self.fields = {n: Field(n, spec, config, plugins) for n, spec in config.fields.items()}
-        # Those that are read from the input. The ones with hooks may fill the rest, so they go first.
+        # The fields that are read from the input. Those with hooks may fill the rest, so go first.
         self.read_fields = sorted(
             (field for field in self.fields.values() if not field.spec.compute),
             key=lambda field: not (field.before or field.after),

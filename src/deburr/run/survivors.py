@@ -20,7 +20,7 @@ def survivors(stored: RunData, names: list[str]) -> pl.DataFrame | None:
 def by_partition(
     stored: RunData, marks: pl.DataFrame
 ) -> Iterator[tuple[Partition, pl.DataFrame, pl.DataFrame]]:
-    """Each partition with its stored marks, and with new ones, given by `_at`, in the same order."""
+    """Each partition with its stored marks, and new ones, given by `_at`, in the same order."""
     partitions, start = stored.partitions, 0
     positions = pl.select(_at=pl.int_range(sum(one.valid for one in partitions), dtype=pl.UInt32))
     aligned = positions.join(marks, "_at", "left", maintain_order="left").drop("_at")
