@@ -10,8 +10,9 @@ from typing import Any
 import yaml
 
 from deburr.config.paths import fold_key
-from deburr.draft.fields import DraftField, fitting_preset, lined_up, members_of
-from deburr.draft.sample import Sample, samples_of
+from deburr.draft.fields import DraftField, lined_up, members_of
+from deburr.draft.presets import fitting_preset
+from deburr.draft.sample import MIN_DISTINCT, Sample, samples_of
 from deburr.pipeline import Pipeline
 from deburr.report.advice import advise
 from deburr.result import Result
@@ -26,7 +27,6 @@ _ASKED = {
     "wrong_tense",
 }
 _TOLERATED = 0.05
-_ALWAYS_READ = ("text", "identifier")
 
 
 def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> str:
@@ -53,6 +53,13 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
             for name, result in results.items()
         ):
             break
+    questions = {name: _questions(pipeline, results[name], name, samples[name]) for name in samples}
+    return _as_yaml(config, samples, questions)
+
+
+def _as_yaml(
+    config: dict[str, Any], samples: dict[str, Sample], questions: dict[str, Iterator[str]]
+) -> str:
     lines = [f"{key}: {_flow(config[key])}" for key in ("preset", "locale") if config[key]]
     lines.append("sources:")
     for name, source in config["sources"].items():
@@ -60,14 +67,12 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
             f"  {_flow(name)}:",
             *(f"    {k}: {_flow(v)}" for k, v in source.items() if k != "map"),
         ]
-        if locale is None:
+        if config["locale"] is None:
             lines += [
                 "    # Question: which locale? It settles currency, zone and formats.",
                 f"    # locale: {_likely_locale(samples[name])}",
             ]
-        lines += (
-            f"    # {line}" for line in _questions(pipeline, results[name], name, samples[name])
-        )
+        lines += (f"    # {line}" for line in questions[name])
         if "map" in source:
             lines += [
                 "    map:",
@@ -133,15 +138,13 @@ def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -
 
 def _fields(fields: list[DraftField], is_strict: bool) -> dict[str, Any]:
     specs: dict[str, Any] = {}
-    price = next(
-        (field for field in fields if field.members and field.spec["type"] == "money"), None
-    )
+    price = next((field for field in fields if field.members and field.field_type.is_price), None)
     for field in fields:
         if not field.is_preset:
             spec = field.spec
             spec |= (
                 {"on_error": "blank"}
-                if not (is_strict and field is price) and spec["type"] not in _ALWAYS_READ
+                if not (is_strict and field is price) and not field.field_type.reads_anything
                 else {}
             )
             specs[field.name] = spec if len(spec) > 1 else spec["type"]
@@ -149,21 +152,21 @@ def _fields(fields: list[DraftField], is_strict: bool) -> dict[str, Any]:
 
 
 def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[str] | None:
-    for kind in ("identifier", "gtin", "url"):
-        for field in fields:
-            if (
-                field.members.keys() == samples.keys()
-                and field.spec["type"] == kind
-                and not field.spec.get("list")
-                and not any(m.column.is_named("shared") for m in field.members.values())
-            ):
-                counts = (
-                    (len(m.column.values), len(samples[name].records))
-                    for name, m in field.members.items()
-                )
-                if all(distinct >= 0.9 * total for distinct, total in counts):
-                    return ["_source", field.name]
-    return None
+    """The `id`: a field that every source has, and that differs in nearly every record."""
+    candidates = [
+        field
+        for field in fields
+        if field.members.keys() == samples.keys()
+        and field.field_type.id_preference
+        and not field.spec.get("list")
+        and all(
+            not member.column.is_named("shared")
+            and len(member.column.values) >= MIN_DISTINCT * len(samples[name].records)
+            for name, member in field.members.items()
+        )
+    ]
+    best = max(candidates, key=lambda field: field.field_type.id_preference, default=None)
+    return ["_source", best.name] if best else None
 
 
 def _likely_locale(sample: Sample) -> str:

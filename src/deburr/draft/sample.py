@@ -3,63 +3,42 @@
 import contextlib
 import json
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FETCH_KEYS
+from deburr.clean.row_counter import INDEX_KEYS, _range_of
 from deburr.config.paths import fold_key
 from deburr.errors import InputError
+from deburr.fields.recognition import Column, hints
 from deburr.read.files import ReadOptions, read_chunks
 from deburr.read.inputs import Input, find_inputs
-from deburr.values.text import clean_text, fold_words
+from deburr.read.table import UNNAMED_FIRST
+from deburr.values.text import clean_text
 
 MAX_RECORDS = 3000  # of each source
-_MIN_HEAD = 5  # letters, of a word that ends a compound such as maandprijs
+MIN_DISTINCT = 0.9  # the share of the records in which an id differs
+_INDEX_NAME = "row id"  # for an index that holds ids
+_COUNTED = 20  # values in a row, that show a counter
 _FILES, _CHUNKS, _DEPTH = 20, 3, 2
-
-
-@cache
-def hint_words(kind: str) -> frozenset[str]:
-    return frozenset(
-        tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))[kind].split()
-    )
-
-
-def words_of(key: str) -> list[str]:
-    return fold_words(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key))
-
-
-@dataclass
-class Column:
-    path: str
-    key: str
-    values: Counter[str | Decimal] = field(default_factory=Counter)  # a Decimal was a JSON number
-    is_list: bool = False
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """Up to 300 values, each about as often as the column has it."""
-        texts = [str(value) for value in self.values.elements()]
-        return texts[:: len(texts) // 300 + 1]
-
-    def is_named(self, kind: str) -> bool:
-        hints = hint_words(kind)
-        heads = tuple(hint for hint in hints if len(hint) >= _MIN_HEAD and kind == "money")
-        return any(word in hints or word.endswith(heads) for word in words_of(self.key))
 
 
 @dataclass
 class Sample:
+    """Records from all over a source's newest files."""
+
     files: list[Input] = field(default_factory=list)
     records: list[dict[str, Any]] = field(default_factory=list)
     wrapper: dict[str, Any] = field(default_factory=dict)
+    heights: Counter[str] = field(default_factory=Counter)  # the records read, by file
 
     @cached_property
     def fetched_at(self) -> str | None:
@@ -76,19 +55,33 @@ class Sample:
                 )
                 column.values.update(values)
                 column.is_list |= len(set(values)) > 1
-        return [
-            column
-            for column in columns.values()
-            if column.values and not self._is_bookkeeping(column)
-        ]
+        kept = []
+        for column in columns.values():
+            if self._is_index_of_ids(column):
+                kept.append(replace(column, key=_INDEX_NAME))
+            elif column.values and not self._is_bookkeeping(column):
+                kept.append(column)
+        return kept
+
+    def _is_index_of_ids(self, column: Column) -> bool:
+        """Whether it is an index or an unnamed first column that does more than count rows."""
+        is_index = column.path == UNNAMED_FIRST or fold_key(column.path) in INDEX_KEYS
+        per_file = len(self.records) / max(len(self.heights), 1)  # dated files repeat their ids
+        if not is_index or len(column.values) < MIN_DISTINCT * per_file:
+            return False
+        texts = pl.Series([str(value) for value in column.values])
+        sampled = _range_of(texts, texts)  # its counts give way to those of the files
+        return not replace(sampled, by_file=self.heights).is_counter
 
     def _is_bookkeeping(self, column: Column) -> bool:
         if fold_key(column.path) in BOOKKEEPING_KEYS or column.path.lower().startswith(
-            tuple(hint_words("bookkeeping"))
+            tuple(hints("scraper_prefixes"))
         ):
             return True
-        first = [str(value) for value in islice(column.values, 20)]
-        counts_rows = any(first == list(map(str, range(start, start + 20))) for start in (0, 1))
+        first = [str(value) for value in islice(column.values, _COUNTED)]
+        counts_rows = any(
+            first == list(map(str, range(start, start + _COUNTED))) for start in (0, 1)
+        )
         return counts_rows and not column.is_named("identifier")
 
 
@@ -107,6 +100,7 @@ def samples_of(patterns: Sequence[str], locale: str | None) -> dict[str, Sample]
                 batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
                 raws = batch.raw(range(0, batch.height, batch.height // wanted + 1))
                 sample.records += (json.loads(raw, parse_float=Decimal) for raw in raws)
+                sample.heights[file.name] += batch.height
                 sample.wrapper |= chunk.wrapper
     if not any(sample.columns for sample in samples.values()):
         raise InputError("these files hold no record")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import polars as pl
 
@@ -18,6 +18,12 @@ from deburr.fields.survey import Decision, Survey
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.text import missing_markers
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+# Families of types, whose columns `init` may line up as one field.
+WORDS, CODES, NUMBERS, TIMES = "words", "codes", "numbers", "times"
 
 # The fetch time, or only its date. Where records differ, structs with a `time` or a `day`.
 Now = date | pl.Series | None
@@ -72,6 +78,14 @@ class FieldType(Section, ABC):
     uses_fetch_time: ClassVar[bool] = False
     # Refusals that only mean "this is for another field", where two of this type read one key.
     sharing_codes: ClassVar[tuple[str, ...]] = ()
+
+    # For `init`.
+    recognition_order: ClassVar[int] = 65  # the lowest is asked first; identifier has 70
+    families: ClassVar[tuple[str, ...]] = ()
+    bare_family: ClassVar[str | None] = None  # what its values look like without a sign or unit
+    breadth: ClassVar[int] = 0  # where types differ, a field takes the broadest above 0, else text
+    id_preference: ClassVar[int] = 0  # the highest above 0 is proposed as the `id`
+    reads_anything: ClassVar[bool] = False  # so it needs no `on_error`
 
     @abstractmethod
     def parser(self, context: ParseContext) -> "Parser[Any]":
@@ -155,6 +169,32 @@ class FieldType(Section, ABC):
     def decide(self, survey: Survey, settings: Settings) -> Decision:
         """Answer the type's `questions` for a source, from the evidence of all its values."""
         return Decision({}, [])
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """How `init` should configure a sampled column, or None if it is not of this type."""
+        return None
+
+    @classmethod
+    def is_like(cls, other: type["FieldType"]) -> bool:
+        """Whether the other type is this one, or of one of its families."""
+        return cls is other or not set(cls.families).isdisjoint(other.families)
+
+    @classmethod
+    def can_line_up(cls, one: "Guess", other: "Guess") -> bool:
+        """Whether a column of this type and one with a key of the same meaning can be one field."""
+        return True
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        """Whether the values alone show that two sources' columns are one field."""
+        return WORDS in cls.families and one.column.overlaps(other.column)
+
+    @classmethod
+    def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
+        """The options for a field of this type, from the guesses for its columns. The first wins."""
+        known = {*cls.model_fields, "list"}
+        return {key: value for own in reversed(specs) for key, value in own.items() if key in known}
 
 
 Type = TypeVar("Type", bound=FieldType)

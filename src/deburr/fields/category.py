@@ -3,14 +3,31 @@
 from collections.abc import Iterable
 from datetime import date
 from enum import Enum
-from typing import Any, Literal, get_args, get_origin
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
+from deburr.config.vocabulary import Vocabulary, load_vocabulary
 from deburr.errors import ParseError
-from deburr.fields.base import Fix, ParseContext, Parsed, Parser
+from deburr.fields.base import WORDS, Fix, ParseContext, Parsed, Parser
 from deburr.fields.words import WordsType
+from deburr.values.settings import Settings
+from deburr.values.text import fold
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+# For `init`.
+_MAX_SPELLINGS, _MIN_KNOWN = 60, 0.9  # different values, and the share in a bundled vocabulary
+_MAX_TERMS, _LONGEST_TERM = 8, 30  # of a new vocabulary
+_MIN_USES, _MIN_MEAN_USES = 3, 20  # of its terms
+_RESERVED = ("extends", "ignore")  # a vocabulary's own keys
 
 
 class Category(WordsType):
+    recognition_order = 100
+    families = (WORDS,)
+
     def parser(self, context: ParseContext) -> "CategoryParser":
         return CategoryParser(self, context)
 
@@ -29,6 +46,43 @@ class Category(WordsType):
     @property
     def terms(self) -> tuple[str, ...] | None:
         return self.known.values if self.known else None
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """The values of a bundled vocabulary, or a few short terms that each recur often."""
+        from deburr.fields.recognition import Guess, hints
+
+        if len(column.values) > _MAX_SPELLINGS:
+            return None
+        for name in hints("vocabularies"):
+            if column.share(partial(_is_term, name, settings.locale)) > _MIN_KNOWN:
+                return Guess({"vocabulary": name}, dimension=name)
+        counts = column.values
+        terms = {fold(str(value)): str(value) for value, _ in reversed(counts.most_common())}
+        if (
+            not 1 < len(terms) <= _MAX_TERMS
+            or min(counts.values()) < _MIN_USES
+            or counts.total() < _MIN_MEAN_USES * len(terms)
+            or any(len(term) > _LONGEST_TERM or term in _RESERVED for term in terms.values())
+        ):
+            return None
+        return Guess({"vocabulary": {term: [] for term in sorted(terms.values())}})
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        if one.guess.dimension:
+            return one.guess.dimension == other.guess.dimension
+        return super().has_same_content(one, other)
+
+    @classmethod
+    def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
+        options, all_own = super().merged_options(specs), [own["vocabulary"] for own in specs]
+        if any(own != options["vocabulary"] for own in all_own):
+            names = sorted({own for own in all_own if isinstance(own, str)})
+            terms = {fold(term): term for own in all_own if isinstance(own, dict) for term in own}
+            listed = [{term: [] for term in terms.values()}] if terms else []
+            options["vocabulary"] = [*names, *listed]
+        return options
 
 
 class CategoryParser(Parser[Category]):
@@ -49,3 +103,12 @@ class CategoryParser(Parser[Category]):
 
     def is_missing(self, marker: str) -> bool:
         return not self.type.has_term(marker, self.settings.locale)
+
+
+@cache
+def _bundled(name: str) -> Vocabulary:
+    return load_vocabulary([name], Path())
+
+
+def _is_term(vocabulary: str, locale: str | None, text: str) -> bool:
+    return bool(_bundled(vocabulary).lookup(text, locale))

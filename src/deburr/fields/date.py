@@ -1,16 +1,16 @@
 """The type `date`: a day of the calendar. The type `datetime` builds on it."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
-from functools import cached_property
-from typing import ClassVar, Literal
+from datetime import UTC, date, datetime
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import polars as pl
 
 from deburr.config.base import Lower
 from deburr.dataset import Kind
 from deburr.errors import ParseError
-from deburr.fields.base import Fix, Now, ParseContext, Parsed, Parser
+from deburr.fields.base import TIMES, Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.date_column import DateColumn
 from deburr.fields.parts import WithParts, refused_bound
 from deburr.fields.survey import Decision, Quorum, Survey, decide_by_vote
@@ -18,6 +18,14 @@ from deburr.locales.cldr_dates import date_order_of
 from deburr.values.settings import OPEN, Settings
 from deburr.values.shape import Explanation
 from deburr.values.temporal import DateReader, DatetimeReader
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess
+
+# For `init`.
+_ANY_TIME = datetime(2026, 1, 15, tzinfo=UTC)
+_SHORTEST_BARE, _LONGEST = 8, 70  # characters: 20260115, and a date with a label
+_MONTH_AND_YEAR_OR_DAY = r"\D*(?:0[1-9]|1[0-2])/\d\d$"
 
 # One impossible month is proof.
 _QUORUM = Quorum(voters=1, agreement=1, share_of_waiting=0, agreement_of_others=1)
@@ -42,6 +50,8 @@ class Date(WithParts):
     possible_parts: ClassVar[dict[str, Kind]] = {"bound": "text"}
     uses_fetch_time = True
     reader_class: ClassVar[type[DateReader | DatetimeReader]] = DateReader
+    recognition_order = 40
+    families = (TIMES,)
 
     precision: Lower[Literal["day", "month", "year"]] = "day"
     tense: Lower[Literal["past", "future"]] = "past"
@@ -62,6 +72,28 @@ class Date(WithParts):
     def decide(self, survey: Survey, settings: Settings) -> Decision:
         usual = date_order_of(settings.locale) if settings.locale else None
         return decide_by_vote("date_order", survey, settings.date_order, usual, _QUORUM)
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Dates and instants. A column with a time of day gets the type `datetime`."""
+        from deburr.fields.recognition import Guess, parts_option
+
+        if not _may_hold_dates(column, settings):
+            return None
+        tense: Any = "future" if column.is_named("ahead") else "past"
+        for precision in ("day", "month"):
+            reader = DateReader(settings._replace(precision=precision, tense=tense))
+            found = column.parsed(partial(_bound_and_roles, reader), "ambiguous")
+            if found is None:
+                continue
+            roles = {role for _, own in found for role in own}
+            if found and roles <= {"weekday", "label"}:
+                return None
+            spec = {"type": "datetime" if roles & {"time", "unix_time"} else "date"}
+            spec |= {"tense": tense} if tense == "future" else {}
+            spec |= {"precision": precision} if precision != "day" else {}
+            return Guess(spec | parts_option(bound=any(bound for bound, _ in found)))
+        return None
 
 
 class DateParser(Parser[Date]):
@@ -96,3 +128,18 @@ class DateParser(Parser[Date]):
 
     def explain(self, text: str) -> list[Explanation]:
         return self._reader.explain(text)
+
+
+def _may_hold_dates(column: "Column", settings: Settings) -> bool:
+    """False for plain numbers, for prose, and for 02/15 without a locale."""
+    from deburr.fields.recognition import HALF
+
+    is_bare = column.matching(r"[\d.]+$") > HALF and column.share(lambda t: t.count(".") < 2) > HALF
+    if is_bare and not (column.is_named("time") and len(column.texts[0]) >= _SHORTEST_BARE):
+        return False
+    is_open = not settings.locale and column.matching(_MONTH_AND_YEAR_OR_DAY) == 1
+    return not is_open and not column.is_prose(_LONGEST)
+
+
+def _bound_and_roles(reader: DateReader, text: str) -> tuple[str | None, set[str]]:
+    return reader.read(text, _ANY_TIME).bound, {one.role for one in reader.explain(text)}

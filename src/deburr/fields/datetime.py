@@ -1,14 +1,25 @@
 """The type `datetime`: an instant, in UTC."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from pydantic import AwareDatetime
 
 from deburr.fields.date import Date
+from deburr.values.settings import Settings
 from deburr.values.temporal import DatetimeReader
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess
 
 
 class Datetime(Date):
     kind = "datetime"
     python_types = (datetime, AwareDatetime)
     reader_class = DatetimeReader
+    breadth = 1
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Nothing: `Date` recognises both types in one pass."""
+        return None

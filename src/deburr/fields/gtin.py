@@ -2,20 +2,27 @@
 
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from deburr.fields.base import FieldType, ParseContext, Parsed, Parser
 from deburr.values.gtin import GtinReader
+from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+_MIN_CODES = 3  # fewer may have a valid check digit by chance
 _LONGEST = 14  # digits; a shorter code is the same one with zeros in front
 
 
 class Gtin(FieldType):
     identifies = True
     is_varied = True
+    recognition_order = 20
+    id_preference = 2
 
     def parser(self, context: ParseContext) -> "GtinParser":
         return GtinParser(self, context)
@@ -26,6 +33,18 @@ class Gtin(FieldType):
 
     def identity(self, values: pl.Series, *, is_key: bool) -> pl.Series:
         return values.str.zfill(_LONGEST)
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Codes with a valid check digit: several, or under the name of a barcode."""
+        from deburr.fields.recognition import Guess, mentions
+
+        is_sure = len(column.values) >= _MIN_CODES or mentions(column.key, "barcode")
+        return Guess() if is_sure and column.parsed(GtinReader(settings).read) else None
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        return True
 
 
 class GtinParser(Parser[Gtin]):

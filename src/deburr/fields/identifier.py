@@ -1,15 +1,30 @@
 """The type `identifier`: a code that is only trimmed, so that leading zeros stay."""
 
 from datetime import date
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from deburr.fields.base import FieldType, Now, ParseContext, Parsed, Parser
+from deburr.fields.base import CODES, WORDS, FieldType, Now, ParseContext, Parsed, Parser
+from deburr.locales.site_words import key_names
+from deburr.values.settings import Settings
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess
+
+# For `init`.
+_NO_NUMBER = r"0\d+$|\d{13,}$"  # a leading zero, or too long for an amount
+_STRAY = 0.01  # a share of such values that proves nothing
+_FEW = 10  # different values
 
 
 class Identifier(FieldType):
     identifies = True
     is_varied = True
+    recognition_order = 70
+    families = (WORDS, CODES)
+    id_preference = 3
+    reads_anything = True
 
     def parser(self, context: ParseContext) -> "IdentifierParser":
         return IdentifierParser(self, context)
@@ -21,6 +36,19 @@ class Identifier(FieldType):
     @property
     def keeps_raw(self) -> bool:
         return False
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Digits that a number would spoil, or varied codes under the name of an id."""
+        from deburr.fields.recognition import MOST, Guess
+
+        if column.share(lambda text: " " not in text) <= MOST:
+            return None
+        spaced = column.key.lower().replace("_", " ")
+        is_count = column.is_named("count") or any(f" {of} " in spaced for of in key_names("of"))
+        is_varied = len(column.values) > _FEW or len(column.values) == column.values.total()
+        is_named = column.is_named("identifier") and not is_count and is_varied
+        return Guess() if is_named or column.matching(_NO_NUMBER) > _STRAY else None
 
 
 class IdentifierParser(Parser[Identifier]):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import polars as pl
 
@@ -12,7 +12,7 @@ from deburr.config.parsing import Currency, Parsing
 from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
 from deburr.fields.amount import AmountParser, RoundedAmountType
-from deburr.fields.base import NOTHING, Fix, ParseContext, Parsed
+from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
 from deburr.fields.survey import Decision, Finding, Survey
 from deburr.locales.currencies import current_codes, region_currency, units_per_euro
 from deburr.locales.resolve import resolve_locale
@@ -25,6 +25,14 @@ from deburr.values.money import MoneyReader
 from deburr.values.price_terms import EACH
 from deburr.values.settings import OPEN, Settings
 from deburr.values.units import units_for
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+# For `init`.
+_LONGEST_PRICE, _MAX_TOKENS = 80, 11  # characters and tokens; more is prose
+_REFUSED_PRICES = ("ambiguous_currency", "on_request", "ambiguous", "no_amount")
+_FEW_PRICES, _CHANCE_OF_9 = 20, 0.4  # up to this count or share, a last 9 proves nothing
 
 _UNCLEAR = "?"  # stands for any text under a currency key that names no single currency
 _LONGEST_CURRENCY = 40  # characters
@@ -45,6 +53,9 @@ class Money(RoundedAmountType):
     is_price = True
     is_measured = True
     is_varied = True
+    recognition_order = 50
+    bare_family = NUMBERS
+    breadth = 4
 
     per: str | None = None
     limits_in: Currency | None = None
@@ -121,6 +132,42 @@ class Money(RoundedAmountType):
         if only and only != regional:
             conventions["currency"] = only
         return Decision(conventions, findings)
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Amounts with a currency, under the name of a price, or that often end in 9 cents."""
+        from deburr.fields.recognition import HALF, Guess, hints, parts_option
+
+        if column.is_named("count", "cents") or column.is_prose(_LONGEST_PRICE):
+            return None
+        reader = MoneyReader(settings._replace(in_file=True))
+        prices = column.parsed(reader.read, *_REFUSED_PRICES)
+        if prices is None or column.share(lambda text: any(map(str.isdigit, text))) < HALF:
+            return None
+        is_labelled = column.is_named("money") or currency_named(column.key, settings)
+        is_likely = len(prices) >= HALF * len(column.texts) and (is_labelled or _ends_in_9(column))
+        if not is_likely and column.share(lambda text: _has_sign(reader, settings, text)) <= HALF:
+            return None
+        classes = range(hints("classes_below"))
+        if prices and not is_labelled and all(price.amount in classes for price in prices):
+            return None
+        periods = {price.per for price in prices} - {None, EACH}
+        parts = parts_option(prices, per=len(periods) > 1, count=any(p.count for p in prices))
+        per: dict[str, Any] = {"per": periods.pop()} if len(periods) == 1 else {}
+        return Guess(per | parts)
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        return one.guess.spec.get("per") == other.guess.spec.get("per")
+
+    @classmethod
+    def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
+        options = super().merged_options(specs)
+        parts = options.get("parts", [])
+        if len({own.get("per") for own in specs} - {None}) > 1 or "per" in parts:
+            options.pop("per", None)
+            options["parts"] = list(dict.fromkeys([*parts, "per"]))
+        return options
 
 
 class MoneyParser(AmountParser[Money]):
@@ -215,3 +262,17 @@ def currency_named(text: str, settings: Settings) -> str | None:
         if "currency" in token and "unit" not in token and (len(token.key) > 1 or not token.is_word)
     ]
     return reader.currency_of(signs)[0] if signs else None
+
+
+def _ends_in_9(column: "Column") -> bool:
+    return len(column.values) > _FEW_PRICES and column.matching(r"\d+[.,]\d9$") > _CHANCE_OF_9
+
+
+def _has_sign(reader: MoneyReader, settings: Settings, text: str) -> bool:
+    """Whether the text has a currency, even one that several countries share."""
+    if currency_named(text, settings._replace(currency=None)):
+        return True
+    tokens = reader.units.cut(text[:_LONGEST_PRICE])
+    return len(tokens) <= _MAX_TOKENS and any(
+        "currency" in token and "unit" not in token and len(token.key) > 1 for token in tokens
+    )

@@ -40,6 +40,11 @@ class WithParts(FieldType):
     def keeping_all(cls) -> dict[str, Any]:
         return {"parts": list(cls.possible_parts)}
 
+    @classmethod
+    def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
+        parts = list(dict.fromkeys(part for own in specs for part in own.get("parts", ())))
+        return super().merged_options(specs) | ({"parts": parts} if parts else {})
+
     @property
     def extra_columns(self) -> dict[str, Kind]:
         return {part: kind for part, kind in self.possible_parts.items() if part in self.parts}

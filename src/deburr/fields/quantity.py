@@ -1,18 +1,31 @@
 """The type `quantity`: a size, weight, duration or other number with a unit."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from deburr.config.base import OneOrMore, Section, Upper
 from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.amount import AmountParser, RoundedAmountType
-from deburr.fields.base import NOTHING, Fix, ParseContext, Parsed
+from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
 from deburr.locales.resolve import resolve_locale
+from deburr.locales.site_words import key_names
 from deburr.values import quantity
+from deburr.values.number import NumberReader
 from deburr.values.quantity import QuantityReader
 from deburr.values.settings import Settings
 from deburr.values.units import units_for
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+# For `init`.
+_MAX_LABELS = 2  # words beside a quantity; more is prose
+_MIN_SAME_DIMENSION = 0.95  # the share of the values, for the field to get one unit
+_SHORTEST_KEY = 3  # characters; a shorter key is no unit's name
+_YEAR = r"(19|20)\d\d$"
 
 _RIVAL_UNITS = {"km": "mile"}  # what a site may mean by a bare number, beside the field's own unit
 
@@ -36,6 +49,9 @@ class Quantity(RoundedAmountType):
     identifies = True
     is_measured = True
     sharing_codes = ("wrong_dimension",)
+    recognition_order = 80
+    bare_family = NUMBERS
+    breadth = 3
 
     unit: str | None = None
     assume_unit: str | RegionalUnit | None = None
@@ -103,6 +119,40 @@ class Quantity(RoundedAmountType):
     def comparable_within(self) -> tuple[str, ...]:
         return () if self.unit else ("unit",)
 
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Numbers with a unit, in the values or else in the key."""
+        from deburr.fields.recognition import Guess, hints, parts_option
+
+        reader, units = QuantityReader(settings), units_for(settings)
+        found = column.parsed(lambda text: _size_and_unit(reader, text))
+        if not found:
+            return _guess_by_key(column, settings)
+        sizes, written = zip(*found, strict=True)
+        dimension, count = Counter(units.named(one).dimension for one in written).most_common(1)[0]
+        if dimension == "count" and count == len(sizes) and not any(size.count for size in sizes):
+            return None
+        if count < _MIN_SAME_DIMENSION * len(sizes):
+            return Guess(parts_option(sizes), {}, dimension)
+        unit = Counter(written).most_common(1)[0][0]
+        entry = column.decimal_setting(is_whole=unit.partition("/")[0] in hints("whole_units"))
+        return Guess({"unit": unit, **parts_option(sizes)}, entry, dimension)
+
+    @classmethod
+    def can_line_up(cls, one: "Guess", other: "Guess") -> bool:
+        return one.dimension == other.dimension or not ("unit" in one.spec and "unit" in other.spec)
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        return one.guess.dimension == other.guess.dimension
+
+    @classmethod
+    def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
+        options = super().merged_options(specs)
+        if any("unit" not in own for own in specs if own["type"] == "quantity"):
+            options.pop("unit", None)
+        return options
+
 
 class QuantityParser(AmountParser[Quantity]):
     reader_class = QuantityReader
@@ -136,3 +186,29 @@ class QuantityParser(AmountParser[Quantity]):
     @property
     def may_find_nothing(self) -> bool:
         return self.settings.find
+
+
+def _size_and_unit(reader: QuantityReader, text: str) -> tuple[quantity.Quantity, str]:
+    labels = [one for one in reader.explain(text) if one.role == "label" and one.text[0].isalpha()]
+    if len(labels) > _MAX_LABELS:
+        raise ParseError("prose", text, "")
+    parsed = reader.parse(text)
+    return parsed.value, parsed.written_unit or "piece"
+
+
+def _guess_by_key(column: "Column", settings: Settings) -> "Guess | None":
+    """A guess for bare numbers whose key names one unit. A key such as `year` holds a date's part."""
+    from deburr.fields.recognition import MOST, Guess
+
+    named = units_for(settings).in_key(column.key)
+    sized = [unit for unit in named if not unit.dimension.startswith("count")]
+    built, calendar = ("|".join(map(re.escape, key_names(role))) for role in ("built", "calendar"))
+    if (
+        len(sized) != 1
+        or len(column.key) < _SHORTEST_KEY
+        or re.fullmatch(f"(?i)({built})?.?({calendar})", column.key)
+        or not column.parsed(NumberReader(settings).read)
+        or column.matching(_YEAR) > MOST
+    ):
+        return None
+    return Guess({"unit": sized[0].name}, column.decimal_setting(is_whole=True), sized[0].dimension)

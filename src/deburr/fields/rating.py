@@ -3,6 +3,7 @@
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pydantic import PositiveInt
 
@@ -10,12 +11,19 @@ from deburr.fields.amount import Decimals, json_number
 from deburr.fields.base import FieldType, ParseContext, Parsed, Parser
 from deburr.series.decimals import fitted
 from deburr.values.rating import RatingReader
+from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+_MIN_ON_SCALE = 0.98  # the share of the values, for `init` to choose a scale
 
 
 class Rating(FieldType):
     kind = "decimal"
     site_settings = ("locale", "decimal")
+    recognition_order = 60
 
     out_of: PositiveInt = 5
     round: Decimals | None = None
@@ -26,6 +34,24 @@ class Rating(FieldType):
     @property
     def decimals(self) -> int | None:
         return self.round
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Scores under the name of a rating, on the smallest usual scale that holds them."""
+        from deburr.fields.recognition import Guess, hints
+
+        is_count = column.is_named("count") and not column.matching(r"\d[.,]\d$")
+        if is_count or not column.is_named("rating"):
+            return None
+        for scale in hints("rating_scales"):
+            ratings = column.parsed(RatingReader(settings, Decimal(scale)).read)
+            if ratings and len(ratings) >= _MIN_ON_SCALE * len(column.texts):
+                return Guess({} if scale == cls().out_of else {"out_of": scale})
+        return None
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        return True
 
 
 class RatingParser(Parser[Rating]):

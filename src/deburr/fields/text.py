@@ -1,19 +1,29 @@
 """The type `text`: repaired text, perhaps without tags, in a name's case or a known spelling."""
 
 from datetime import date
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
 from deburr.config.base import Lower
-from deburr.fields.base import NOTHING, Now, ParseContext, Parsed, Parser
+from deburr.fields.base import NOTHING, WORDS, Now, ParseContext, Parsed, Parser
 from deburr.fields.words import WordsType
 from deburr.values.names import tidy_name
+from deburr.values.settings import Settings
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess
+
+_TAG = r"</\w+>|<br ?/?>"
+_STRAY_TAGS = 0.2  # up to this share of values with a tag, `init` leaves tags in
 
 
 class Text(WordsType):
     python_types = (str,)
     is_varied = True
+    recognition_order = 1000
+    families = (WORDS,)
+    reads_anything = True
 
     case: Lower[Literal["name"]] | None = None
     strip_html: bool = False
@@ -29,6 +39,20 @@ class Text(WordsType):
     @property
     def keeps_raw(self) -> bool:
         return bool(self.case or self.vocabulary or self.strip_html)
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Any column that no other type took."""
+        from deburr.fields.recognition import Guess
+
+        return Guess({"strip_html": True} if column.containing(_TAG) > _STRAY_TAGS else {})
+
+    @classmethod
+    def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
+        """A category's vocabulary is dropped, since the other columns do not keep to it."""
+        options = super().merged_options(specs)
+        options.pop("vocabulary", None)
+        return options
 
 
 class TextParser(Parser[Text]):

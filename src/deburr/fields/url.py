@@ -3,15 +3,21 @@
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from pydantic import AnyUrl
 
 from deburr.errors import ParseError
 from deburr.fields.base import FieldType, Fix, Now, ParseContext, Parsed, Parser
+from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.url import TRACKING, UrlReader
+
+if TYPE_CHECKING:
+    from deburr.fields.recognition import Column, Guess, Member
+
+_LINK = r"(?:https?:)?//\S|/[\w%-]+[/.?-]\S*$"  # what `init` takes for one
 
 # The rewrite that cuts off an origin which a scraper put before an absolute link.
 WITHOUT_FIRST_ORIGIN = {"^https?://[^/]+/?(https?://)": "\\1"}
@@ -31,6 +37,8 @@ class Url(FieldType):
     site_settings = ("locale", "base_url")
     identifies = True
     is_varied = True
+    recognition_order = 10
+    id_preference = 1
 
     def parser(self, context: ParseContext) -> "UrlParser":
         return UrlParser(self, context)
@@ -38,6 +46,20 @@ class Url(FieldType):
     @property
     def is_verbatim(self) -> bool:
         return True
+
+    @classmethod
+    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+        """Absolute links, and paths from the root of a site."""
+        from deburr.fields.recognition import MOST, Guess
+
+        if column.matching(_LINK) < MOST:
+            return None
+        is_doubled = any(map(column.matching, WITHOUT_FIRST_ORIGIN))
+        return Guess(entry={"replace": dict(WITHOUT_FIRST_ORIGIN)} if is_doubled else {})
+
+    @classmethod
+    def has_same_content(cls, one: "Member", other: "Member") -> bool:
+        return _has_images(one.column) == _has_images(other.column)
 
 
 class UrlParser(Parser[Url]):
@@ -85,3 +107,10 @@ def _drop_tracking(urls: pl.Series) -> pl.Series:
         .str.replace("?#", "#", literal=True)
         .str.strip_suffix("?")
     )
+
+
+def _has_images(column: "Column") -> bool:
+    from deburr.fields.recognition import hints, mentions
+
+    text = column.texts[0].lower() + column.key
+    return mentions(text, "image") or any(ending in text for ending in hints("image_endings"))

@@ -58,6 +58,7 @@ def with_presets(data: dict[str, Any], origin: Origin) -> tuple[dict[str, Any], 
         if not isinstance(document.data.get("fields") or {}, dict):
             raise ConfigError(named_in.describe(("fields",), "expected keys and values here"))
         layers.append(_rebased(document.data, folder))
+        layers[-1].pop("fits", None)  # only `init` reads this
         documents += [document] if path.parent != _FOLDER else []
     if len(layers) == 1:
         return data, origin

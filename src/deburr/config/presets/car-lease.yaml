@@ -4,6 +4,18 @@ id: [_source, make, model, variant, lease_duration, mileage_per_year, fuel_type,
 words: {lader: rule_out, laden: rule_out, snelladen: rule_out, boordlader: rule_out,
         laadvermogen: rule_out, charger: rule_out, charging: rule_out, ladeleistung: rule_out,
         recharge: rule_out, ricarica: rule_out}
+# When `deburr init` chooses this preset. A sale price is no monthly price, so it needs a sign.
+fits:
+  fields: [make, model, price_per_month]
+  typed: [price_per_month]
+  without: [join]
+  signs:
+    - {field: price_per_month, options: {per: month}}
+    - {field: price_per_month, key_has: monthly}
+    - {field: price_per_month, key_has: lease}
+    - {field: price_per_month, key_matches: pm$}
+    - {field: lease_duration}
+    - {source_has: lease}
 fields:
   make:
     type: text

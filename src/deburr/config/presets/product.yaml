@@ -1,5 +1,10 @@
 # Shop products. An alias that stands earlier wins where a record has several.
 id: [_source, sku, url, name]
+# When `deburr init` chooses this preset.
+fits:
+  fields: [name, price]
+  without: [per, parts, list, out_of]
+  signs: [{field: sku}, {field: gtin}, {field: brand}, {field: rating}, {field: in_stock}]
 fields:
   name:
     type: text
