@@ -13,10 +13,10 @@ from deburr.fields.registry import BUILT_IN
 
 PACKAGE = Path(deburr.__file__).parent
 KINDS = set(get_args(Kind))
-# In values/, which lies below the types, these hold a token's role or the grammar in use.
-GRAMMAR = re.compile(r"wanted|used_as|role")
-# A column's kind, also in the table of a database's wanted columns.
-KIND = re.compile(r"kind|_wanted\[")
+# In values/, which lies below the types, these hold a token's role or meaning, or the grammar in use.
+GRAMMAR = re.compile(r"wanted|used_as|role|^'number' (not )?in ")
+# A column's kind, also in a database's wanted columns and in an expression's set of kinds.
+KIND = re.compile(r"kind|_wanted\[| in times$")
 
 
 def texts_in(node, constants):

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from importlib.resources import as_file, files
 
+from pydantic import Field
+
 from deburr.config.base import Section
 from deburr.config.fields import FieldSpec
 from deburr.config.load import config_from_data
@@ -18,7 +20,7 @@ class Sign(Section):
     """Evidence that a source is of the preset's kind. All that it gives has to hold."""
 
     field: str | None = None  # the source has this field
-    options: dict[str, str] = {}  # which was recognised with these options
+    options: dict[str, str] = Field(default_factory=dict)  # which was recognised with these options
     key_has: str | None = None  # under a key with a word of this role
     key_matches: str = ""  # or with this pattern
     source_has: str | None = None  # the source's name has a word of this role
@@ -42,7 +44,7 @@ class Fit(Section):
     fields: list[str]  # it has all of these
     signs: list[Sign]  # and one of these
     typed: list[str] | None = None  # the fields that must have the preset's type; by default all
-    without: list[str] = []  # the options and `map` settings that none of those may need
+    without: tuple[str, ...] = ()  # the options and `map` settings that none of those may need
 
     def holds(self, preset: str, source: str, found: dict[str, Member]) -> bool:
         specs = preset_fields(preset)

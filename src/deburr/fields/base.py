@@ -192,7 +192,7 @@ class FieldType(Section, ABC):
 
     @classmethod
     def merged_options(cls, specs: list[dict[str, Any]]) -> dict[str, Any]:
-        """The options for a field of this type, from the guesses for its columns. The first wins."""
+        """A field's options from the guesses for its columns. The first guess wins."""
         known = {*cls.model_fields, "list"}
         return {key: value for own in reversed(specs) for key, value in own.items() if key in known}
 

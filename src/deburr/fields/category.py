@@ -80,7 +80,7 @@ class Category(WordsType):
         if any(own != options["vocabulary"] for own in all_own):
             names = sorted({own for own in all_own if isinstance(own, str)})
             terms = {fold(term): term for own in all_own if isinstance(own, dict) for term in own}
-            listed = [{term: [] for term in terms.values()}] if terms else []
+            listed: list[Any] = [{term: [] for term in terms.values()}] if terms else []
             options["vocabulary"] = [*names, *listed]
         return options
 

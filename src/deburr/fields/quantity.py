@@ -197,7 +197,7 @@ def _size_and_unit(reader: QuantityReader, text: str) -> tuple[quantity.Quantity
 
 
 def _guess_by_key(column: "Column", settings: Settings) -> "Guess | None":
-    """A guess for bare numbers whose key names one unit. A key such as `year` holds a date's part."""
+    """A guess for bare numbers whose key names one unit, and no part of a date such as `year`."""
     from deburr.fields.recognition import MOST, Guess
 
     named = units_for(settings).in_key(column.key)
