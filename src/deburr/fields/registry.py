@@ -12,6 +12,7 @@ BUILT_IN = (
     "text",
     "identifier",
     "category",
+    "country",
     "html",
     "url",
     "gtin",
