@@ -1,0 +1,4 @@
+fields:
+  name: {type: text, required: true}
+  phone: {type: phone, aliases: [tel, telephone]}
+  country: country
