@@ -18,7 +18,9 @@ from deburr.types import Parse
 def test_a_field_with_a_date_order_votes_at_any_size(count):
     fields = {"start": {"type": "date", "date_order": "DMY"}, "end": "date"}
     starts = (f"{13 + n % 15}/{1 + n // 15 % 12:02}/{2000 + n // 180}" for n in range(count))
-    result = Pipeline({"fields": fields, "locale": "en_US"}).clean({"start": s, "end": "03/04/2026"} for s in starts)
+    result = Pipeline({"fields": fields, "locale": "en_US"}).clean(
+        {"start": s, "end": "03/04/2026"} for s in starts
+    )
     # The starts contradict the locale, which therefore cannot settle the ends.
     assert [(g.field, g.count) for g in result.report.failures] == [("end", count)]
 
