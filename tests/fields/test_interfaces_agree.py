@@ -90,3 +90,9 @@ def test_annotated_types_and_the_command_read_as_a_field(annotation, name, text,
     assert by_pipeline(Pipeline.from_model(create_model("One", x=annotation)), text) == field
     shown = json.loads(command("parse", name, text, "--json")[1])["value"]
     assert TypeAdapter(type(field)).validate_python(shown) == field
+
+
+def test_a_boolean_takes_the_missing_value_of_parse_bool():
+    annotation = Annotated[bool | None, Parse("boolean", missing=False)]
+    texts = ("n/a", "false", "yes", "pre-order")
+    assert [by_pydantic(annotation, text) for text in texts] == [False, False, True, None]
