@@ -28,7 +28,9 @@ def date_parser(style):
     from dateparser.date import DateDataParser
 
     settings = {
-        "RELATIVE_BASE": datetime.fromisoformat(NOW).astimezone(ZoneInfo(style.zone)).replace(tzinfo=None),
+        "RELATIVE_BASE": datetime.fromisoformat(NOW)
+        .astimezone(ZoneInfo(style.zone))
+        .replace(tzinfo=None),
         "TIMEZONE": style.zone,
         "TO_TIMEZONE": "UTC",
         "RETURN_AS_TIMEZONE_AWARE": True,

@@ -39,7 +39,9 @@ def compare(folder, sites, records, *, varied):
     (folder / "deburr.yaml").write_text(json.dumps(offers.config() | {"sources": sources}))
     peer = measure(HERE / "peer.py", "deburr.yaml", "peer.jsonl", cwd=folder)
     ours = sorted(first_night(folder) for _ in range(ROUNDS))[ROUNDS // 2]
-    counts = [len((folder / name).read_bytes().splitlines()) for name in ("out/clean.jsonl", "peer.jsonl")]
+    counts = [
+        len((folder / name).read_bytes().splitlines()) for name in ("out/clean.jsonl", "peer.jsonl")
+    ]
     assert counts[0] == counts[1], f"they reject different records: {counts}"
     label = f"keys and {len(offers.STYLES)} locales differ" if varied else "alike"
     print(

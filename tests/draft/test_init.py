@@ -96,9 +96,9 @@ def test_a_type_from_another_package_is_recognised(monkeypatch):
     assert infer.guess_of(column, None).spec == {"type": "colour"}
 
 
-def test_loading_the_types_loads_nothing_of_init():
+def test_loading_a_type_loads_nothing_of_init():
     code = (
-        "import sys; from deburr.fields.registry import all_types; all_types();"
+        "import sys; from deburr.fields.registry import type_named; type_named('money');"
         "print('deburr.fields.recognition' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -9,11 +9,13 @@ import pytest
 
 import deburr
 from deburr.dataset import Kind
-from deburr.fields.registry import BUILT_IN
+from deburr.fields.registry import built_in_names
+
+TYPE_NAMES = set(built_in_names())
 
 PACKAGE = Path(deburr.__file__).parent
 KINDS = set(get_args(Kind))
-# In values/, which lies below the types, these hold a token's role or meaning, or the grammar in use.
+# In values/, below the types, these hold a token's role or meaning, or the grammar in use.
 GRAMMAR = re.compile(r"wanted|used_as|role|^'number' (not )?in ")
 # A column's kind, also in a database's wanted columns and in an expression's set of kinds.
 KIND = re.compile(r"kind|_wanted\[| in times$")
@@ -42,7 +44,7 @@ def branches_on_types(source, is_grammar=False):
     assigned = (node for node in tree.body if isinstance(node, ast.Assign))
     constants = {ast.unparse(node.targets[0]): node.value for node in assigned}
     for node, sides in comparisons(tree):
-        names = {text for side in sides for text in texts_in(side, constants)} & set(BUILT_IN)
+        names = {text for side in sides for text in texts_in(side, constants)} & TYPE_NAMES
         code = ast.unparse(node)
         is_kind = names <= KINDS and KIND.search(code)
         if names and not is_kind and not (is_grammar and GRAMMAR.search(code)):

@@ -12,8 +12,10 @@ from deburr.dataset import INSTANT
 from deburr.fields import ParseContext, Parser
 from deburr.fields.amount import AmountParser
 from deburr.fields.evaluate import Evaluator, gathered, joined
-from deburr.fields.registry import BUILT_IN, type_named
+from deburr.fields.registry import built_in_names, type_named
 from deburr.fields.single import ValueReader
+
+BUILT_IN = built_in_names()
 
 # In a shape, each # becomes a random digit.
 AMOUNTS = [

@@ -48,13 +48,13 @@ class IndexRange:
 def index_ranges(record: Mapping[str, Node], files: pl.Series) -> dict[str, IndexRange]:
     """By key. `files` has the name of each record's file."""
     return {
-        key: _range_of(node.text, files)
+        key: range_of(node.text, files)
         for key, node in record.items()
         if (key == UNNAMED_FIRST or fold_key(key) in INDEX_KEYS) and node.text.count()
     }
 
 
-def _range_of(texts: pl.Series, files: pl.Series) -> IndexRange:
+def range_of(texts: pl.Series, files: pl.Series) -> IndexRange:
     by_file = Counter(dict(files.filter(texts.is_not_null()).value_counts().iter_rows()))
     if not texts.str.contains(_ROW_NUMBER).all():
         return IndexRange(by_file)

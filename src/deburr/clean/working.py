@@ -51,7 +51,7 @@ class WorkingBatch:
         self.exact: Columns = {}  # before rounding
         self.raw: Columns = {}
         self.paths: dict[str, Callable[[Positions], pl.Series]] = {}  # where these rows had it
-        self._problems: dict[str | None, list[Problems]] = {}
+        self.problems: list[Problems] = []  # as they arose, so no record changes another's order
 
     def frame(self, names: Iterable[str]) -> pl.DataFrame:
         return pl.DataFrame([self.columns[name].alias(name) for name in names])
@@ -64,14 +64,8 @@ class WorkingBatch:
         frame = self.frame({"_row", *reads})
         return frame.with_columns(named).get_columns()[frame.width :]
 
-    @property
-    def problems(self) -> list[Problems]:
-        return [block for blocks in self._problems.values() for block in blocks]
-
     def add(self, problems: Iterable[Problems]) -> None:
-        for block in problems:
-            if len(block.rows):
-                self._problems.setdefault(block.field, []).append(block)
+        self.problems += [block for block in problems if len(block.rows)]
 
     def report(self, name: str, fails: pl.Series | Mask, refusal: Refusal, effect: Effect) -> None:
         """Add a problem with a field for the rows where `fails` is true."""
@@ -90,7 +84,7 @@ class WorkingBatch:
 
     def failed(self, name: str) -> Mask | None:
         """Where a field has a problem that is more than a warning; None for nowhere."""
-        blocks = [block for block in self._problems.get(name, ()) if block.effect != "warn"]
+        blocks = [one for one in self.problems if one.field == name and one.effect != "warn"]
         return self._mask(blocks) if blocks else None
 
     def rejected(self) -> Mask:

@@ -15,7 +15,7 @@ from typing import Any
 import polars as pl
 
 from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FETCH_KEYS
-from deburr.clean.row_counter import INDEX_KEYS, _range_of
+from deburr.clean.row_counter import INDEX_KEYS, range_of
 from deburr.config.paths import fold_key
 from deburr.errors import InputError
 from deburr.fields.recognition import Column, hints
@@ -70,7 +70,7 @@ class Sample:
         if not is_index or len(column.values) < MIN_DISTINCT * per_file:
             return False
         texts = pl.Series([str(value) for value in column.values])
-        sampled = _range_of(texts, texts)  # its counts give way to those of the files
+        sampled = range_of(texts, texts)  # its counts give way to those of the files
         return not replace(sampled, by_file=self.heights).is_counter
 
     def _is_bookkeeping(self, column: Column) -> bool:

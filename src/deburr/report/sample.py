@@ -54,7 +54,7 @@ def merged_samples(newer: pl.DataFrame | None, older: pl.DataFrame | None) -> pl
         return newer if older is None else older
     limit = pl.lit(min(limit_of(newer), limit_of(older)), pl.UInt64)
     both = pl.concat([newer, older.filter(older["_part"] != newer["_part"][0])])
-    both = both.filter(pl.col("_id") <= limit)
+    both = both.filter(pl.col("_id") <= limit).sort("_part", maintain_order=True)
     if both.height > SIZE:
         both, limit = both.bottom_k(SIZE, by=_ORDER), pl.col("_id").max()
     return both.with_columns(_limit=limit)
