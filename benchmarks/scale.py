@@ -20,15 +20,15 @@ from deburr import Pipeline
 
 # What each stage calls. None of these calls another.
 STAGES = {
-    "archive": ["deburr.run.job:archived"],
+    "archive": ["deburr.run.job:archive_inputs"],
     "read": ["deburr.run.task:_decoded", "deburr.read.stream:Window.extend"],
-    "clean": ["deburr.clean.schema:SourceCleaner.clean"],
+    "clean": ["deburr.run.task:clean_batch"],
     "store": ["deburr.store.frames:FolderFrames.put", "deburr.store.frames:FolderFrames.packed"],
     "dedup": ["deburr.run.deduplicate:resolve", "deburr.run.deduplicate:updated"],
     "encode": ["deburr.write.files:json_blocks"],
     "report": [
         "deburr.run.task:sample_of",
-        "deburr.run.reporting:report_of",
+        "deburr.run.reporting:source_reports",
         "deburr.run.job:report_page",
     ],
 }

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 import polars_hash
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest as xxh3
 
-from deburr.series.rows import is_null
+from deburr.series.rows import FEW, is_null
 
 Hashes = NDArray[np.uint64]
 
@@ -21,8 +22,9 @@ _TEXT_BITS = pl.when(pl.first() != "").then(pl.first().nchash.xxh3_64()).fill_nu
 
 def text_hashes(columns: Sequence[pl.Series]) -> list[Hashes]:
     """The xxh3 of each text, or 0 for a null or empty one. One query hashes all columns."""
-    if not columns:
-        return []
+    if sum(map(len, columns)) <= FEW:
+        lists = (column.to_list() for column in columns)
+        return [np.array([xxh3(t.encode()) if t else 0 for t in own], np.uint64) for own in lists]
     bits = (
         pl.concat(columns, rechunk=False).to_frame().select_seq(_TEXT_BITS).to_series().to_numpy()
     )

@@ -62,7 +62,7 @@ class WorkingBatch:
             return []
         named = [expr.alias(f"_result {at}") for at, expr in enumerate(exprs)]
         frame = self.frame({"_row", *reads})
-        return frame.with_columns(named).get_columns()[frame.width :]
+        return frame.with_columns_seq(named).get_columns()[frame.width :]
 
     def add(self, problems: Iterable[Problems]) -> None:
         self.problems += [block for block in problems if len(block.rows)]

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from deburr.clean.keys import TRAITS
-from deburr.series.rows import Positions
+from deburr.series.rows import Positions, all_differ
 
 
 def resolve(
@@ -16,7 +16,7 @@ def resolve(
     the rows plays no part.
     """
     survivors, seen_at = np.arange(keys.height), keys["_fetched_at"]
-    if keys["id"].n_unique() == keys.height:
+    if all_differ(keys["id"]):
         return survivors, seen_at
     alike = keys.with_row_index("survivor").filter(
         pl.col("id").is_duplicated(), pl.col("key").is_not_null()

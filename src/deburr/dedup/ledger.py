@@ -1,8 +1,8 @@
 """Every id that a dataset has given out: to which item, since when, and whether it is gone.
 
 `identity` is the hash of an item's id fields as the current config reads them, and `id` is what
-is published. They start out equal, except among twins. An entry without an identity only keeps
-its id from being given out again.
+is published. They start out equal, except among twins: records that the id fields cannot tell
+apart. An entry without an identity only keeps its id from being given out again.
 """
 
 from datetime import datetime, timedelta
@@ -13,7 +13,7 @@ import polars as pl
 from deburr.clean.keys import TRAITS
 from deburr.dataset import INSTANT
 from deburr.dedup.matching import matched_entries
-from deburr.series.rows import nulls
+from deburr.series.rows import all_differ, nulls
 
 CHANGES = pl.Enum(["new", "changed"])
 LEDGER: dict[str, Any] = {
@@ -120,7 +120,7 @@ def updated(records: pl.DataFrame, entries: pl.DataFrame | None, now: datetime) 
 def _new_ids(records: pl.DataFrame, entries: pl.DataFrame) -> pl.Series:
     """An item's identity if that is free, else the next free one of a series that starts there."""
     ids = records["id"]
-    if entries.is_empty() and ids.n_unique() == len(ids):
+    if entries.is_empty() and all_differ(ids):
         return ids
     taken = entries["id"].implode()
     needy = (ids.is_duplicated() | ids.is_in(taken)).arg_true()

@@ -42,7 +42,7 @@ log = logging.getLogger("deburr")
 State = Literal["staging", "deciding", "decided"]
 
 
-class Plan(msgspec.Struct, frozen=True):
+class CommitPlan(msgspec.Struct, frozen=True):
     """All that a later command needs to finish the commit, whatever the config says by then."""
 
     dataset: str
@@ -57,7 +57,7 @@ class Plan(msgspec.Struct, frozen=True):
 
 
 class Commit:
-    def __init__(self, store: RunStore, plan: Plan, state: State | None = None) -> None:
+    def __init__(self, store: RunStore, plan: CommitPlan, state: State | None = None) -> None:
         self._store, self._plan, self.state = store, plan, state
         self._pending = _pending(store)
         base = Path(absolute_folder(plan.base, store.folder if is_local(store.folder) else Path()))
@@ -69,7 +69,7 @@ class Commit:
     def left_over(cls, store: RunStore) -> "Commit | None":
         for state in reversed(get_args(State)):  # object storage may be left with two names
             if (path := _pending(store) / state).exists():
-                return cls(store, decoded(path, Plan, "remove its folder"), state)
+                return cls(store, decoded(path, CommitPlan, "remove its folder"), state)
         return None
 
     def enter(self, state: State) -> None:
@@ -173,7 +173,7 @@ def publish(
         _pending(history.store),
     )
     base = str(config.base.absolute())
-    plan = Plan(
+    plan = CommitPlan(
         dataset=state.name,
         base=folder_name(str(config.base.resolve()), store.folder.resolve())
         if is_local(store.folder)
@@ -239,7 +239,7 @@ def _recovered_from(commit: Commit, error: BaseException) -> bool:
 
 @contextmanager
 def writing(store: RunStore) -> Iterator[None]:
-    """Take the store's turn, with all that earlier commands left unfinished put right."""
+    """Lock the store, and finish or undo what earlier commands left unfinished."""
     with store.locked():
         _catch_up(store)
         store.tidy()

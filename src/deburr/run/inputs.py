@@ -112,7 +112,7 @@ def _source_of(config: Config, file: Input, owners: dict[Path, str]) -> str:
     return next(iter(config.sources))
 
 
-def gathered(
+def archive_inputs(
     found: Found, config: Config, last: RunRecord | None, archive: Archive, workers: Workers
 ) -> tuple[list[InputFile], dict[str, str]]:
     """Archive the new files. Gives all of the run's input, and why any source's is absent."""

@@ -21,7 +21,7 @@ from deburr.run.baselines import Baselines, load_baselines, save_baselines
 from deburr.run.clean_stage import CleanStage, Progress
 from deburr.run.deduplicate import Previous
 from deburr.run.finalize import finalize
-from deburr.run.inputs import Found, gathered
+from deburr.run.inputs import Found, archive_inputs
 from deburr.run.signature import recorded_config, signatures
 from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
@@ -76,15 +76,15 @@ class Job:
         failures = self._failures(given, tonight)
 
         # Compare each source with the published one, and let that stand in where it may.
-        signed = signatures(self.schema, tonight)
+        config_signatures = signatures(self.schema, tonight)
         baselines = load_baselines(self.store, reference) if reference else {}
-        verdict = Judge(sources, signed, reference, baselines).verdict(
+        verdict = Judge(sources, config_signatures, reference, baselines).verdict(
             tonight, failures, given.accepted
         )
 
         # Drop repeats, give ids, and link.
         self.progress("Finding repeats", 0)
-        segments, previous = _segments(tonight, verdict), self._previous(sources, signed)
+        segments, previous = _segments(tonight, verdict), self._previous(sources, config_signatures)
         stored, changes, links = finalize(
             self.schema, storage, sources.files, segments, self.workers, previous, seen_at
         )
@@ -93,7 +93,7 @@ class Job:
         report = _report(tonight, verdict, stored)
         report.run, report.started_at, report.changes, report.links = run, started, changes, links
         record = self._record(given._replace(failures=failures), tonight, verdict, report, stored)
-        record.started_at, record.signatures = seen_at, signed
+        record.started_at, record.signatures = seen_at, config_signatures
         return Outcome(record, report, verdict.baselines)
 
     def _sources(self, storage: FrameStore, run: str, reference: RunRecord | None) -> Sources:
@@ -155,14 +155,14 @@ class Job:
             raise InputError("\n".join(failures.values()))
         return failures
 
-    def _previous(self, sources: Sources, signed: Mapping[str, str]) -> Previous | None:
+    def _previous(self, sources: Sources, config_signatures: Mapping[str, str]) -> Previous | None:
         """The published run, with its input read again where today's config reads differently."""
         if (run := self.published) is None:
             return None
         edited = {
             name: files
             for name, files in run.good_inputs().items()
-            if name in signed and signed[name] != run.signatures.get(name)
+            if name in config_signatures and config_signatures[name] != run.signatures.get(name)
         }
         reread = [one for one in sources.clean(edited).values() if _has_same_rows(one, run)]
         return Previous(
@@ -174,7 +174,9 @@ class Job:
         self.protected = [file.location for files in found.files.values() for file in files]
         self.progress("Archiving", 0)
         config, archive = self.schema.config, self.store.archive
-        return self.run(RunInput(*gathered(found, config, self.published, archive, self.workers)))
+        return self.run(
+            RunInput(*archive_inputs(found, config, self.published, archive, self.workers))
+        )
 
     def run(self, given: RunInput) -> Result:
         commit.check_table(self.history, self.schema.config)

@@ -2,6 +2,8 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
+from itertools import repeat
+from operator import is_not
 from typing import Any
 
 import polars as pl
@@ -51,7 +53,7 @@ def literal(number: Decimal) -> pl.Expr:
 
 def series_of(values: list[Any], dtype: Any) -> pl.Series:
     """Decimals go through text, which is several times faster than handing them over."""
-    if all(value is None for value in values):
+    if not any(map(is_not, values, repeat(None))):
         return nulls(dtype, len(values))
     if dtype is not DECIMAL:
         return pl.Series(values, dtype=dtype)

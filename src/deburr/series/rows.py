@@ -53,6 +53,10 @@ def is_true(flags: pl.Series) -> Mask:
     return (flags.fill_null(False) if flags.null_count() else flags).to_numpy()
 
 
+def all_differ(values: pl.Series) -> bool:
+    return (len(set(values.to_list())) if len(values) <= FEW else values.n_unique()) == len(values)
+
+
 def nulled(values: pl.Series, mask: pl.Series | Mask) -> pl.Series:
     """The values, with null where the mask is true."""
     if not mask.any():

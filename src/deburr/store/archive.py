@@ -32,25 +32,25 @@ class Archive:
         nearby = self.folder if is_local(self.folder) else None
         if nearby:
             nearby.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".incoming-", dir=nearby) as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
-                block = stream.read(_BLOCK)
-                packer = zstandard.ZstdCompressor(
-                    _LEVEL, threads=len(block) // _BLOCK
-                ).compressobj()
+        block = stream.read(_BLOCK)
+        packer = zstandard.ZstdCompressor(_LEVEL, threads=len(block) // _BLOCK).compressobj()
+        descriptor, draft = tempfile.mkstemp(prefix=".incoming-", dir=nearby)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
                 while block:
                     digest.update(block)
                     size += len(block)
                     file.write(packer.compress(block))
                     block = stream.read(_BLOCK)
-                file.write(packer.flush())
                 target = self.path(digest.hexdigest())
                 if target.exists():
                     return digest.hexdigest(), size
+                file.write(packer.flush())
                 file.flush()
-                os.fsync(file.fileno())
-            self._keep(draft, target)
+                os.fsync(descriptor)
+            self._keep(Path(draft), target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
         return digest.hexdigest(), size
 
     def _keep(self, draft: Path, target: Path) -> None:

@@ -87,6 +87,7 @@ class RunStore:
         unfinished = (run for run in self.folder.glob("runs/*") if not (run / "run.json").exists())
         for leftover in (*unfinished, *self.folder.glob("archive/.incoming-*")):
             remove_tree(leftover)
+            leftover.unlink(missing_ok=True)
 
     def new_id(self) -> str:
         now = datetime.now(UTC)
