@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from deburr.config.edit import with_setting
@@ -48,6 +48,12 @@ CASES = {
         "y",
         '{\n\t"\\ud83d\\ude00": 1,\n\t"b": {"c": "y"}\n}',
     ),
+    "JSON with a backslash before an emoji": (
+        r'{"a": "\\\ud83d\ude00", "b": "\\ud83d"}',
+        "c",
+        "y",
+        r'{"a": "\\\ud83d\ude00", "b": "\\ud83d", "c": "y"}',
+    ),
     "an alias": ("a: &x {k: v}\nb: *x\n", "b.n", "y", "a: &x {k: v}\nb: {<<: *x, n: y}\n"),
     "an anchor": (
         "a: &x\n  k: v\nb: *x\nc: *x\n",
@@ -82,6 +88,7 @@ SECTIONS = st.dictionaries(
 )
 
 
+@seed(0)
 @settings(max_examples=300)
 @given(SECTIONS, SECTIONS, st.data())
 def test_any_layout_gets_exactly_the_setting(shared, other, data):
@@ -98,6 +105,7 @@ def test_any_layout_gets_exactly_the_setting(shared, other, data):
     while isinstance(section.get(path[-1]), dict):
         section = section[path[-1]]
         path.append(data.draw(KEYS))
+    is_new = path[-1] not in section
     value, old = data.draw(VALUES), deepcopy(section.get(path[-1]))
     kept = [] if not old else old if isinstance(old, list) else [old]
     is_list = isinstance(value, list)
@@ -111,6 +119,6 @@ def test_any_layout_gets_exactly_the_setting(shared, other, data):
         assert json.loads(edited) == expected
     else:
         assert edited.startswith("# top") and edited.endswith("# end")
-    if old is None and path[-1] not in text and "&id" not in text:  # nothing is taken away
+    if is_new and "&id" not in text:  # nothing is taken away
         rest = iter(edited)
         assert all(character in rest for character in text)

@@ -6,7 +6,7 @@ which type each value should have.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,8 @@ MAX_DEPTH = 50
 MAX_REPEATED_VALUES = 100_000  # what aliases may add to a file
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
-JSON_SURROGATES = re.compile(r"(?<!\\)(?:\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)+")
+# An escaped backslash is matched too, so that its second half never seems to start an escape.
+_SURROGATES = re.compile(r"(?i)\\\\|(\\(?-i:u)d[89ab][0-9a-f]{2}\\(?-i:u)d[c-f][0-9a-f]{2})")
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,17 @@ def load_yaml(path: str | Path) -> YamlDocument:
     return parse_yaml(text, str(path))
 
 
+def without_surrogates(text: str, spell: Callable[[str], str] = str) -> str:
+    """JSON escapes an emoji in two halves, which YAML refuses. Write each as `spell` gives it."""
+    if not text.lstrip().startswith("{"):
+        return text
+    return _SURROGATES.sub(lambda m: spell(json.loads(f'"{m[1]}"')) if m[1] else m[0], text)
+
+
 def parse_yaml(text: str, name: str) -> YamlDocument:
     """Parse YAML or JSON text, which errors call `name`. Raises ConfigError."""
     text = text.removeprefix("\ufeff")
-    if text.lstrip().startswith("{"):  # JSON escapes an emoji in two halves, which YAML refuses
-        text = JSON_SURROGATES.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+    text = without_surrogates(text)
     builder = DataBuilder(name, yaml.parse(text, Loader=LOADER))
     try:
         return YamlDocument(name, builder.document(), builder.lines)

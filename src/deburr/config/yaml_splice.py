@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from deburr.config.yaml_file import JSON_SURROGATES, LOADER, DataBuilder, KeyPath
+from deburr.config.yaml_file import LOADER, DataBuilder, KeyPath, without_surrogates
 
 _BOM = "\ufeff"
 _PLAIN = re.compile(r"(?!(?i:null)$)[^\W\d][\w/-]*(?: [\w/-]+)*")  # text that needs no quotes
@@ -58,9 +58,7 @@ class _NodeBuilder(DataBuilder):
         self.document()
 
     def _recorded(self, text: str) -> Iterator[Any]:
-        if text.lstrip().startswith("{"):
-            text = JSON_SURROGATES.sub(_padded_escapes, text)
-        for event in yaml.parse(text, Loader=LOADER):
+        for event in yaml.parse(without_surrogates(text, _padded_escape), Loader=LOADER):
             self._seen.append(event)
             yield event
 
@@ -78,9 +76,9 @@ class _NodeBuilder(DataBuilder):
         return node.value
 
 
-def _padded_escapes(pairs: re.Match[str]) -> str:
+def _padded_escape(emoji: str) -> str:
     """JSON's escaped emoji as YAML's, padded with NUL to the same length so that no mark moves."""
-    return "".join(f"\\U{ord(character):08x}\\0" for character in json.loads(f'"{pairs[0]}"'))
+    return f"\\U{ord(emoji):08x}\\0"
 
 
 def spliced(text: str, data: Any) -> str:
@@ -245,5 +243,5 @@ def _only_grows(old: Any, new: Any) -> bool:
 
 
 def _unpadded(value: Any) -> Any:
-    """The value without the padding that `_padded_escapes` put behind each emoji."""
+    """The value without the padding that `_padded_escape` put behind each emoji."""
     return json.loads(re.sub(r"(?<=\\ud[c-f]\w\w)\\u0000", "", json.dumps(value)))
