@@ -29,7 +29,9 @@ class Parse:
         self.type, self.now, self.options = type, options.pop("now", None), options
         # As in `parse_bool`, `missing=False` is no marker but the value of one.
         is_value = isinstance(options.get("missing"), bool)
-        self._if_missing = options.pop("missing") if is_value else None
+        self.if_missing = options.pop("missing") if is_value else None
+        if not isinstance(self.now, date | None):
+            raise deburr.ConfigError(f"now: {self.now!r} is not a datetime or a date")
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
         allowed, field_type = (source, *get_args(source)), type_named(self.type)
@@ -41,8 +43,8 @@ class Parse:
                 return value
             if (values := reader.read(value, self.now)) is not None:
                 return reader.parser.whole_value(values, wanted)
-            if self._if_missing is not None and reader.parser.says_nothing(reader.prepared(value)):
-                return self._if_missing
+            if self.if_missing is not None and reader.is_marker(value):
+                return self.if_missing
             if NoneType not in allowed:
                 hint = "to allow that, put | None inside Annotated"
                 raise deburr.ParseError("required", value, "it holds no value", hint)

@@ -1,7 +1,7 @@
 """A value reads the same in a batch of any size, and through every interface."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Annotated
 
@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from pydantic import TypeAdapter, ValidationError, create_model
 
-from deburr import ParseError, Pipeline, parse_column, types
+from deburr import ConfigError, ParseError, Pipeline, parse_column, types
 from deburr.series.rows import FEW
 from deburr.types import Parse
 
@@ -96,3 +96,54 @@ def test_a_boolean_takes_the_missing_value_of_parse_bool():
     annotation = Annotated[bool | None, Parse("boolean", missing=False)]
     texts = ("n/a", "false", "yes", "pre-order")
     assert [by_pydantic(annotation, text) for text in texts] == [False, False, True, None]
+
+
+def from_model(annotation):
+    return Pipeline.from_model(create_model("One", x=annotation))
+
+
+@pytest.mark.parametrize(
+    ("parse", "whole", "fraction"),
+    [
+        (Parse("number"), "2", "1.5"),
+        (Parse("money"), "€2", "€1.50"),
+        (Parse("quantity", unit="g"), "2 g", "1 oz"),
+        (Parse("rating"), "2/5", "4.5/5"),
+    ],
+)
+def test_an_int_in_a_model_is_not_rounded_unasked(parse, whole, fraction):
+    pipeline = from_model(Annotated[int, parse])
+    assert [by_pipeline(pipeline, text) for text in (whole, fraction)] == [2, "invalid"]
+
+
+@pytest.mark.parametrize(
+    "now", [date(2020, 1, 5), datetime(2020, 1, 5, 9), datetime(2020, 1, 5, 9, tzinfo=UTC)]
+)
+def test_a_models_now_is_the_fetch_time(now):
+    annotation = Annotated[date, Parse("date", now=now)]
+    assert by_pydantic(annotation, "yesterday") == date(2020, 1, 4)
+    assert by_pipeline(from_model(annotation), "yesterday") == date(2020, 1, 4)
+
+
+def test_a_now_that_cannot_be_used_is_refused():
+    with pytest.raises(ConfigError, match="not a datetime"):
+        Parse("date", now="2020-01-05")
+    a, b = (Annotated[date, Parse("date", now=date(2020, 1, day))] for day in (1, 2))
+    with pytest.raises(ConfigError, match="differ in now"):
+        Pipeline.from_model(create_model("Two", a=a, b=b))
+
+
+def test_a_model_keeps_the_missing_value_of_a_boolean():
+    pipeline = from_model(Annotated[bool | None, Parse("boolean", missing=False)])
+    texts = ("n/a", "", "yes", "pre-order")
+    assert [by_pipeline(pipeline, text) for text in texts] == [False, False, True, None]
+
+
+def test_a_model_holds_a_list_of_prices():
+    (record,) = from_model(list[types.Price]).clean([{"x": ["€5", "£6"]}]).to_dicts()
+    assert (record["x"], record["x_currency"]) == ([5, 6], ["EUR", "GBP"])
+
+
+def test_a_required_boolean_takes_its_missing_value_only_for_a_marker():
+    pipeline = from_model(Annotated[bool, Parse("boolean", missing=False)])
+    assert [by_pipeline(pipeline, text) for text in ("n/a", "pre-order")] == [False, "invalid"]

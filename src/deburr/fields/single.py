@@ -41,12 +41,16 @@ class ValueReader:
         """The text as the parser gets it."""
         return text.strip() if self.type.is_verbatim else repair_text(text)
 
+    def is_marker(self, text: str) -> bool:
+        """Whether the text stands for no value."""
+        text = self.prepared(text)
+        return text.lower() in self._markers or self.parser.says_nothing(text)
+
     def read(self, text: str, now: date | None = None) -> Mapping[str, Any] | None:
         """The value and its parts by name, or None where it states none. Raises ParseError."""
-        text = self.prepared(text)
-        if text.lower() in self._markers or self.parser.says_nothing(text):
+        if self.is_marker(text):
             return None
-        values = self.parser.parse(text, False, now).values
+        values = self.parser.parse(self.prepared(text), False, now).values
         if values.get("value") is None:
             return None
         return values if self.type.decimals is None else _rounded(values, self.type.decimals)
