@@ -9,7 +9,7 @@ import pytest
 from deburr.draft import infer
 from deburr.fields import registry
 from deburr.fields.identifier import Identifier
-from deburr.fields.recognition import Column, Guess
+from deburr.fields.recognition import Guess, SampledColumn
 
 
 def test_init_lines_up_sites_and_asks_what_it_cannot_prove(write, command, published):
@@ -91,7 +91,7 @@ def test_a_type_from_another_package_is_recognised(monkeypatch):
 
     monkeypatch.setattr(infer, "all_types", lambda: registry.all_types() | {"colour": Colour})
     monkeypatch.setattr(infer, "_recognizers", infer._recognizers.__wrapped__)
-    column = Column("paint", "paint")
+    column = SampledColumn("paint", "paint")
     column.values.update(["#00ff00", "#123abc"])
     assert infer.guess_of(column, None).spec == {"type": "colour"}
 

@@ -11,7 +11,7 @@ import pytest
 from deburr.dataset import INSTANT
 from deburr.fields import ParseContext, Parser
 from deburr.fields.amount import AmountParser
-from deburr.fields.evaluate import Evaluator, gathered, joined
+from deburr.fields.evaluate import Evaluator, joined, select_rows
 from deburr.fields.registry import built_in_names, type_named
 from deburr.fields.single import ValueReader
 
@@ -155,7 +155,7 @@ def test_every_option_has_a_case(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "keys", "conventions"), [(n, *one) for n in BUILT_IN for one in variants(n)], ids=str
+    ("name", "keys", "conventions"), [(n, *one) for n in CASES for one in variants(n)], ids=str
 )
 def test_a_column_reads_as_its_values_do(name, keys, conventions, monkeypatch):
     monkeypatch.setattr("deburr.fields.evaluate.FEW", 0)
@@ -170,12 +170,14 @@ def test_a_column_reads_as_its_values_do(name, keys, conventions, monkeypatch):
 
     assert rows_of(texts, evaluator.evaluate(texts, is_json, now)) == expected
     batches = [np.arange(*ends) for ends in pairwise([0, 1, chance.randrange(2, height), height])]
-    parts = [(rows, evaluator.evaluate(*gathered(texts, is_json, now, rows))) for rows in batches]
+    parts = [
+        (rows, evaluator.evaluate(*select_rows(texts, is_json, now, rows))) for rows in batches
+    ]
     assert rows_of(texts, joined(parts, height)) == expected
 
     # Text that is rewritten, and a quantity that has to be found, are always read one by one.
     is_exempt = keys.get("find") or (name == "text" and reader.type.keeps_raw)
-    if type(parser).parse_column is not Parser.parse_column and not is_exempt:
+    if type(parser).parse_bulk is not Parser.parse_bulk and not is_exempt:
         slow, one_by_one = [], evaluator.one_by_one
         evaluator.one_by_one = lambda left, *rest: slow.extend(left) or one_by_one(left, *rest)
         evaluator.evaluate(texts, is_json, now)

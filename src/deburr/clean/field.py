@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from deburr.clean.problems import Effect
 from deburr.config.fields import FieldSpec
-from deburr.config.mistakes import Location as ConfigLocation
+from deburr.config.mistakes import ConfigPath as ConfigLocation
 from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
 from deburr.config.parsing import Parsing, layered

@@ -12,7 +12,7 @@ from deburr.clean.field import Field
 from deburr.clean.problems import Effect, Problems
 from deburr.clean.working import WorkingBatch
 from deburr.config.fields import Checks
-from deburr.config.mistakes import Location
+from deburr.config.mistakes import ConfigPath
 from deburr.config.model import Config
 from deburr.dataset import DTYPES, Column
 from deburr.fields.base import Fix
@@ -61,7 +61,7 @@ class Rules:
             location = ("fields", error.args[1][0], "compute")
             raise config.mistake(location, f"a circle: {' → '.join(error.args[1])}") from None
 
-    def _expression(self, sql: str, location: Location, kind: str) -> "Expression":
+    def _expression(self, sql: str, location: ConfigPath, kind: str) -> "Expression":
         from deburr.clean.expressions import Expression  # sqlglot takes long to load
 
         try:

@@ -34,6 +34,9 @@ def parse(
     ] = None,
     base_url: Annotated[str | None, option(help="For a relative URL.", metavar="URL")] = None,
     vocabulary: Annotated[str | None, option(help="For a category.", metavar="NAME")] = None,
+    keys: Annotated[
+        list[str] | None, option("--set", help="Any other key of a field.", metavar="KEY=VALUE")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Read one value, and show how."""
@@ -44,7 +47,7 @@ def parse(
     type = _SHORT_NAMES.get(type.lower(), type.lower())
     settings = {"locale": locale, "currency": currency, "decimal": decimal, "timezone": timezone}
     settings |= {"date_order": date_order, "base_url": base_url}
-    own = {"unit": unit, "find": find or None, "vocabulary": vocabulary}
+    own = {"unit": unit, "find": find or None, "vocabulary": vocabulary} | _options(keys or [])
     try:
         reader = ValueReader(type, type_named(type).keeping_all() | settings | own)
         fetched = parse_datetime(now, timezone=timezone) if now else datetime.now(UTC)
@@ -66,6 +69,12 @@ def parse(
     if explained:
         lines += ["", *table([(f"  {piece}", wording) for piece, wording in explained])]
     print(printable("\n".join(lines)))
+
+
+def _options(pairs: list[str]) -> dict[str, str]:
+    if stray := next((pair for pair in pairs if "=" not in pair), None):
+        raise ConfigError(f"--set {stray}: write KEY=VALUE")
+    return {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
 def _shown(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from deburr.config.mistakes import Location, Origin, describe_all, suggestion
+from deburr.config.mistakes import ConfigPath, Origin, describe_all, suggestion
 from deburr.config.model import Config
 from deburr.config.output import DEFAULT_FOLDER, absolute_folder
 from deburr.config.presets import merged, preset_names, with_presets
@@ -73,7 +73,7 @@ def config_from_data(
 def _check_references(config: Config) -> None:
     """Raise ConfigError where the config names a field, meaning or unit that does not exist."""
     link = config.link
-    references: dict[Location, tuple[str, ...]] = {
+    references: dict[ConfigPath, tuple[str, ...]] = {
         ("id",): config.id,
         ("dedup", "key"): config.dedup.key,
         ("link", "by"): link.by if link else (),

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from deburr.config.base import listed
 from deburr.config.yaml_file import YamlDocument
 
-Location = tuple[str | int, ...]
+ConfigPath = tuple[str | int, ...]
 
 _EXPECTED = {
     "model_type": "expected keys and values here",
@@ -40,7 +40,7 @@ class Origin:
         """The preset files that the config extends, except the built-in ones."""
         return tuple(Path(preset.name) for preset in self.presets)
 
-    def describe(self, location: Location, message: str) -> str:
+    def describe(self, location: ConfigPath, message: str) -> str:
         """Word a mistake, with the file and line that hold the setting."""
         document, location = self._holder(location)
         parts = [".".join(map(str, location)), message] if location else [message]
@@ -48,7 +48,7 @@ class Origin:
             parts.insert(0, f"{document.name}, line {document.line_of(location)}")
         return ": ".join(parts)
 
-    def _holder(self, location: Location) -> tuple[YamlDocument | None, Location]:
+    def _holder(self, location: ConfigPath) -> tuple[YamlDocument | None, ConfigPath]:
         """The document that gives a setting, and the setting's location in it."""
         layers = [(self.document, self.own_data), *((one, one.data) for one in self.presets)]
         if self.presets and location[:1] == ("plugins",) and isinstance(at := location[-1], int):
@@ -59,7 +59,7 @@ class Origin:
         return max(layers, key=lambda layer: _depth_in(layer[1], location))[0], location
 
 
-def _depth_in(data: Any, location: Location) -> int:
+def _depth_in(data: Any, location: ConfigPath) -> int:
     """How many steps of a location the data gives. A list or a bare value gives all the rest."""
     for depth, step in enumerate(location):
         if not isinstance(data, dict):
@@ -78,10 +78,10 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
 
 def describe_all(
-    error: ValidationError, root: type[BaseModel], origin: Origin, above: Location = ()
+    error: ValidationError, root: type[BaseModel], origin: Origin, above: ConfigPath = ()
 ) -> str:
     """Word every mistake that validation found in a model, which stands at `above`."""
-    by_location: dict[Location, str] = {}
+    by_location: dict[ConfigPath, str] = {}
     for details in error.errors(include_url=False):
         location, sections = _followed(details["loc"], root)
         by_location.setdefault((*above, *location), _worded(details, sections))
@@ -98,7 +98,7 @@ def _worded(details: ErrorDetails, sections: list[type[BaseModel]]) -> str:
     return _EXPECTED.get(details["type"], details["msg"].removeprefix("Value error, "))
 
 
-def _followed(steps: Location, root: type[BaseModel]) -> tuple[Location, list[type[BaseModel]]]:
+def _followed(steps: ConfigPath, root: type[BaseModel]) -> tuple[ConfigPath, list[type[BaseModel]]]:
     """The steps without pydantic's labels for union members, and the sections on the way."""
     sections = [root]
     location: list[str | int] = []

@@ -9,7 +9,7 @@ from deburr.config.base import HookName, Lower, OneOrMore, Text
 from deburr.config.dedup import DedupEntry, DedupSpec, LinkSpec
 from deburr.config.fields import FieldEntry
 from deburr.config.health import HealthEntry, HealthSpec, OutlierSpec
-from deburr.config.mistakes import Location, Origin
+from deburr.config.mistakes import ConfigPath, Origin
 from deburr.config.output import OutputSpec
 from deburr.config.sources import SourceDefaults, SourceEntry, SourceSpec
 from deburr.errors import ConfigError
@@ -49,7 +49,7 @@ class Config(SourceDefaults):
         """The folder that relative paths start from."""
         return self._origin.base
 
-    def mistake(self, location: Location, message: str) -> ConfigError:
+    def mistake(self, location: ConfigPath, message: str) -> ConfigError:
         return ConfigError(self._origin.describe(location, message))
 
     def source(self, name: str) -> SourceSpec:

@@ -6,7 +6,7 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from deburr.config.mistakes import Location, suggestion
+from deburr.config.mistakes import ConfigPath, suggestion
 from deburr.config.model import Config
 
 ENTRY_POINT_GROUP = "deburr.hooks"
@@ -29,7 +29,7 @@ class Plugins:
                 message = f"{path} cannot be loaded: {type(error).__name__}: {error}"
                 raise config.mistake(("plugins", position), message) from error
 
-    def hooks(self, names: tuple[Any, ...], location: Location) -> tuple[Hook, ...]:
+    def hooks(self, names: tuple[Any, ...], location: ConfigPath) -> tuple[Hook, ...]:
         return tuple(
             Hook(getattr(name, "__name__", repr(name)), name)
             if callable(name)
@@ -37,7 +37,7 @@ class Plugins:
             for name in names
         )
 
-    def _installed(self, name: str, location: Location) -> Any:
+    def _installed(self, name: str, location: ConfigPath) -> Any:
         from importlib.metadata import entry_points
 
         installed = entry_points(group=ENTRY_POINT_GROUP)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from deburr.fields.base import FieldType
-from deburr.fields.recognition import Column, Guess
+from deburr.fields.recognition import Guess, SampledColumn
 from deburr.fields.registry import all_types
 from deburr.values.settings import Settings
 
@@ -15,7 +15,7 @@ def _recognizers() -> list[tuple[str, type[FieldType]]]:
     return sorted(all_types().items(), key=lambda named: named[1].recognition_order)
 
 
-def guess_of(column: Column, locale: str | None) -> Guess:
+def guess_of(column: SampledColumn, locale: str | None) -> Guess:
     """The guess of the first type that recognises the column."""
     if not column.is_graded:
         # A lenient reader tells the type. What is ambiguous stays so in the config.

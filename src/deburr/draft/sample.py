@@ -18,7 +18,7 @@ from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FETCH_KEYS
 from deburr.clean.row_counter import INDEX_KEYS, range_of
 from deburr.config.paths import fold_key
 from deburr.errors import InputError
-from deburr.fields.recognition import Column, hints
+from deburr.fields.recognition import SampledColumn, hints
 from deburr.read.files import ReadOptions, read_chunks
 from deburr.read.inputs import Input, find_inputs
 from deburr.read.table import UNNAMED_FIRST
@@ -46,12 +46,12 @@ class Sample:
         return next((key for key in keys if fold_key(key.rpartition(".")[2]) in FETCH_KEYS), None)
 
     @cached_property
-    def columns(self) -> list[Column]:
-        columns: dict[str, Column] = {}
+    def columns(self) -> list[SampledColumn]:
+        columns: dict[str, SampledColumn] = {}
         for record in self.records:
             for path, key, values in _leaves(record, "", _DEPTH):
                 column = columns.get(fold_key(path)) or columns.setdefault(
-                    fold_key(path), Column(path, key)
+                    fold_key(path), SampledColumn(path, key)
                 )
                 column.values.update(values)
                 column.is_list |= len(set(values)) > 1
@@ -63,7 +63,7 @@ class Sample:
                 kept.append(column)
         return kept
 
-    def _is_index_of_ids(self, column: Column) -> bool:
+    def _is_index_of_ids(self, column: SampledColumn) -> bool:
         """Whether it is an index or an unnamed first column that does more than count rows."""
         is_index = column.path == UNNAMED_FIRST or fold_key(column.path) in INDEX_KEYS
         per_file = len(self.records) / max(len(self.heights), 1)  # dated files repeat their ids
@@ -73,7 +73,7 @@ class Sample:
         sampled = range_of(texts, texts)  # its counts give way to those of the files
         return not replace(sampled, by_file=self.heights).is_counter
 
-    def _is_bookkeeping(self, column: Column) -> bool:
+    def _is_bookkeeping(self, column: SampledColumn) -> bool:
         if fold_key(column.path) in BOOKKEEPING_KEYS or column.path.lower().startswith(
             tuple(hints("scraper_prefixes"))
         ):

@@ -1,7 +1,7 @@
 """What the types that hold one amount share: number, integer, money and quantity.
 
 A text is read by the plan for its shape where there is one: a factor for the integer that its
-digits spell. `parse` applies a plan to one text, and `parse_column` to a column.
+digits spell. `parse` applies a plan to one text, and `parse_bulk` to a column.
 """
 
 import re
@@ -178,7 +178,7 @@ class AmountParser(Parser[Type]):
             "no_leading_zero": plan.no_leading_zero,
         }
 
-    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
         shapes = shapes_of(texts)
         tagged = shapes if is_json is None else (_JSON + shapes).zip_with(is_json, shapes)
         if (plans := self._plans.join(tagged)) is None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 import polars as pl
 
 from deburr.config.base import Section
-from deburr.config.mistakes import Location, Origin
+from deburr.config.mistakes import ConfigPath, Origin
 from deburr.config.parsing import Parsing
 from deburr.dataset import Kind
 from deburr.errors import ParseError
@@ -20,9 +20,9 @@ from deburr.values.shape import Explanation
 from deburr.values.text import missing_markers
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
-# Families of types, whose columns `init` may line up as one field.
+# Families of types, whose columns in different sources `init` may merge as one field.
 WORDS, CODES, NUMBERS, TIMES = "words", "codes", "numbers", "times"
 
 # The fetch time, or only its date. Where records differ, structs with a `time` or a `day`.
@@ -60,13 +60,16 @@ class Fix(NamedTuple):
 
 
 class FieldType(Section, ABC):
-    """A type with its options, which are this model's fields and stand in the field's config."""
+    """A type with its options, which are this model's fields and stand in the field's config.
+
+    Only `parser` has to be written. All else has a default that suits a plain text.
+    """
 
     kind: ClassVar[Kind] = "text"  # of the value
     value_name: ClassVar[str] = "value"  # in the struct that `parse_column` gives
     python_types: ClassVar[tuple[type, ...]] = ()  # that stand for this type in a pydantic model
     map_options: ClassVar[tuple[str, ...]] = ()  # the options that a source's `map` can set too
-    site_settings: ClassVar[tuple[str, ...]] = ("locale",)  # those that its parser looks at
+    site_settings: ClassVar[tuple[str, ...]] = ("locale",)  # its parser gets these, and no others
     questions: ClassVar[tuple[str, ...]] = ()  # that the survey decides from its evidence
     counted_only: ClassVar[tuple[str, ...]] = ()  # the questions that need no example values
 
@@ -80,7 +83,9 @@ class FieldType(Section, ABC):
     sharing_codes: ClassVar[tuple[str, ...]] = ()
 
     # For `init`.
-    recognition_order: ClassVar[int] = 65  # the lowest is asked first; identifier has 70
+    # The lowest is asked first: url 10, gtin 20, boolean 30, date 40, money 50, rating 60,
+    # identifier 70, quantity 80, number 90, category 100.
+    recognition_order: ClassVar[int] = 65
     families: ClassVar[tuple[str, ...]] = ()
     bare_family: ClassVar[str | None] = None  # what its values look like without a sign or unit
     breadth: ClassVar[int] = 0  # where types differ, a field takes the broadest above 0, else text
@@ -107,7 +112,7 @@ class FieldType(Section, ABC):
         """The options with which a field keeps all that a value says."""
         return {}
 
-    def load(self, origin: Origin, location: Location) -> list[Path]:
+    def load(self, origin: Origin, location: ConfigPath) -> list[Path]:
         """Read the files that the options at `location` name, and give their paths.
 
         Paths start from `origin.base`. Raises ConfigError.
@@ -171,7 +176,7 @@ class FieldType(Section, ABC):
         return Decision({}, [])
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """How `init` should configure a sampled column, or None if it is not of this type."""
         return None
 
@@ -203,19 +208,19 @@ Type = TypeVar("Type", bound=FieldType)
 class Parser(ABC, Generic[Type]):
     """Reads the values of one field in one context. Threads share it."""
 
-    is_trivial = False  # `parse_column` costs nothing, so it pays even for a few values
+    is_trivial = False  # `parse_bulk` costs nothing, so it pays even for a few values
 
     def __init__(self, type: Type, context: ParseContext) -> None:
         self.type, self.context, self.settings = type, context, context.settings
 
     @abstractmethod
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
-        """Read one text, which is no missing marker. Raises ParseError.
+        """Read one text as `Parsed({"value": ...})`, or raise ParseError. It is never `n/a`.
 
         With `is_json` it is a JSON number, true or false. `now` is the fetch time, or its date.
         """
 
-    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
         """Read the rows that Polars can read alone, just as `parse` would. This is optional.
 
         Where the value stays null, `parse` decides.

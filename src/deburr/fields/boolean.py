@@ -10,7 +10,7 @@ from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess
+    from deburr.fields.recognition import Guess, SampledColumn
 
 _MAX_ANSWERS = 30  # different ones, in a column that `init` takes for booleans
 
@@ -24,7 +24,7 @@ class Boolean(FieldType):
         return BooleanParser(self, context)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """A few different answers in words. Single letters and numbers may mean anything."""
         from deburr.fields.recognition import HALF, Guess
 

@@ -15,7 +15,7 @@ from deburr.values.settings import Settings
 from deburr.values.text import fold
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # For `init`.
 _MAX_SPELLINGS, _MIN_KNOWN = 60, 0.9  # different values, and the share in a bundled vocabulary
@@ -48,7 +48,7 @@ class Category(WordsType):
         return self.known.values if self.known else None
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """The values of a bundled vocabulary, or a few short terms that each recur often."""
         from deburr.fields.recognition import Guess, hints
 

@@ -20,7 +20,7 @@ from deburr.values.shape import Explanation
 from deburr.values.temporal import DateReader, DatetimeReader
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess
+    from deburr.fields.recognition import Guess, SampledColumn
 
 # For `init`.
 _ANY_TIME = datetime(2026, 1, 15, tzinfo=UTC)
@@ -74,7 +74,7 @@ class Date(WithParts):
         return decide_by_vote("date_order", survey, settings.date_order, usual, _QUORUM)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Dates and instants. A column with a time of day gets the type `datetime`."""
         from deburr.fields.recognition import Guess, parts_option
 
@@ -111,7 +111,7 @@ class DateParser(Parser[Date]):
             raise refused_bound(text)
         return Parsed({"value": value, "bound": bound}, {"date_order": vote})
 
-    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
         if (frame := self._column.evaluate(texts, now)) is None:
             return None
         return Parsed({"value": frame["value"]}, {"date_order": frame["vote"]})
@@ -130,7 +130,7 @@ class DateParser(Parser[Date]):
         return self._reader.explain(text)
 
 
-def _may_hold_dates(column: "Column", settings: Settings) -> bool:
+def _may_hold_dates(column: "SampledColumn", settings: Settings) -> bool:
     """False for plain numbers, for prose, and for 02/15 without a locale."""
     from deburr.fields.recognition import HALF
 

@@ -10,7 +10,7 @@ from deburr.values.settings import Settings
 from deburr.values.temporal import DatetimeReader
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess
+    from deburr.fields.recognition import Guess, SampledColumn
 
 
 class Datetime(Date):
@@ -20,6 +20,6 @@ class Datetime(Date):
     breadth = 1
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Nothing: `Date` recognises both types in one pass."""
         return None

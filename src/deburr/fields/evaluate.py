@@ -47,7 +47,7 @@ class Evaluator:
     def evaluate(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Evaluated:
         """Read every text that is not null."""
         is_worthwhile = len(texts) > FEW or self.parser.is_trivial
-        column = self.parser.parse_column(texts, is_json, now) if is_worthwhile else None
+        column = self.parser.parse_bulk(texts, is_json, now) if is_worthwhile else None
         if column is None:
             return self.one_by_one(texts, is_json, now)
         height = len(texts)
@@ -56,7 +56,7 @@ class Evaluator:
         if values["value"].count() == texts.count():
             return bulk
         left = np.flatnonzero(is_null(values["value"]) & ~is_null(texts))
-        rest = self.one_by_one(*gathered(texts, is_json, now, left))
+        rest = self.one_by_one(*select_rows(texts, is_json, now, left))
         return joined([(np.arange(height), bulk), (left, rest)], height)
 
     def one_by_one(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Evaluated:
@@ -82,7 +82,7 @@ class Evaluator:
             return Parsed({}, self.parser.evidence_of(error)), refusal
 
 
-def gathered(
+def select_rows(
     texts: pl.Series, is_json: pl.Series | None, now: Now, positions: Positions
 ) -> tuple[pl.Series, pl.Series | None, Now]:
     """The arguments of `evaluate`, for some of the rows."""

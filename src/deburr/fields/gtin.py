@@ -12,7 +12,7 @@ from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
 _MIN_CODES = 3  # fewer may have a valid check digit by chance
 _LONGEST = 14  # digits; a shorter code is the same one with zeros in front
@@ -35,7 +35,7 @@ class Gtin(FieldType):
         return values.str.zfill(_LONGEST)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Codes with a valid check digit: several, or under the name of a barcode."""
         from deburr.fields.recognition import Guess, mentions
 

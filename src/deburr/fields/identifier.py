@@ -10,7 +10,7 @@ from deburr.locales.site_words import key_names
 from deburr.values.settings import Settings
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess
+    from deburr.fields.recognition import Guess, SampledColumn
 
 # For `init`.
 _NO_NUMBER = r"0\d+$|\d{13,}$"  # a leading zero, or too long for an amount
@@ -38,7 +38,7 @@ class Identifier(FieldType):
         return False
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Digits that a number would spoil, or varied codes under the name of an id."""
         from deburr.fields.recognition import MOST, Guess
 
@@ -57,5 +57,5 @@ class IdentifierParser(Parser[Identifier]):
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
         return Parsed({"value": text})
 
-    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
         return Parsed({"value": texts})

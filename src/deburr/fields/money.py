@@ -27,7 +27,7 @@ from deburr.values.settings import OPEN, Settings
 from deburr.values.units import units_for
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # For `init`.
 _LONGEST_PRICE, _MAX_TOKENS = 80, 11  # characters and tokens; more is prose
@@ -134,7 +134,7 @@ class Money(RoundedAmountType):
         return Decision(conventions, findings)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Amounts with a currency, under the name of a price, or that often end in 9 cents."""
         from deburr.fields.recognition import HALF, Guess, hints, parts_option
 
@@ -264,7 +264,7 @@ def currency_named(text: str, settings: Settings) -> str | None:
     return reader.currency_of(signs)[0] if signs else None
 
 
-def _ends_in_9(column: "Column") -> bool:
+def _ends_in_9(column: "SampledColumn") -> bool:
     return len(column.values) > _FEW_PRICES and column.matching(r"\d+[.,]\d9$") > _CHANCE_OF_9
 
 

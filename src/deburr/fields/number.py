@@ -10,7 +10,7 @@ from deburr.values.number import NumberReader
 from deburr.values.settings import Settings
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess
+    from deburr.fields.recognition import Guess, SampledColumn
 
 # For `init`.
 _MAX_NOUNS, _STEM = 3, 4  # different words beside the numbers, told apart by so many letters
@@ -28,7 +28,7 @@ class Number(RoundedAmountType):
         return NumberParser(self, context)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Plain numbers. A column that is sure to have no decimals gets the type `integer`."""
         from deburr.fields.recognition import MOST, Guess, parts_option
 

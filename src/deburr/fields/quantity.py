@@ -19,7 +19,7 @@ from deburr.values.settings import Settings
 from deburr.values.units import units_for
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # For `init`.
 _MAX_LABELS = 2  # words beside a quantity; more is prose
@@ -120,7 +120,7 @@ class Quantity(RoundedAmountType):
         return () if self.unit else ("unit",)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Numbers with a unit, in the values or else in the key."""
         from deburr.fields.recognition import Guess, hints, parts_option
 
@@ -196,7 +196,7 @@ def _size_and_unit(reader: QuantityReader, text: str) -> tuple[quantity.Quantity
     return parsed.value, parsed.written_unit or "piece"
 
 
-def _guess_by_key(column: "Column", settings: Settings) -> "Guess | None":
+def _guess_by_key(column: "SampledColumn", settings: Settings) -> "Guess | None":
     """A guess for bare numbers whose key names one unit, and no part of a date such as `year`."""
     from deburr.fields.recognition import MOST, Guess
 

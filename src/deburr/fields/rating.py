@@ -15,7 +15,7 @@ from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
 _MIN_ON_SCALE = 0.98  # the share of the values, for `init` to choose a scale
 
@@ -36,7 +36,7 @@ class Rating(FieldType):
         return self.round
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Scores under the name of a rating, on the smallest usual scale that holds them."""
         from deburr.fields.recognition import Guess, hints
 

@@ -45,7 +45,7 @@ def mentions(text: str, role: str) -> bool:
 
 
 @dataclass
-class Column:
+class SampledColumn:
     """The sampled values under one input key."""
 
     path: str
@@ -114,7 +114,7 @@ class Column:
         is_sure = (is_whole and is_round) or (count >= _MIN_GROUPED and (is_whole or has_hundreds))
         return {"decimal": "," if mark == "." else "."} if is_sure else {}
 
-    def overlaps(self, other: "Column") -> bool:
+    def overlaps(self, other: "SampledColumn") -> bool:
         """Whether the two columns have many values in common."""
         mine, theirs = ({fold(str(value)) for value in one.values} for one in (self, other))
         needed = max(_MIN_COMMON, _MIN_COMMON_SHARE * min(len(mine), len(theirs)))
@@ -134,7 +134,7 @@ class Guess:
 class Member:
     """One source's column in a drafted field, with the guess for it."""
 
-    column: Column
+    column: SampledColumn
     guess: Guess
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from deburr.config.fields import FieldSpec
-from deburr.config.mistakes import Location, Origin, describe_all, suggestion
+from deburr.config.mistakes import ConfigPath, Origin, describe_all, suggestion
 from deburr.config.model import Config
 from deburr.config.parsing import Parsing
 from deburr.config.sources import MapSpec
@@ -22,7 +22,7 @@ def configured_type(
     name: str,
     options: Mapping[str, Any],
     origin: Origin,
-    location: Location,
+    location: ConfigPath,
     other_keys: Iterable[str] = (),
 ) -> FieldType:
     """The type of this name with its options, which stand at `location`. Raises ConfigError.

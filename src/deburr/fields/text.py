@@ -12,7 +12,7 @@ from deburr.values.names import tidy_name
 from deburr.values.settings import Settings
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess
+    from deburr.fields.recognition import Guess, SampledColumn
 
 _TAG = r"</\w+>|<br ?/?>"
 _STRAY_TAGS = 0.2  # up to this share of values with a tag, `init` leaves tags in
@@ -41,7 +41,7 @@ class Text(WordsType):
         return bool(self.case or self.vocabulary or self.strip_html)
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Any column that no other type took."""
         from deburr.fields.recognition import Guess
 
@@ -71,7 +71,7 @@ class TextParser(Parser[Text]):
         known = self._known.lookup(text, self.settings.locale) if self._known else None
         return Parsed({"value": known or text})
 
-    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
         return Parsed({"value": texts}) if self.is_trivial else None
 
     def constant(self, text: str) -> Any:

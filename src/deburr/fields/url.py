@@ -15,7 +15,7 @@ from deburr.values.shape import Explanation
 from deburr.values.url import TRACKING, UrlReader
 
 if TYPE_CHECKING:
-    from deburr.fields.recognition import Column, Guess, Member
+    from deburr.fields.recognition import Guess, Member, SampledColumn
 
 _LINK = r"(?:https?:)?//\S|/[\w%-]+[/.?-]\S*$"  # what `init` takes for one
 
@@ -48,7 +48,7 @@ class Url(FieldType):
         return True
 
     @classmethod
-    def recognize(cls, column: "Column", settings: Settings) -> "Guess | None":
+    def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Absolute links, and paths from the root of a site."""
         from deburr.fields.recognition import MOST, Guess
 
@@ -70,7 +70,7 @@ class UrlParser(Parser[Url]):
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
         return Parsed({"value": self._reader.read(text)})
 
-    def parse_column(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
         return Parsed({"value": _plain_urls(self._reader, texts)})
 
     def constant(self, text: str) -> Any:
@@ -109,7 +109,7 @@ def _drop_tracking(urls: pl.Series) -> pl.Series:
     )
 
 
-def _has_images(column: "Column") -> bool:
+def _has_images(column: "SampledColumn") -> bool:
     from deburr.fields.recognition import hints, mentions
 
     text = column.texts[0].lower() + column.key

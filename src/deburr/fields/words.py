@@ -7,7 +7,7 @@ import polars as pl
 from pydantic import PrivateAttr
 
 from deburr.config.base import OneOrMore, Shorthand
-from deburr.config.mistakes import Location, Origin
+from deburr.config.mistakes import ConfigPath, Origin
 from deburr.config.vocabulary import Vocabulary, load_vocabulary
 from deburr.fields.base import FieldType
 from deburr.series.distinct import distinct_if_repeating
@@ -21,7 +21,7 @@ class WordsType(FieldType):
 
     _loaded: Vocabulary | None = PrivateAttr(None)
 
-    def load(self, origin: Origin, location: Location) -> list[Path]:
+    def load(self, origin: Origin, location: ConfigPath) -> list[Path]:
         if self.vocabulary:
             where = origin.describe((*location, "vocabulary"), "")
             self._loaded = load_vocabulary(self.vocabulary, origin.base, where)
