@@ -230,19 +230,20 @@ class FieldReader:
             bounds if node.rows is None else np.searchsorted(node.rows.to_numpy(), bounds)
         ).tolist()
         for question, own in asked.items():
-            answers, codes = coded(own)
-            codes, quotes = (
-                distinct.spread_array(codes + 1, 0),
-                question not in self._field.type.counted_only,
-            )
+            answers, of_values = coded(own)
+            of_values = of_values + 1  # 0 is no answer
+            codes = distinct.spread_array(of_values, 0)
+            quotes = question not in self._field.type.counted_only
             for segment, start, stop in zip(segments, bounds, bounds[1:], strict=False):
                 tally, part = Tally(), codes[start:stop]
                 for code, count in enumerate(np.bincount(part).tolist()):
                     if code and count:
                         tally.votes[answer := answers[code - 1]] = count
                         if quotes and answer != OPEN:
-                            texts = node.text.slice(start, stop - start).filter(
-                                pl.Series(part == code)
+                            texts = (
+                                distinct.values.filter(pl.Series(of_values == code))
+                                if len(segments) == 1
+                                else node.text[start:stop].filter(pl.Series(part == code))
                             )
                             tally.examples[answer] = first_in_order(texts, EXAMPLES)
                 self._result.tallies.setdefault(segment, {}).setdefault(question, Tally()).add(

@@ -20,7 +20,7 @@ _ARRAY_ON_NEW_LINE = re.compile(rb"\n\[\s*(?:[{,]|\Z)")
 
 def opens_array(data: bytes) -> bool:
     """Whether an array of records starts here, or at the start of a later line."""
-    return bool(_ARRAY_START.match(data) or _ARRAY_ON_NEW_LINE.search(data))
+    return b"[" in data and bool(_ARRAY_START.match(data) or _ARRAY_ON_NEW_LINE.search(data))
 
 
 def cut_record_at(data: bytes, offset: int, broken: Sequence[Broken], is_cut: bool) -> int | None:

@@ -62,5 +62,6 @@ def coded(texts: pl.Series) -> tuple[list[str], Positions]:
 def first_in_order(texts: pl.Series, count: int) -> list[str]:
     """The first few of the distinct texts, in sort order."""
     if len(texts) > 2 * FEW:
-        texts = texts.unique().bottom_k(count)
+        first = texts.bottom_k(FEW)
+        texts = first if first.drop_nulls().n_unique() >= count else texts.unique().bottom_k(count)
     return sorted(set(texts.to_list()) - {None})[:count]

@@ -40,8 +40,8 @@ def fix_mojibake(text: str) -> str:
         return text
     import ftfy
 
-    fixed = ftfy.fix_encoding(text)
-    if _SURE.search(fixed):
+    if _SURE.search(text):
         with suppress(UnicodeError):  # only a part is mojibake, or it is another code page
-            return fix_mojibake(ftfy.apply_plan(fixed, _UNDO_WINDOWS_1252))
-    return fixed
+            return fix_mojibake(ftfy.apply_plan(text, _UNDO_WINDOWS_1252))
+    fixed = ftfy.fix_encoding(text)
+    return fixed if fixed == text else fix_mojibake(fixed)
