@@ -43,6 +43,8 @@ def test_every_interface_knows_the_type(command):
     assert column.to_list() == [E164, None]
     code, output = command("parse", "phone", LOCAL, "--locale", "nl")
     assert (code, output.split()) == (0, ["value", E164])
+    assert command("parse", "phone", LOCAL, "--set", "region=NL")[1].split() == ["value", E164]
+    assert command("parse", "phone", LOCAL, "--set", "region")[0] == 2
 
 
 @pytest.mark.parametrize(

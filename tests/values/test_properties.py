@@ -190,7 +190,7 @@ def test_the_parsers_work_in_a_pydantic_model():
 
     offer = Offer(price="€ 1.299,-", size="6 x 33 cl", posted="n/a")
     assert (offer.price, offer.size.value, offer.size.count, offer.posted) == (1299, 1980, 6, None)
-    with pytest.raises(ValidationError, match="not one number"):
+    with pytest.raises(ValidationError, match="the price of 2"):
         Offer(price="2 voor € 9", size="1 kg", posted=None)
 
 

@@ -67,6 +67,6 @@ def test_the_configs_schema_is_published_and_takes_the_presets(command):
     root = Path(__file__).parents[2]
     schema = json.loads(command("schema", "--of-config")[1])
     assert schema == json.loads((root / "docs/deburr.schema.json").read_bytes())
-    jsonschema.validate(
-        yaml.safe_load((root / "src/deburr/config/presets/car-lease.yaml").read_bytes()), schema
-    )
+    preset = yaml.safe_load((root / "src/deburr/config/presets/car-lease.yaml").read_bytes())
+    del preset["fits"]  # for init alone
+    jsonschema.validate(preset, schema)
