@@ -6,7 +6,8 @@ import pytest
 import zstandard
 
 from deburr import InputError
-from deburr.read.files import ReadOptions, read_chunks
+from deburr.read.files import read_chunks
+from deburr.read.options import ReadOptions
 
 SIZES = pytest.mark.parametrize("size", [30, 1 << 20])
 RECORDS = [

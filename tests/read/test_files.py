@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from deburr import InputError
 from deburr.read import json_flat
-from deburr.read.files import ReadOptions, read_chunks
+from deburr.read.files import read_chunks
+from deburr.read.options import ReadOptions
 
 
 def read(content, name="site.json", **how):

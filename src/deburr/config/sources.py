@@ -60,6 +60,8 @@ class SourceDefaults(Parsing):
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     fetched_at: Text | None = None
     records: str | None = None
+    each: str | None = None
+    columns: tuple[Text | None, ...] | None = None
     extra: Extra | None = None
     snapshots: bool | None = None
 

@@ -19,8 +19,9 @@ from deburr.clean.row_counter import INDEX_KEYS, range_of
 from deburr.config.paths import fold_key
 from deburr.errors import InputError
 from deburr.fields.recognition import SampledColumn, hints
-from deburr.read.files import ReadOptions, read_chunks
+from deburr.read.files import read_chunks
 from deburr.read.inputs import Input, find_inputs
+from deburr.read.options import ReadOptions
 from deburr.read.table import UNNAMED_FIRST
 from deburr.values.text import clean_text
 

@@ -56,6 +56,7 @@ class Chunk(NamedTuple):
     decode: Callable[[], RawBatch]
     size: int  # in bytes
     wrapper: Mapping[str, Any] = {}  # what the file says beside its records
+    encoding: str | None = None  # that a text file was read in; None for ASCII and other formats
 
 
 def cut_off_chunk(reason: str, *broken: Broken) -> Chunk:

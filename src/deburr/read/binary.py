@@ -15,6 +15,7 @@ from deburr.errors import InputError
 from deburr.read.batch import Chunk
 from deburr.read.limits import MAX_WHOLE_BYTES, MB
 from deburr.read.objects import batch_of_frame, batch_of_records
+from deburr.read.options import ReadOptions
 from deburr.read.table import INDEX_KEY, SAMPLE_ROWS, column_names, header_at
 
 _ROWS = 25_000
@@ -37,11 +38,11 @@ def parquet_chunks(blocks: Iterator[bytes], name: str) -> Iterator[Chunk]:
             raise InputError(f"{name}: not a whole Parquet file: {error}") from None
 
 
-def xlsx_chunks(content: bytes, name: str, sheet: str | None) -> Iterator[Chunk]:
+def xlsx_chunks(content: bytes, name: str, options: ReadOptions) -> Iterator[Chunk]:
     """Read one sheet of a workbook in chunks, or all its sheets where their columns agree."""
     tables = {
         title: rows[header_at(_texts(rows[:SAMPLE_ROWS])) :]
-        for title, rows in _sheets(content, name, sheet).items()
+        for title, rows in _sheets(content, name, options.records).items()
     }
     # A sheet of notes beside the table is no table.
     tables = {t: rows for t, rows in tables.items() if len(rows) > 1 and len(rows[0]) > 1} or tables

@@ -13,6 +13,7 @@ import polars as pl
 
 from deburr.read.batch import Broken, Cells, Chunk, RawBatch, cut_off_chunk, record_positions
 from deburr.read.limits import MAX_RECORD_BYTES
+from deburr.read.options import ReadOptions
 from deburr.read.stream import Window
 from deburr.read.table import SAMPLE_ROWS, column_names, header_at, looks_like_values
 
@@ -29,8 +30,9 @@ _QUOTE_HINT = "a quote inside a cell has to be doubled, and a cell with a separa
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
 
 
-def csv_chunks(window: Window, size: int) -> Iterator[Chunk]:
-    """Find the separator and the header, and cut the rows into chunks of about `size` bytes."""
+def csv_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
+    """Find the separator and the header, and cut the rows into chunks."""
+    size = options.chunk_bytes
     window.fill(_SAMPLE_BYTES)
     ends_in_cr = b"\n" not in window.data[:_SAMPLE_BYTES] and b"\r" in window.data
     if ends_in_cr:

@@ -9,8 +9,9 @@ from typing import NoReturn
 from deburr.config.model import Config
 from deburr.errors import InputError
 from deburr.read.batch import Chunk, RawBatch
-from deburr.read.files import ReadOptions, read_chunks
+from deburr.read.files import read_chunks
 from deburr.read.limits import CHUNK_BYTES
+from deburr.read.options import options_of
 from deburr.run.task import InputChunk
 from deburr.run.workers import Workers
 from deburr.store.archive import Archive
@@ -30,7 +31,7 @@ def chunks_of(
 def _chunks(config: Config, archive: Archive, file: InputFile) -> Iterator[Chunk]:
     """Where the file cannot be read any further, a last chunk raises that when it is decoded."""
     spec = config.source(file.source)
-    options = ReadOptions(spec.encoding, spec.locale, spec.records, CHUNK_BYTES)
+    options = options_of(spec)._replace(chunk_bytes=CHUNK_BYTES)
     try:
         with archive.open(file.sha256) as stream:
             yield from read_chunks(stream, file.name or "", options)

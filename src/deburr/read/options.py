@@ -1,0 +1,22 @@
+"""How to read a source's files."""
+
+from typing import NamedTuple
+
+from deburr.config.sources import SourceDefaults
+from deburr.read.limits import CHUNK_BYTES
+
+
+class ReadOptions(NamedTuple):
+    encoding: str | None = None
+    locale: str | None = None
+    records: str | None = None
+    chunk_bytes: int = CHUNK_BYTES
+    each: str | None = None  # readers do not follow it, but it shows where the records are
+    columns: tuple[str, ...] = ()  # the names, for a table without a header
+
+
+def options_of(source: SourceDefaults) -> ReadOptions:
+    columns = tuple(name or "" for name in source.columns or ())
+    return ReadOptions(
+        source.encoding, source.locale, source.records, CHUNK_BYTES, source.each, columns
+    )
