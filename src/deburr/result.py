@@ -40,7 +40,8 @@ class Result:
     def rejected(self) -> pl.DataFrame:
         """`raw` is the record as JSON, and `problems` a list of structs."""
         frames = list(self.stored.rejects())
-        return pl.concat(frames) if frames else pl.DataFrame(schema=REJECTS)
+        rejects = pl.concat(frames) if frames else pl.DataFrame(schema=REJECTS)
+        return pl.DataFrame([rejects[column.name] for column in self.stored.reject_columns])
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The clean records, with decimals as a person would write them."""

@@ -9,11 +9,12 @@ import polars as pl
 
 from deburr.clean.fetch_time import FETCH_KEYS, FETCHED_AT, FileTime, fetch_times
 from deburr.clean.hooks import Supplied, node_for, supplied_to
+from deburr.clean.items import Items, item_numbers
 from deburr.clean.locate import Location, locations_of
 from deburr.clean.nodes import Members, Node
 from deburr.clean.problems import Problems, problem_frame
 from deburr.clean.read_field import FieldReader, candidates_of, read_final
-from deburr.clean.record_hooks import after_cleaning, before_cleaning
+from deburr.clean.record_hooks import after_cleaning
 from deburr.clean.row_counter import counts_rows, index_ranges
 from deburr.clean.schema import Schema
 from deburr.clean.survey import SourceEvidence
@@ -30,9 +31,13 @@ _NO_WARNINGS = pl.Series([[]], dtype=pl.List(pl.String))
 class FileRecords(NamedTuple):
     """Some records of one file."""
 
-    batch: RawBatch
+    items: Items
     name: str | None
     time: FileTime
+
+    @property
+    def batch(self) -> RawBatch:
+        return self.items.batch
 
 
 class SourceRecords(NamedTuple):
@@ -71,7 +76,7 @@ def clean_batch(schema: Schema, sources: Sequence[SourceRecords]) -> BatchResult
     batch.columns["_warnings"] = _warnings(problems if has_warnings else None, batch.height)
     files = batch.columns["_file"]
     return BatchResult(
-        batch.frame(schema.columns),
+        batch.frame(dict.fromkeys([*schema.columns, *batch.columns.keys() & {"_item"}])),
         schema.keys.of(batch, compared),
         batch.raw,
         batch.rejected(),
@@ -82,13 +87,14 @@ def clean_batch(schema: Schema, sources: Sequence[SourceRecords]) -> BatchResult
 
 
 def _started(schema: Schema, sources: Sequence[SourceRecords]) -> WorkingBatch:
-    """A batch with the raw records as the `before` hooks leave them, and their origin."""
+    """A batch with the raw records and their origin."""
     segments, problems, start = [], list[Problems](), 0
     for source in sources:
         raw = joined([file.batch for file in source.files])
-        if schema.before:
-            raw, failures = before_cleaning(schema.before, raw, start)
-            problems += failures
+        first = start
+        for file in source.files:
+            problems += (block._replace(rows=block.rows + first) for block in file.items.problems)
+            first += file.batch.height
         record = Members({key: Node(cells) for key, cells in raw.columns.items()})
         segments.append(
             Segment(
@@ -100,6 +106,7 @@ def _started(schema: Schema, sources: Sequence[SourceRecords]) -> WorkingBatch:
                 raw.height,
             )
         )
+        segments[-1].taken.update(key for file in source.files for key in file.items.wrapper_keys)
         start += raw.height
     files = [(source.source, file) for source in sources for file in source.files]
     of_file = index(np.repeat(np.arange(len(files)), [file.batch.height for _, file in files]))
@@ -109,6 +116,9 @@ def _started(schema: Schema, sources: Sequence[SourceRecords]) -> WorkingBatch:
         "_file": pl.Series([file.name for _, file in files], dtype=pl.String)[of_file],
         "_row": pl.Series(positions.astype(np.int64) + 1),
     }
+    if "_item" in schema.columns or any(file.batch.has_items for _, file in files):
+        numbers = np.concatenate([item_numbers(file.batch) for _, file in files])
+        origin["_item"] = pl.Series(numbers, dtype=pl.Int64)
     batch = WorkingBatch(segments, origin)
     batch.add(problems)
     return batch

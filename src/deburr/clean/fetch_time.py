@@ -14,7 +14,7 @@ from deburr.clean.nodes import Members
 from deburr.clean.row_counter import INDEX_KEYS, ORDER_KEYS
 from deburr.config.fields import FieldSpec
 from deburr.config.model import Config
-from deburr.config.paths import fold_key
+from deburr.config.paths import fold_key, levels_up
 from deburr.config.plugins import Plugins
 from deburr.config.sources import SourceSpec
 from deburr.dataset import INSTANT
@@ -128,5 +128,5 @@ class FetchTime:
         """The one key that has the records' own times, if any does."""
         if self._setting:
             return list(at_path(record, self.key))[:1] if self.key else []
-        keys = sorted(key for key in record if fold_key(key) in FETCH_KEYS)
+        keys = sorted((key for key in record if fold_key(key) in FETCH_KEYS), key=levels_up)
         return [Location(key, record[key], (key,)) for key in keys[:1]]

@@ -1,16 +1,18 @@
 """Finds a field's values in the raw records: by name or alias, or as the source's `map` says."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 import polars as pl
 
+from deburr.clean import schema_org
 from deburr.clean.field import SourceField
 from deburr.clean.nodes import Members, Node
-from deburr.config.paths import Key, Position, Step, Where, fold_key, steps_of
+from deburr.config.paths import UP, Key, Position, Step, Where, fold_key, levels_up, steps_of
 from deburr.config.sources import MapSpec
 from deburr.read.batch import Cells
-from deburr.series.rows import aligned, nulled, numbered, repeated
+from deburr.series.rows import Mask, aligned, is_null, nulled, numbered, repeated
 from deburr.series.text import fold_column
 from deburr.values.text import fold
 
@@ -25,6 +27,7 @@ class Location(NamedTuple):
     misfits: tuple[Node, ...] = ()  # values on the way that should have been objects
     trail: tuple[str, ...] = ()  # the keys below the top-level one that lead here
     origin: Literal["input", "hook", "default"] = "input"
+    is_in_objects: bool = False  # its values are members of objects, of which a list may have many
 
 
 def constant(text: str | None, height: int) -> Node:
@@ -34,17 +37,43 @@ def constant(text: str | None, height: int) -> Node:
 def locations_of(source_field: SourceField, record: Members, height: int) -> list[Location]:
     """Where the records have the field, in the order to try."""
     entry, field = source_field.entry, source_field.field
+    inherits = field.type.is_inherited
     if entry is None or not (entry.paths or entry.join or entry.value is not None):
-        return list(_by_name(record, (field.name, *field.spec.aliases), source_field.names_unit))
+        find = partial(_by_name, (field.name, *field.spec.aliases), source_field.names_unit)
+        return list(_nearest(record, find, inherits=inherits))
     if entry.value is not None:
         return [Location("", constant(entry.value, height), label=None)]
     if entry.join:
         return [_joined(record, entry, height, source_field.markers, field.type.is_price)]
-    return [location for path in entry.paths for location in at_path(record, path)]
+    return [one for path in entry.paths for one in at_path(record, path, inherits=inherits)]
+
+
+def _nearest(
+    record: Members, find: Callable[[Members], Iterator[Location]], up: int = 0, *, inherits: bool
+) -> Iterator[Location]:
+    """What `find` gives among an item's keys, else among those of its nearest ancestor with any."""
+    levels = record.levels
+    if len(levels) == 1:
+        yield from () if up else find(record)
+        return
+    is_hidden: Mask | None = None
+    for depth in range(up, len(levels) if inherits or up else 1):
+        prefix, found = UP * depth, list(find(levels[depth]))
+        for one in found:
+            hides = is_hidden is not None and is_hidden.any()
+            yield one._replace(
+                path=prefix + one.path,
+                keys=tuple(prefix + key for key in one.keys),
+                node=one.node.of_records(~is_hidden) if hides else one.node,  # type: ignore[operator]
+                misfits=() if hides else one.misfits,
+            )
+        for key in (key for one in found for key in one.keys):
+            is_present = ~is_null(levels[depth][key].text)
+            is_hidden = is_present if is_hidden is None else is_hidden | is_present
 
 
 def _by_name(
-    record: Members, names: tuple[str, ...], is_unit: Callable[[str], bool]
+    names: tuple[str, ...], is_unit: Callable[[str], bool], record: Members
 ) -> Iterator[Location]:
     """Find the keys with these names. `Weight (kg)` is a weight, but `Price (old)` is no price."""
     with_unit: dict[str, list[str]] = {}
@@ -54,9 +83,18 @@ def _by_name(
     keys = (key for name in names for key in record.like(name) + with_unit.get(fold_key(name), []))
     for key in dict.fromkeys(keys):
         yield Location(key, record[key], (key,), key)
+    if schema_org.TYPE in record:
+        for path in schema_org.paths_for(names):
+            yield from (one._replace(misfits=()) for one in _at_own_path(path, record))
 
 
-def at_path(record: Members, path: str) -> Iterator[Location]:
+def at_path(record: Members, path: str, *, inherits: bool = True) -> Iterator[Location]:
+    """Where a path leads. One that starts with `../` skips the item's own keys."""
+    up, rest = levels_up(path)
+    return _nearest(record, partial(_at_own_path, rest), up, inherits=inherits)
+
+
+def _at_own_path(path: str, record: Members) -> Iterator[Location]:
     # A CSV column can be called `pricing.monthly`.
     steps = (Key(path),) if path in record else steps_of(path)
     assert isinstance(steps[0], Key)
@@ -87,11 +125,25 @@ def _followed(found: Location, steps: tuple[Step, ...]) -> Iterator[Location]:
             inner = found._replace(node=_labelled(objects, member, step.value), label=step.value)
         else:
             inner = found._replace(
-                node=member, label=f"{found.label} {key}", trail=(*found.trail, key)
+                node=member,
+                label=f"{found.label} {key}",
+                trail=(*found.trail, key),
+                is_in_objects=True,
             )
         yield from _followed(inner, steps[1:])
     if not keys and found.misfits:
         yield found._replace(node=objects.filter(is_misfit & False))
+
+
+def at_step(node: Node, step: Position | Where) -> Node:
+    """The elements of each list that a step in brackets chooses."""
+    if isinstance(step, Position):
+        return _nth(node, step.number)
+    objects = node.opened
+    keys = objects.members.named(step.key)
+    if not keys:
+        return objects.filter(repeated(False, pl.Boolean, len(objects.text)))
+    return _labelled(objects, objects.members[keys[0]], step.value)
 
 
 def _nth(node: Node, number: int) -> Node:

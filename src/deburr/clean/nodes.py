@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from deburr.config.paths import fold_key
+from deburr.config.paths import fold_key, levels_up
 from deburr.read.batch import Cells
 from deburr.read.json_columns import elements_of, members_of
 from deburr.series.distinct import Distinct, distinct_if_repeating
@@ -20,7 +20,7 @@ _POSITION_BASE = 1_000_003  # a prime, with which the positions in nested lists 
 _WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
-_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]\s*:?")
+_BRACKETED = re.compile(r"(.+?)\s*(?:[(\[]([^()\[\]]+)[)\]]|([^\w\s()\[\].:*?!]+))\s*:?")
 
 
 class Texts(NamedTuple):
@@ -134,14 +134,20 @@ class Node:
     @property
     def opened(self) -> "Node":
         """Like `leaves`, for JSON written in a string too."""
-        return self.leaves.items[0].leaves if self.leaves._has_list_in_string else self.leaves
+        return self.leaves.items[0].leaves if "[" in self.leaves.openers else self.leaves
 
     @cached_property
-    def _has_list_in_string(self) -> bool:
+    def openers(self) -> set[str]:
+        """Which of `[` and `{` any value starts with."""
         values = self._distinct[0].values
-        if len(values) <= FEW:
-            return any(text.lstrip().startswith("[") for text in filter(None, values.to_list()))
-        return bool(values.str.contains(r"^\s*\[").any())
+        if len(values) > FEW:
+            values = (
+                values.filter(values.str.contains(r"^\s*[\[{]"))
+                .str.strip_chars_start()
+                .str.head(1)
+                .unique()
+            )
+        return {text.lstrip()[:1] for text in filter(None, values.to_list())} & {"[", "{"}
 
     @cached_property
     def members(self) -> "Members":
@@ -185,9 +191,9 @@ class Node:
         )
         # What is no list, or only looks like one, is its own single element.
         single = own.filter(
-            pl.col("text").is_not_null(),
+            pl.col("text").is_not_null() | (self.rows is not None),  # a gap in a list stays
             ~pl.col("parent").is_in(parents.implode()),
-            ~pl.col("text").str.contains(r"^\s*\[\s*\]\s*$"),
+            ~pl.col("text").str.contains(r"^\s*\[\s*\]\s*$").fill_null(False),
         )
         flat = pl.concat([elements, single]).sort("parent", maintain_order=True)
         node = Node(Cells(flat["text"], flat["is_json"]), flat["row"], flat["list_position"])
@@ -214,8 +220,24 @@ class Members(dict[str, Node]):
 
     @cached_property
     def with_brackets(self) -> list[tuple[str, str, str]]:
-        """Each key such as `Weight (kg)`, with its two parts."""
-        return [(key, parts[1], parts[2]) for key in self if (parts := _BRACKETED.fullmatch(key))]
+        """Each key such as `Weight (kg)` or `Price €`, with its two parts."""
+        matches = filter(None, map(_BRACKETED.fullmatch, self))
+        return [(parts[0], parts[1], parts[2] or parts[3]) for parts in matches]
+
+    @property
+    def levels(self) -> list["Members"]:
+        """An item's own keys, and then each ancestor's without their `../`."""
+        return self._levels or [self]
+
+    @cached_property
+    def _levels(self) -> list["Members"]:
+        split = [(*levels_up(key), node) for key, node in self.items()]
+        if not (depth := max((up for up, _, _ in split), default=0)):
+            return []
+        return [
+            Members({key: node for up, key, node in split if up == level})
+            for level in range(depth + 1)
+        ]
 
     def like(self, name: str) -> list[str]:
         """The keys that equal `name` but for case, spacing and punctuation; itself first."""

@@ -68,6 +68,7 @@ def candidates_of(
     siblings = _siblings(segment, source_field, locations)
     for location in locations:
         ignored = field.type.sharing_codes if location.path in shared else ()
+        keeps_nulls = field.spec.is_list and location.is_in_objects
         is_input = location.origin == "input"
         rewrite = (
             source_field.rewrite
@@ -78,7 +79,9 @@ def candidates_of(
             source_field.evaluator, location.label, conventions, location.origin == "default"
         )
         for evaluator, own in _by_evaluator(location, siblings, choose):
-            method = Method(evaluator, rewrite, ignored, bool(field.before) and is_input)
+            method = Method(
+                evaluator, rewrite, ignored, bool(field.before) and is_input, keeps_nulls
+            )
             candidates.append(Candidate(segment, own, method))
     return candidates
 

@@ -1,7 +1,7 @@
 """Reads the values at one location as a field: rewrite, drop markers, hooks, parse, per record."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,8 +10,9 @@ from deburr.clean.field import Field, Rewrite, marker_pattern
 from deburr.clean.hooks import HOOK_FAILED, Supplied, cells_for, run_hooks, supplied_by
 from deburr.clean.nodes import Node, Texts
 from deburr.clean.problems import Effect, Problems
-from deburr.fields.base import Now
+from deburr.fields.base import Now, Parser
 from deburr.fields.evaluate import Evaluator, Refusal
+from deburr.fields.objects import text_of_object
 from deburr.read.batch import Cells
 from deburr.series.distinct import Distinct
 from deburr.series.rows import (
@@ -21,7 +22,6 @@ from deburr.series.rows import (
     aligned,
     index,
     is_null,
-    is_true,
     nulled,
     numbered,
 )
@@ -38,6 +38,7 @@ class Method(NamedTuple):
     rewrite: Rewrite = Rewrite()
     ignored: tuple[str, ...] = ()  # the refusals that are no complaint here
     has_hooks: bool = False
+    keeps_nulls: bool = False  # so that lists from one list of objects stay in line
 
 
 class Evidence(NamedTuple):
@@ -70,7 +71,7 @@ def read_location(
         method = method._replace(rewrite=Rewrite(missing=rewrite.missing))
     result = _read_values(field, node, method, now)
     if field.spec.is_list:
-        return _as_lists(result, node, height, whole)
+        return _as_lists(result, node, height, whole, method.keeps_nulls)
     return result if node.rows is None else _as_single(field, result, node.rows, height)
 
 
@@ -86,15 +87,14 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
             None if is_json is None else distinct.spread(is_json),
         )
         distinct = Distinct(node.text, None)
+    objects: list[int] = []
+    if (is_json is not None or field.type.kind != "text") and "{" in node.openers:
+        texts, is_json, objects = _objects_as_text(texts, is_json, method.evaluator.parser)
     texts = _without_markers(texts, method)
-    is_present, refusals = ~is_null(texts), dict[int, Refusal]()
-    if is_json is not None:
-        is_json = is_json.fill_null(False) if is_json.null_count() else is_json
-        is_object = is_true(is_json & texts.str.starts_with("{"))
-        refusals, texts = (
-            dict.fromkeys(np.flatnonzero(is_object).tolist(), _OBJECT),
-            nulled(texts, is_object),
-        )
+    is_present, refusals = ~is_null(texts), dict.fromkeys(objects, _OBJECT)
+    is_present[objects] = True
+    if is_json is not None and is_json.null_count():
+        is_json = is_json.fill_null(False)
     supplied: Supplied = {}
     if method.has_hooks:
         outcome = run_hooks(field.before, texts.to_list(), field.name, field.config.fields)
@@ -115,6 +115,22 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         Evidence(votes, distinct, node),
         supplied,
     )
+
+
+def _objects_as_text(
+    texts: pl.Series, is_json: pl.Series | None, parser: Parser[Any]
+) -> tuple[pl.Series, pl.Series | None, list[int]]:
+    """Write each object as the text that it stands for. Also gives the rows that stand for none."""
+    is_object = texts.str.starts_with("{").fill_null(False)
+    if parser.type.kind == "text" and is_json is not None:  # in a string, a brace is text
+        is_object &= is_json.fill_null(False)
+    rows = is_object.arg_true()
+    sources = texts[rows].to_list()
+    written = {source: text_of_object(source, parser) for source in set(sources)}
+    own = [written[source] for source in sources]
+    refused = [row for row, text in zip(rows, own, strict=True) if text is None]
+    texts = texts.clone().scatter(rows, pl.Series(own, dtype=pl.String))
+    return texts, None if is_json is None else is_json & ~is_object, refused
 
 
 def _without_markers(texts: pl.Series, method: Method) -> pl.Series:
@@ -205,9 +221,13 @@ def _per_record(result: LocationResult, frame: pl.DataFrame, height: int) -> Loc
     )
 
 
-def _as_lists(result: LocationResult, node: Node, height: int, whole: Node) -> LocationResult:
+def _as_lists(
+    result: LocationResult, node: Node, height: int, whole: Node, keeps_nulls: bool
+) -> LocationResult:
     frame = _frame(result, numbered(height) if node.rows is None else node.rows)
-    lists = pl.exclude("row", "present", "raw").filter(pl.col("value").is_not_null())
+    lists = pl.exclude("row", "present", "raw")
+    if not keeps_nulls:
+        lists = lists.filter(pl.col("value").is_not_null())
     raw = pl.col("raw").drop_nulls().str.join(" | ")
     grouped = frame.group_by("row").agg(lists, pl.col("present").any(), raw).filter("present")
     result = _per_record(result, grouped, height)
@@ -230,7 +250,7 @@ def _as_single(
     stated = frame.filter("present").unique(compared, maintain_order=True)
     clashing = stated.filter(pl.col("row").is_duplicated()).group_by("row", maintain_order=True)
     if (shown := clashing.agg(pl.col("raw").str.join(" | "))).height:
-        hint = "take one with [0] after its path, or use join or list: true"
+        hint = "take one with [0] after its path, or use join, list: true, or each on the source"
         refusal = Refusal("several_values", "a list of different values", hint)
         rows_at = shown["row"].to_numpy()
         result.problems.append(

@@ -1,7 +1,8 @@
 """The user's functions that see a whole record: raw before it is cleaned, clean after."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -14,19 +15,35 @@ from deburr.clean.problems import Problems
 from deburr.config.plugins import Hook
 from deburr.fields.evaluate import Refusal
 from deburr.read.batch import RawBatch
-from deburr.read.objects import batch_of_records
+from deburr.read.objects import batch_of_items
 from deburr.series.decimals import unpadded
 
 Record = dict[str, Any]
 
 
-def before_cleaning(
-    hooks: Sequence[Hook], batch: RawBatch, start: int
-) -> tuple[RawBatch, list[Problems]]:
-    """The records as the hooks leave them. Numbers with decimals reach a hook as Decimal."""
-    records = [json.loads(raw, parse_float=Decimal) for raw in batch.raw(range(batch.height))]
-    problems = _apply(hooks, dict(enumerate(records, start)), replaces=True)
-    return batch_of_records(records), problems
+def before_cleaning(hooks: Sequence[Hook], batch: RawBatch) -> tuple[RawBatch, list[Problems]]:
+    """The records as the hooks leave them, and the failures by the rows that they had.
+
+    Numbers with decimals reach a hook as Decimal. A reject shows the record as it was read.
+    """
+    records = [[json.loads(raw, parse_float=Decimal)] for raw in batch.raw(range(batch.height))]
+
+    def call(hook: Hook, own: list[Record]) -> None:
+        own[:] = [new for record in own for new in _records_from(hook.call(record), record)]
+
+    problems = _apply(hooks, dict(enumerate(records)), call)
+    hooked = batch_of_items(batch, records)
+    parents = np.searchsorted(batch.positions.to_numpy(), hooked.positions.to_numpy())
+    return replace(hooked, raw_as_read=lambda rows: batch.raw(parents[rows].tolist())), problems
+
+
+def _records_from(result: Any, record: Record) -> list[Record]:
+    if result is None or hasattr(result, "keys"):
+        return [record if result is None else dict(result)]
+    if not (several := list(result)):
+        raise ValueError("it gave no record; return None to keep one, or raise to reject it")
+    is_pairs = all(isinstance(one, tuple) for one in several)  # as a pydantic model gives them
+    return [dict(several)] if is_pairs else list(map(dict, several))
 
 
 def after_cleaning(
@@ -39,7 +56,14 @@ def after_cleaning(
         at: {k: list(v) if isinstance(v, list) else v for k, v in r.items()}
         for at, r in before.items()
     }
-    problems = _apply(hooks, after, known={*fields, *frame.columns})
+    known = {*fields, *frame.columns}
+
+    def call(hook: Hook, record: Record) -> None:
+        if (result := hook.call(record)) is not None:
+            record.update(dict(result))
+        check_fields(record, known)
+
+    problems = _apply(hooks, after, call)
     changes: dict[str, dict[int, Any]] = {}
     for at, record in after.items():
         for name in fields:
@@ -49,25 +73,14 @@ def after_cleaning(
 
 
 def _apply(
-    hooks: Sequence[Hook],
-    records: dict[int, Record],
-    *,
-    replaces: bool = False,
-    known: set[str] | None = None,
+    hooks: Sequence[Hook], records: dict[int, Any], call: Callable[[Hook, Any], None]
 ) -> list[Problems]:
-    """Call the hooks on each record, by row. A hook changes it in place, or returns one."""
+    """Call the hooks on each record, by row, until one fails."""
     failures: dict[str | None, list[tuple[int, str | None, Refusal]]] = {}  # by field
     for at, record in records.items():
         for hook in hooks:
             try:
-                result = hook.call(record)
-                if result is not None and result is not record:
-                    result = dict(result)
-                    if replaces:
-                        record.clear()
-                    record.update(result)
-                if known is not None:
-                    check_fields(record, known)
+                call(hook, record)
             except ValidationError as error:
                 for details in error.errors():
                     name = str(details["loc"][0]) if details["loc"] else None

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,20 @@ from deburr.clean.fetch_time import FetchTime, fetch_time_field
 from deburr.clean.field import Field, SourceField
 from deburr.clean.keys import Keys
 from deburr.clean.rules import Rules
+from deburr.clean.schema_org import paths_for
 from deburr.config.model import Config
+from deburr.config.paths import UP, Key, fold_key, levels_up, steps_of
 from deburr.config.plugins import Plugins
 from deburr.dataset import Column
+from deburr.locales.site_words import key_names
 
 ORIGIN = (
     Column("_source", "text", required=True),
     Column("_file", "text"),
     Column("_row", "integer", required=True, description="The record's number in its file, from 1"),
+    Column(
+        "_item", "integer", required=True, description="The item's number in its record, from 1"
+    ),
     Column("_fetched_at", "datetime"),
     Column("_warnings", "text", is_list=True, required=True),
 )
@@ -81,7 +87,8 @@ class Schema:
             *(source.extra for source in self.config.sources.values()),
         ):
             columns["_extra"] = Column("_extra", "json", description="The keys that no field takes")
-        return columns | {column.name: column for column in ORIGIN}
+        has_each = any(spec.each for spec in (self.config, *self.config.sources.values()))
+        return columns | {one.name: one for one in ORIGIN if has_each or one.name != "_item"}
 
     def _later_columns(self) -> Iterator[Column]:
         """The columns that the stages after cleaning add."""
@@ -123,3 +130,28 @@ class SourceSchema:
         except ValueError as error:
             location = ("sources", name, "fetched_at") if name else ("fetched_at",)
             raise schema.config.mistake(location, str(error)) from None
+
+    @cached_property
+    def named_keys(self) -> frozenset[str]:
+        """Every key that the source may read, folded."""
+        fields = (own.field for own in self.fields.values())
+        names = [name for field in fields for name in (field.name, *field.spec.aliases)]
+        paths = [
+            *self._paths(),
+            *paths_for(tuple(names)),
+            self.spec.each or "",
+            self.spec.fetched_at or "",
+        ]
+        steps = (step for path in paths for step in steps_of(levels_up(path)[1]))
+        keys = (step.name for step in steps if isinstance(step, Key))
+        return frozenset(map(fold_key, (*names, *paths, *keys)))
+
+    @cached_property
+    def wrapper_keys(self) -> frozenset[str]:
+        """The folded keys that a file's wrapper may give its records."""
+        named = self.named_keys if self.spec.each else ()
+        asked = (path for path in self._paths() if path.startswith(UP))
+        return frozenset(map(fold_key, (*key_names("currency"), *asked, *named)))
+
+    def _paths(self) -> list[str]:
+        return [path for entry in self.spec.map.values() for path in (*entry.paths, *entry.join)]

@@ -14,6 +14,7 @@ from deburr.config.mistakes import ConfigPath, Origin
 from deburr.config.parsing import Parsing
 from deburr.dataset import Kind
 from deburr.errors import ParseError
+from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Survey
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
@@ -74,6 +75,7 @@ class FieldType(Section, ABC):
     counted_only: ClassVar[tuple[str, ...]] = ()  # the questions that need no example values
 
     identifies: ClassVar[bool] = False  # it says which item this is, so it is in the default `_id`
+    is_inherited: ClassVar[bool] = True  # an item that lacks it takes its ancestor's
     is_price: ClassVar[bool] = False  # it changes while the item stays the same
     is_measured: ClassVar[bool] = False  # a move by a power of ten is a fault
     is_varied: ClassVar[bool] = False  # it is a fault when all values become the same
@@ -226,6 +228,12 @@ class Parser(ABC, Generic[Type]):
         Where the value stays null, `parse` decides.
         """
         return None
+
+    def text_of(self, members: ValueObject) -> str | None:
+        """The text to read for an object in the place of a value, or None to refuse it."""
+        if self.type.kind != "text":
+            return members.number("amount") if members.has_only("amount") else None
+        return members.text("amount") or (members.text("name") if members.is_schema_org else None)
 
     def fixes(self, error: ParseError) -> Iterable[Fix]:
         """The settings that would each settle a refusal of this parser."""

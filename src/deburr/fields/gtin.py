@@ -20,6 +20,7 @@ _LONGEST = 14  # digits; a shorter code is the same one with zeros in front
 
 class Gtin(FieldType):
     identifies = True
+    is_inherited = False
     is_varied = True
     recognition_order = 20
     id_preference = 2

@@ -20,6 +20,7 @@ _FEW = 10  # different values
 
 class Identifier(FieldType):
     identifies = True
+    is_inherited = False
     is_varied = True
     recognition_order = 70
     families = (WORDS, CODES)

@@ -13,6 +13,7 @@ from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
 from deburr.fields.amount import AmountParser, RoundedAmountType
 from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
+from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Finding, Survey
 from deburr.locales.currencies import current_codes, region_currency, units_per_euro
 from deburr.locales.resolve import resolve_locale
@@ -198,6 +199,15 @@ class MoneyParser(AmountParser[Money]):
             {**values, "currency": price.currency or self._usual_currency},
             {**evidence, "currency": price.currency or OPEN, "assumed currency": assumed},
         )
+
+    def text_of(self, members: ValueObject) -> str | None:
+        is_known = members.has_only("amount", "low", "high", "currency", "unit", "unit_code")
+        if not is_known or members.text("reference") or not (amount := members.amount()):
+            return None
+        currency, unit = members.text("currency"), members.unit()
+        tax = {"true": "incl. VAT", "false": "excl. VAT"}.get(members.text("tax_included") or "")
+        parts = (amount, currency and currency.upper(), unit and f"per {unit.lower()}", tax)
+        return " ".join(filter(None, parts))
 
     def _check_terms(self, text: str, price: money.Money) -> None:
         kept, expected = self.type.parts, self.reader.expected

@@ -10,6 +10,7 @@ from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.amount import AmountParser, RoundedAmountType
 from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
+from deburr.fields.objects import ValueObject
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import key_names
 from deburr.values import quantity
@@ -179,6 +180,11 @@ class QuantityParser(AmountParser[Quantity]):
             return values["value"]
         unit, dimension, *beside = (values.get(name) for name in quantity.Quantity._fields[1:])
         return quantity.Quantity(values["value"], unit or "", dimension or "", *beside)
+
+    def text_of(self, members: ValueObject) -> str | None:
+        is_known = members.has_only("amount", "low", "high", "unit", "unit_code")
+        amount = members.amount() if is_known else None
+        return amount and f"{amount} {members.unit() or ''}".strip()
 
     def names_unit(self, text: str) -> bool:
         return bool(units_for(self.settings).in_key(f"({text})"))

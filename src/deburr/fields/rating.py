@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 
 from deburr.fields.amount import Decimals, json_number
 from deburr.fields.base import FieldType, ParseContext, Parsed, Parser
+from deburr.fields.objects import ValueObject
 from deburr.series.decimals import fitted
 from deburr.values.rating import RatingReader
 from deburr.values.settings import Settings
@@ -58,6 +59,10 @@ class RatingParser(Parser[Rating]):
     @cached_property
     def _reader(self) -> RatingReader:
         return RatingReader(self.settings, Decimal(self.type.out_of))
+
+    def text_of(self, members: ValueObject) -> str | None:
+        value = members.number("amount") if members.has_only("amount", "best") else None
+        return f"{value}/{best}" if value and (best := members.number("best")) else value
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
         rating = self._reader.read_number(json_number(text)) if is_json else self._reader.read(text)

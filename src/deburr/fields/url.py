@@ -10,6 +10,7 @@ from pydantic import AnyUrl
 
 from deburr.errors import ParseError
 from deburr.fields.base import FieldType, Fix, Now, ParseContext, Parsed, Parser
+from deburr.fields.objects import ValueObject
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.url import TRACKING, UrlReader
@@ -66,6 +67,9 @@ class UrlParser(Parser[Url]):
     @cached_property
     def _reader(self) -> UrlReader:
         return UrlReader(self.settings)
+
+    def text_of(self, members: ValueObject) -> str | None:
+        return members.text("url") or members.text("amount")
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
         return Parsed({"value": self._reader.read(text)})

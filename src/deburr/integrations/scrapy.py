@@ -8,6 +8,8 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from datetime import UTC, datetime
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -112,14 +114,18 @@ class DeburrPipeline:
     def _clean(self, records: list[dict[str, Any]]) -> list[dict[str, Any] | tuple[str, str]]:
         """For each record its clean form, or what became of it and why."""
         result = self._pipeline.clean(records, self._source, survey=False, dedup=False)
-        outcomes: dict[int, Any] = {record["_row"]: record for record in result.to_dicts()}
+        outcomes: dict[int, Any] = {}
         for row, problems in result.rejected.select("row", "problems").iter_rows():
             outcomes[row] = "rejected", "; ".join(f"{p['field']}: {p['message']}" for p in problems)
-        for row in _unsettled(result):
+        unsettled = _unsettled(result)
+        for row in unsettled:
             outcomes[row] = "waiting", "it waits for the survey when the spider closes"
-        for row, outcome in outcomes.items():
-            if isinstance(outcome, dict):
-                outcome["_row"] = self._count + row
+        has_each = bool(self._pipeline.config.source(self._source).each)
+        for row, group in groupby(result.to_dicts(), itemgetter("_row")):
+            clean = [record | {"_row": self._count + row} for record in group]
+            if row not in unsettled:
+                is_several = has_each or len(clean) > 1
+                outcomes[row] = {"_items": clean} if is_several else clean[0]
         self._count += len(records)
         return [outcomes[row] for row in range(1, len(records) + 1)]
 

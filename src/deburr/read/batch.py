@@ -40,6 +40,8 @@ class RawBatch:
     # The whole raw records at these rows of `columns`, each as JSON source on one line.
     raw: Callable[[Sequence[int]], list[str]]
     cut_off: str = ""  # the reason, on a batch of a file that is known to end early
+    has_items: bool = False  # a position may stand several times, once for each item of its record
+    raw_as_read: Callable[[Sequence[int]], list[str]] | None = None  # where hooks changed `raw`
 
     @property
     def height(self) -> int:
@@ -85,7 +87,8 @@ def raw_records(batches: Sequence[RawBatch], rows: Sequence[int]) -> list[str]:
     """The whole raw records at these rows, which count through all the batches."""
     starts = list(accumulate((batch.height for batch in batches), initial=0))
     owners = groupby(rows, lambda at: bisect_right(starts, at) - 1)
-    return [text for n, own in owners for text in batches[n].raw([at - starts[n] for at in own])]
+    sources = [batch.raw_as_read or batch.raw for batch in batches]
+    return [text for n, own in owners for text in sources[n]([at - starts[n] for at in own])]
 
 
 def joined(batches: Sequence[RawBatch]) -> RawBatch:

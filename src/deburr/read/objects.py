@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from deburr.read.batch import Broken, Cells, RawBatch, record_positions
 from deburr.read.json_records import decode_json
 from deburr.read.json_syntax import OPEN_BRACE
+from deburr.series.rows import index
 
 
 def _plain(value: Any) -> Any:
@@ -61,6 +63,22 @@ def batch_of_records(records: Sequence[Any]) -> RawBatch:
     )
     return RawBatch(
         record_positions(broken, batch.height), batch.columns, sorted(broken), batch.raw
+    )
+
+
+def batch_of_items(parents: RawBatch, items: Sequence[Sequence[Any]]) -> RawBatch:
+    """A batch with each record's items in its place. One that cannot be read is a broken part."""
+    batch = batch_of_records([item for own in items for item in own])
+    owners = parents.positions[index(np.repeat(np.arange(len(items)), list(map(len, items))))]
+    broken = [part._replace(position=owners[part.position]) for part in batch.broken]
+    return dataclasses.replace(
+        parents,
+        positions=owners[batch.positions],
+        columns=batch.columns,
+        broken=sorted([*parents.broken, *broken], key=lambda part: part.position),
+        raw=batch.raw,
+        raw_as_read=None,
+        has_items=parents.has_items or len(owners) > len(items),
     )
 
 

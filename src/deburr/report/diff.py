@@ -4,7 +4,7 @@ import polars as pl
 
 from deburr.report.model import Model
 from deburr.series.decimals import unpadded
-from deburr.store.run_data import RunData
+from deburr.store.run_data import REJECTS, RunData
 
 _EXAMPLES = 3
 _LABELS = 3  # the fields that name a record in an example
@@ -28,18 +28,18 @@ class Diff(Model):
 
 
 def _rejected(stored: RunData) -> pl.DataFrame:
-    frames = [frame.select("file", "row") for frame in stored.rejects()]
-    return pl.concat([pl.DataFrame(schema={"file": pl.String, "row": pl.Int64}), *frames])
+    frames = [pl.DataFrame(schema=REJECTS), *stored.rejects()]
+    return pl.concat(frames).select("file", "row", pl.col("item").fill_null(1))
 
 
 def recovered(before: RunData, after: RunData) -> int:
     """Of two runs over the same input."""
-    return _rejected(before).join(_rejected(after), ["file", "row"], "anti").height
+    return _rejected(before).join(_rejected(after), ["file", "row", "item"], "anti").height
 
 
 def _columns(stored: RunData, names: list[str]) -> pl.DataFrame:
     frames = [stored.clean(partition, names) for partition in stored.partitions]
-    schema = {c.name: c.dtype for c in stored.manifest.columns}
+    schema = {c.name: c.dtype for c in stored.manifest.columns} | {"_item": pl.Int64()}
     return pl.concat(frames) if frames else pl.DataFrame(schema={n: schema[n] for n in names})
 
 
@@ -50,7 +50,7 @@ def _values(stored: RunData) -> list[str]:
 
 def diff(before: RunData, after: RunData, *, same_input: bool) -> Diff:
     """Column by column, to save memory. The same input is matched by place, other input by id."""
-    key = ["_source", "_file", "_row"] if same_input else ["_id"]
+    key = ["_source", "_file", "_row", "_item"] if same_input else ["_id"]
     old, new = (_columns(one, key).with_row_index("at") for one in (before, after))
     pairs = old.join(new, key, maintain_order="left")
     added, gone = (

@@ -178,7 +178,7 @@ class Deduplicate:
 
     def _described(self, group: list[Partition]) -> pl.DataFrame:
         keys = keys_of(self._storage, group)
-        described = keys.select("row", "price", *TRAITS, identity="id", values="content")
+        described = keys.select("row", "item", "price", *TRAITS, identity="id", values="content")
         return described.hstack([self._sources[keys["file"]], self._names[keys["file"]]])
 
 
@@ -202,18 +202,20 @@ def _given_ids(stored: RunData, group: list[Partition]) -> pl.DataFrame:
     """Where each record that has an id of its own came from."""
     frames = []
     for partition in group:
-        rows = stored.rows(partition, ["_source"])
+        rows = stored.rows(partition, ["_source", "_item"])
         is_own = rows["_survivor_row"].is_null()
         if "_survivor" in rows.columns:  # dropped by a link, not as a repeat
             is_own |= rows["_survivor"].is_not_null()
         frames.append(
-            rows.filter(is_own).select(source="_source", name="_file", row="_row", id="_key")
+            rows.filter(is_own).select(
+                source="_source", name="_file", row="_row", item="_item", id="_key"
+            )
         )
     return pl.concat(frames)
 
 
 def _paired(old: Shuffled, new: Shuffled, number: int) -> pl.DataFrame:
-    place = ["source", "name", "row"]
+    place = ["source", "name", "row", "item"]
     return old.get(number).join(new.get(number), place).drop(place)
 
 

@@ -12,6 +12,7 @@ import polars as pl
 
 from deburr.clean.batch import BatchResult, FileRecords, SourceRecords, clean_batch
 from deburr.clean.fetch_time import FileTime
+from deburr.clean.items import items_in
 from deburr.clean.problems import PROBLEM, PROBLEMS
 from deburr.clean.schema import Schema
 from deburr.clean.survey import SourceEvidence
@@ -20,7 +21,7 @@ from deburr.errors import InputError, ParseError
 from deburr.read.batch import Chunk, raw_records
 from deburr.read.objects import batch_of_records
 from deburr.report.sample import sample_of, sampled_columns
-from deburr.series.rows import index
+from deburr.series.rows import index, repeated
 from deburr.store.frames import FrameStore
 from deburr.store.record import InputFile, StoredSegment
 from deburr.store.run_data import REJECTS
@@ -76,7 +77,9 @@ def clean_partition(
     numbers = pl.Series(
         "file", np.repeat(np.array([chunk.number for chunk in chunks], np.uint32), heights)
     )
-    rows, keys = result.rows, result.keys.hstack([numbers, result.rows["_row"].alias("row")])
+    rows, has_items = result.rows, "_item" in result.rows.columns
+    items = rows["_item"] if has_items else repeated(1, pl.Int64, rows.height)
+    keys = result.keys.hstack([numbers, rows["_row"].alias("row"), items.alias("item")])
     sampled = sampled_columns(schema.fields, rows, keys, result.raw, name)
     if result.is_rejected.any():
         valid = index(np.flatnonzero(~result.is_rejected))
@@ -85,6 +88,7 @@ def clean_partition(
     storage.put(f"keys/{name}", keys)
     _count(summaries, sources, result)
     for summary in summaries:
+        summary.segment.has_items = has_items
         summary.sample = sampled.slice(summary.segment.start, summary.segment.valid)
         summary.filled.update({name: summary.sample[name].count() for name in schema.fields})
         summary.sample = sample_of(summary.sample)
@@ -109,7 +113,7 @@ def _decoded(schema: Schema, chunk: InputChunk, summary: Summary) -> FileRecords
     summary.counts[chunk.number] = batch.count
     if batch.cut_off:
         summary.cut_off[chunk.number] = batch.cut_off
-    return FileRecords(batch, file.name, time)
+    return FileRecords(items_in(schema, file.source, batch, chunk.chunk.wrapper), file.name, time)
 
 
 def _count(summaries: list[Summary], sources: list[SourceRecords], result: BatchResult) -> None:
@@ -169,10 +173,11 @@ def _rejects(sources: list[SourceRecords], result: BatchResult) -> pl.DataFrame:
         raw = raw_records(
             [file.batch for source in sources for file in source.files], failing.tolist()
         )
-        rejects = result.rows["_source", "_file", "_row"][index(failing)].select(
+        rejects = result.rows[index(failing)].select(
             source="_source",
             file="_file",
             row="_row",
+            item="_item" if "_item" in result.rows.columns else pl.lit(None, pl.Int64),
             offset=pl.lit(None, pl.Int64),
             raw=pl.Series(raw, dtype=pl.String),
             problems=listed["problems"],

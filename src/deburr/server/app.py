@@ -100,7 +100,7 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
             raise HTTPException(413, f"body: a batch is limited to {MAX_BATCH:,} records")
         result = pipeline.clean(records, source, survey=False)
         columns = [column for column in result.stored.manifest.columns if column.name != "_extra"]
-        rejected = result.rejected.select("row", "problems")
+        rejected = result.rejected.drop("source", "file", "offset", "raw")
         metrics.count("clean", result.clean.height)
         metrics.count("rejected", rejected.height)
         repeats = sum(segment.duplicates for segment in result.stored.manifest.segments)

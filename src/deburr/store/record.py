@@ -34,6 +34,7 @@ class StoredSegment(msgspec.Struct):
     is_published: bool = True  # not where last good records stand in for its source
     is_stale: bool = False  # it holds such records
     start: int = 0  # of its valid records, among the partition's
+    has_items: bool = False  # the partition's rows have `_item`
 
 
 class Manifest(msgspec.Struct):

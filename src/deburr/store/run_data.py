@@ -24,6 +24,7 @@ REJECT = (
     Column("source", "text"),
     Column("file", "text"),
     Column("row", "integer"),
+    Column("item", "integer"),
     Column("offset", "integer"),
     Column("raw", "json"),
     Column("problems", "json"),
@@ -64,13 +65,16 @@ class RunData(NamedTuple):
 
     def _packed_rows(self, partition: Partition, names: list[str] | None) -> dict[str, pl.Series]:
         marks, first = self.marks(partition), partition.first
+        absent = () if first.has_items else ("_item",)
         wanted = names and list(
-            {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale"}
+            {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale", *absent}
         )
         rows = partition.own_rows(self.storage.packed(f"rows/{partition.name}", wanted))
         columns = {column.name: column for column in (*rows.get_columns(), *marks.get_columns())}
         if "_outliers" in columns:
             columns["_warnings"] = columns["_warnings"].list.concat(columns["_outliers"])
+        if absent and names and "_item" in names:
+            columns["_item"] = repeated(1, pl.Int64, rows.height).alias("_item")
         return columns | {
             "_id": hex_ids(marks["_key"]),
             "_row": row_numbers(first, columns["_file"], columns["_row"]),
@@ -110,6 +114,9 @@ class RunData(NamedTuple):
         frame = self.storage.get(f"{kind}/{first.name}")
         if "source" not in frame.columns:  # store format 1
             frame = frame.with_columns(fixes=pl.lit(None, pl.String), source=pl.lit(first.source))
+        if kind == "rejects":
+            frame = frame.with_columns(item=frame.get_column("item", default=None)).select(*REJECTS)
+            frame = frame.cast({"item": pl.Int64})
         if frame.height != sum(getattr(segment, count) for segment in segments):
             frame = frame.filter(pl.col("source").is_in([segment.source for segment in segments]))
         return (
@@ -132,13 +139,22 @@ class RunData(NamedTuple):
             (*self.manifest.columns, *SURVIVOR), height, _each(self.duplicates, partitions)
         )
 
+    @property
+    def reject_columns(self) -> tuple[Column, ...]:
+        """`item` is among them only with `each`."""
+        has_each = any(column.name == "_item" for column in self.manifest.columns)
+        return tuple(column for column in REJECT if has_each or column.name != "item")
+
     def rejected_records(self) -> RecordSet:
         def encoded(load: Callable[[], pl.DataFrame]) -> pl.DataFrame:
             each = pl.col("problems").list.eval(pl.element().struct.json_encode())
-            return load().with_columns(problems="[" + each.list.join(",") + "]")
+            frame = load().select(column.name for column in self.reject_columns)
+            return frame.with_columns(problems="[" + each.list.join(",") + "]")
 
         height = sum(segment.rejected for segment in self.manifest.segments)
-        return RecordSet(REJECT, height, _each(encoded, self._loads("rejects", "rejected")))
+        return RecordSet(
+            self.reject_columns, height, _each(encoded, self._loads("rejects", "rejected"))
+        )
 
     def change_records(self) -> RecordSet:
         def of_partition(partition: Partition) -> pl.DataFrame:
