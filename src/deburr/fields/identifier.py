@@ -1,4 +1,4 @@
-"""The type `identifier`: a code that is only trimmed, so that leading zeros stay."""
+"""The type `identifier`: a code that is only trimmed and rid of mojibake, so leading zeros stay."""
 
 from datetime import date
 from typing import TYPE_CHECKING
@@ -7,6 +7,8 @@ import polars as pl
 
 from deburr.fields.base import CODES, WORDS, FieldType, Now, ParseContext, Parsed, Parser
 from deburr.locales.site_words import key_names
+from deburr.series.text import fix_mojibake_column
+from deburr.values.mojibake import fix_mojibake
 from deburr.values.settings import Settings
 
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ class IdentifierParser(Parser[Identifier]):
     is_trivial = True
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
-        return Parsed({"value": text})
+        return Parsed({"value": fix_mojibake(text)})
 
     def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
-        return Parsed({"value": texts})
+        return Parsed({"value": fix_mojibake_column(texts)})

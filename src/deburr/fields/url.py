@@ -11,6 +11,7 @@ from pydantic import AnyUrl
 from deburr.errors import ParseError
 from deburr.fields.base import FieldType, Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.objects import ValueObject
+from deburr.series.text import fix_mojibake_column
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.url import TRACKING, UrlReader
@@ -75,7 +76,7 @@ class UrlParser(Parser[Url]):
         return Parsed({"value": self._reader.read(text)})
 
     def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
-        return Parsed({"value": _plain_urls(self._reader, texts)})
+        return Parsed({"value": _plain_urls(self._reader, fix_mojibake_column(texts))})
 
     def constant(self, text: str) -> Any:
         return text

@@ -7,7 +7,7 @@ import polars as pl
 
 from deburr.series.rows import FEW
 from deburr.values import text as rules
-from deburr.values.mojibake import TRACE
+from deburr.values.mojibake import TRACE, fix_mojibake
 
 _ODD_SPACE = "\t-\r\x1c-\x1f\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 # A superset of what NFC changes.
@@ -44,6 +44,13 @@ Step = Callable[[pl.Series], pl.Series]
 def repair_column(texts: pl.Series) -> pl.Series:
     """`repair_text` of every value. Nulls stay."""
     return _screened(texts, _ANY_FAULT, _repair_faulty)
+
+
+def fix_mojibake_column(texts: pl.Series) -> pl.Series:
+    """`fix_mojibake` of every value. Nulls stay."""
+    if texts.str.len_bytes().sum() == texts.str.len_chars().sum():  # all ASCII
+        return texts
+    return _by_match(texts, TRACE, _each(fix_mojibake))
 
 
 def fold_column(texts: pl.Series) -> pl.Series:

@@ -28,7 +28,9 @@ TRACE = "|".join(
 )
 _TRACE = re.compile(TRACE)
 # Certain mojibake, some of which ftfy's own detector lets pass: that of ™, of ₡, and of Škoda.
-_SURE = re.compile("[ÂÃ][\xa0-\xb3\xb5-\xbf€œŸ“”–‰‡„]|â[€‚„]|Å\xa0[A-Za-z]")
+_SURE = re.compile(
+    "[ÂÃ][\xa0-\xb3\xb5-\xbf€œŸ“”–‰‡„˜†]|â[€‚„].?|Å\xa0(?=[A-Za-z])|(?<![A-ZÇ])Ã…|Ã…(?=[A-Za-z])"
+)
 _UNDO_WINDOWS_1252 = [("encode", "sloppy-windows-1252"), ("decode", "utf-8")]
 # Portuguese in capitals, such as IRMÃ®, would gain a small letter.
 _CAPITALS = re.compile("(?<=[A-ZÇ]{2})Ã(?=[\xa0®»](?![a-z]))")
@@ -44,4 +46,14 @@ def fix_mojibake(text: str) -> str:
         with suppress(UnicodeError):  # only a part is mojibake, or it is another code page
             return fix_mojibake(ftfy.apply_plan(text, _UNDO_WINDOWS_1252))
     fixed = ftfy.fix_encoding(text)
+    if fixed == text:  # ftfy lets a short piece pass where sound text stands beside it
+        fixed = _SURE.sub(_undone, text)
     return fixed if fixed == text else fix_mojibake(fixed)
+
+
+def _undone(piece: re.Match[str]) -> str:
+    import ftfy
+
+    with suppress(UnicodeError):
+        return ftfy.apply_plan(piece[0], _UNDO_WINDOWS_1252)
+    return piece[0]

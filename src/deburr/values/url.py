@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote, urljoin
 
 from deburr.errors import ParseError
+from deburr.values.mojibake import fix_mojibake
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.text import is_missing
@@ -77,7 +78,7 @@ class UrlReader:
         ]
 
     def _absolute(self, text: str) -> str:
-        link = text.strip(_EDGES)
+        link = (text if text.isascii() else fix_mojibake(text)).strip(_EDGES)
         if _CONTROL.search(link):
             raise _invalid(text, "it holds a line break or a control character")
         if _NO_LINK.search(link):
