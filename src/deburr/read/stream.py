@@ -3,21 +3,33 @@
 import codecs
 import gzip
 import io
+import json
+import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
+import chardetng_py
 import zstandard
 
 from deburr.errors import InputError
 from deburr.locales.resolve import resolve_locale
-from deburr.locales.site_words import data_file
 from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES, MAX_WHOLE_BYTES, MB
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_SAMPLE = 20_000
-_ASCII = bytes(range(1, 128))  # without NUL
+_FIRST_BYTES = 20_000  # from which a file's format is told
+_EVIDENCE = MB  # the bytes that decide an encoding, from the first one beyond ASCII
+_CONTEXT = 100  # and those before it, which hold the start of its word
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+# A byte outside any word, such as the £ of £199. The detector would take it for a letter: Ł199.
+_LONE_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![A-Za-z\x80-\xff])")
+_USUAL = "cp1252"
+_PYTHON_NAMES = {"windows-874": "cp874", "Shift_JIS": "cp932", "EUC-KR": "cp949"}
+_PYTHON_NAMES |= {"GBK": "gb18030", "Big5": "cp950"}
+# What a decoder cannot read becomes the byte 0xFF, which is no UTF-8 and so rejects its record.
+_SPOIL = "deburr.spoil"
+codecs.register_error(_SPOIL, lambda error: ("\udcff", error.end))
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _ENDS_EARLY = "the compressed data ends early"
 
@@ -87,44 +99,103 @@ def _zstd_pieces(source: IO[bytes]) -> Iterator[bytes]:
         raise EOFError
 
 
-def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> Iterator[bytes]:
-    """Convert blocks to UTF-8. UTF-8 passes as it is, so a faulty byte rejects only its record."""
-    decoder, is_first = None, True
-    for block in blocks:
-        if encoding is None and (not block.isascii() or b"\0" in block[:100]):
-            encoding = _detect(block, locale)
-        if encoding and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig", "ascii"):
-            decoder = decoder or codecs.getincrementaldecoder(encoding)("replace")
-            block = decoder.decode(block).encode("utf-8", "replace")
-        yield block.removeprefix(codecs.BOM_UTF8) if is_first else block
-        is_first = False
+class Utf8Blocks(Iterator[bytes]):
+    """Blocks converted to UTF-8. UTF-8 passes as it is, so a stray byte rejects only its record."""
+
+    def __init__(self, blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> None:
+        self.detected: str | None = None  # once the blocks have shown more than ASCII
+        self._locale = locale
+        self._blocks = _converted(blocks, encoding) if encoding else self._detecting(blocks)
+        self._is_first = True
+
+    def __next__(self) -> bytes:
+        block, is_first, self._is_first = next(self._blocks), self._is_first, False
+        return block.removeprefix(codecs.BOM_UTF8) if is_first else block
+
+    def _detecting(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        before = b""
+        for position, block in enumerate(blocks):
+            rest: Iterator[bytes] = chain([block], blocks)
+            self.detected = None if position else _wide_encoding(block)
+            if not self.detected and not block.isascii():
+                start = next(_BEYOND_ASCII.finditer(block)).start()
+                ahead, rest = _peek(rest, start + _EVIDENCE)
+                evidence = (before + ahead[:start])[-_CONTEXT:] + ahead[start:]
+                self.detected = _detect(evidence, self._locale)
+            if self.detected:
+                yield from _converted(rest, self.detected)
+                return
+            before = (before + block[-_CONTEXT:])[-_CONTEXT:]
+            yield block
 
 
-def _detect(block: bytes, locale: str | None) -> str:
-    """The encoding of a block: a form of Unicode, or a code page of the locale's language."""
-    # ASCII reads the same in all of them, so the sample starts where they begin to differ.
-    first = block.find(block.lstrip(_ASCII)[:1])
-    sample = block[max(first - 200, 0) :][:_SAMPLE]
-    if _is_plainly_utf8(sample):
-        return "utf-8"
-    import chardet  # slow to import
-
-    language = resolve_locale(locale).language if locale else "en"
-    pages = [page for page, names in data_file("code_pages").items() if language in names.split()]
-    usual, *others = pages or ["cp1252"]
-    found = chardet.detect(
-        sample, include_encodings=(*_UNICODE, usual, *others), no_match_encoding=usual
-    )
-    return found["encoding"] or usual
+def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> Utf8Blocks:
+    """Convert blocks to UTF-8, from the given encoding or else the detected one."""
+    return Utf8Blocks(blocks, encoding, locale)
 
 
-def _is_plainly_utf8(sample: bytes) -> bool:
-    """Whether a sample is valid UTF-8 beyond ASCII, without the NUL bytes of UTF-16 or UTF-32."""
+def _peek(blocks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    """The first `size` bytes, and all the blocks again."""
+    seen: list[bytes] = []
+    damage, total = None, 0
     try:
-        text = codecs.getincrementaldecoder("utf-8")().decode(sample)  # it may end mid-character
-    except UnicodeDecodeError:
-        return False
-    return not text.isascii() and "\0" not in text
+        while total < size and (block := next(blocks, None)) is not None:
+            seen.append(block)
+            total += len(block)
+    except CutOff as error:
+        damage = error
+
+    def again() -> Iterator[bytes]:
+        yield from chain(seen, blocks)
+        if damage:
+            raise damage
+
+    return b"".join(seen)[:size], again()
+
+
+def _converted(blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii"):
+        yield from blocks
+        return
+    for text in codecs.iterdecode(blocks, encoding, _SPOIL):
+        yield text.encode("utf-8", "surrogateescape")
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    """UTF-16 or UTF-32, where a byte order mark or the pattern of NUL bytes shows it."""
+    encoding = json.detect_encoding(start)
+    if encoding.startswith("utf-8"):
+        return None
+    first = start[:8].decode(encoding, "replace")
+    return None if "\0" in first else encoding  # a crash may leave NUL bytes in any file
+
+
+def _detect(data: bytes, locale: str | None) -> str:
+    """UTF-8, unless stray bytes outnumber its characters beyond ASCII; or else a code page."""
+    text = data.decode("utf-8", "surrogateescape")
+    strays = len(text) - len(text.encode("utf-8", "ignore").decode())
+    characters = len(text) - len(text.encode("ascii", "ignore")) - strays
+    if strays <= characters or data.startswith(codecs.BOM_UTF8):
+        return "utf-8"
+    # Neither signs nor lines in UTF-8 say anything about the code page of the words.
+    lines = (line for line in data.splitlines(True) if not _is_utf8(line))
+    words, country = _LONE_SIGN.sub(b" ", b"".join(lines)), _country(locale)
+    detector = chardetng_py.EncodingDetector()
+    detector.feed(words, last=False)  # the data may end mid-character
+    name = detector.guess(tld=country, allow_utf8=False)
+    name = codecs.lookup(_PYTHON_NAMES.get(name, name)).name
+    is_tie = words.decode(name, "replace") == words.decode(_USUAL, "replace")
+    return _USUAL if is_tie and not country else name
+
+
+def _is_utf8(line: bytes) -> bool:
+    return line.decode("utf-8", "ignore").encode() == line
+
+
+def _country(locale: str | None) -> bytes | None:
+    """The locale's country as a top-level domain, which is the hint that the detector takes."""
+    region = resolve_locale(locale).region if locale else None
+    return region.lower().encode() if region and region.isalpha() else None
 
 
 class Window:
@@ -137,7 +208,7 @@ class Window:
         self.is_last = False
         self.damage: str | None = None
         self._blocks = blocks
-        self.fill(_SAMPLE)
+        self.fill(_FIRST_BYTES)
 
     def extend(self) -> None:
         """Read one more block."""
