@@ -1,9 +1,10 @@
 """Paths, globs, folders and URLs to the files that they name."""
 
+import io
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from glob import glob
@@ -15,8 +16,10 @@ from deburr.read.file_dates import undated
 
 STANDARD_INPUT = "-"
 UNNAMED_SOURCE = "records"
-_DATA_FILE = re.compile(r"\.(?:jsonl?|jl|ndjson|csv|tsv|xlsx|parquet)(?:\.gz|\.zstd?)?$", re.I)
-_SECRETS = re.compile(r"(?<=://)[^/@]*@|\?.*")
+_EXTENSIONS = "jsonl?|jl|ndjson|jsonld|csv|tsv|xlsx|parquet|xml|rss|atom|db|sqlite3?"
+_DATA_FILE = re.compile(rf"\.(?:{_EXTENSIONS})(?:\.gz|\.zstd?)?$", re.I)
+_SECRETS = re.compile(r"(?<=://)(?:[^/?]*|[^/=]*)@|\?.*")  # a user and password, or a query
+_WEB = re.compile("https?://", re.I)
 
 
 class Input(NamedTuple):
@@ -40,14 +43,23 @@ class Input(NamedTuple):
         if self.location == STANDARD_INPUT:
             yield sys.stdin.buffer
             return
-        with _explained(self.name):
-            system, path = _remote(self.location) if not self.is_local else (None, "")
-            file = system.open(path, "rb") if system else Path(self.location).open("rb")  # noqa: SIM115
-        with file:
-            yield file
+        with ExitStack() as stack:
+            with _explained(self.name):
+                file = stack.enter_context(self._opened())
+            yield file if self.is_local else io.BufferedReader(_Explained(file, self.name))
+
+    def _opened(self) -> Any:
+        if self.is_local:
+            return Path(self.location).open("rb")
+        if _WEB.match(self.location):
+            from deburr.read.download import download  # slow to import
+
+            return download(self.location)
+        system, path = _remote(self.location)
+        return system.open(path, "rb")
 
     def modified_at(self) -> datetime | None:
-        if self.location == STANDARD_INPUT:
+        if self.location == STANDARD_INPUT or _WEB.match(self.location):
             return None
         if self.is_local:
             return datetime.fromtimestamp(Path(self.location).stat().st_mtime, UTC)
@@ -56,6 +68,20 @@ class Input(NamedTuple):
             return system.modified(path).astimezone(UTC)  # type: ignore[no-any-return]
         except (NotImplementedError, OSError):
             return None
+
+
+class _Explained(io.RawIOBase):
+    """A remote file, whose faults on the way are raised as InputError."""
+
+    def __init__(self, file: Any, name: str) -> None:
+        self._file, self._name = file, name
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _explained(self._name, "read"):
+            return int(self._file.readinto(buffer))
 
 
 def could_match(pattern: str, name: str) -> bool:
@@ -69,11 +95,14 @@ def could_match(pattern: str, name: str) -> bool:
     return name == pattern or name.startswith(pattern.rstrip("/") + "/") or fnmatchcase(name, glob)
 
 
-def find_inputs(patterns: Sequence[str], base: Path, *, must_match: bool = True) -> list[Input]:
+def find_inputs(
+    patterns: Sequence[str], base: Path, *, must_match: bool = True, own: Collection[Path] = ()
+) -> list[Input]:
+    """The files that the patterns name. Folders and globs leave out the resolved paths in `own`."""
     found: dict[str, Input] = {}
     for pattern in patterns:
         with _explained(_SECRETS.sub("", pattern) if "://" in pattern else pattern):
-            matches = _remote_matches(pattern) if "://" in pattern else _matches(pattern, base)
+            matches = _remote_matches(pattern) if "://" in pattern else _matches(pattern, base, own)
             if not matches and must_match:
                 raise FileNotFoundError
         for match in matches:
@@ -81,7 +110,7 @@ def find_inputs(patterns: Sequence[str], base: Path, *, must_match: bool = True)
     return list(found.values())
 
 
-def _matches(pattern: str, base: Path) -> list[Input]:
+def _matches(pattern: str, base: Path, own: Collection[Path]) -> list[Input]:
     if pattern == STANDARD_INPUT:
         return [Input("stdin", pattern)]
     written = Path(pattern).expanduser()
@@ -103,7 +132,13 @@ def _matches(pattern: str, base: Path) -> list[Input]:
             if _DATA_FILE.search(file.name)
             and not any(p.startswith((".", "~$")) for p in file.parts)
         )
+    if own and files != [written]:
+        files = [file for file in files if not _is_within((base / file).resolve(), own)]
     return [Input(file.as_posix(), str((base / file).absolute())) for file in files]
+
+
+def _is_within(path: Path, places: Collection[Path]) -> bool:
+    return any(path.is_relative_to(place) for place in places)
 
 
 def _in_order(path: Path) -> tuple[str, ...]:
@@ -111,11 +146,14 @@ def _in_order(path: Path) -> tuple[str, ...]:
 
 
 def _remote_matches(url: str) -> list[Input]:
+    single = [Input(_SECRETS.sub("", url), url)]
+    if _WEB.match(url) and "*" not in single[0].name:
+        return single
     system, path = _remote(url)
     if "*" in path.partition("?")[0]:
         paths = system.glob(path)
-    elif url.startswith("http") or not system.isdir(path):
-        return [Input(_SECRETS.sub("", url), url)]
+    elif not system.isdir(path):
+        return single
     else:
         paths = filter(_DATA_FILE.search, system.find(path))
     return [Input(_SECRETS.sub("", u), u) for u in sorted(map(system.unstrip_protocol, paths))]
@@ -129,11 +167,11 @@ def _remote(url: str) -> tuple[Any, str]:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explained(name: str, action: str = "opened") -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
         raise InputError(f"{name}: no such file") from None
     except Exception as error:  # each storage back end has its own
         cause = getattr(error, "strerror", None) or _SECRETS.sub("", str(error))
-        raise InputError(f"{name}: cannot be opened: {cause}") from None
+        raise InputError(f"{name}: cannot be {action}: {cause}") from None

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from deburr.config.database_url import SQLITE_PREFIX
 from deburr.config.model import Config
 from deburr.errors import InputError
 from deburr.read.file_dates import stamp_in, undated
 from deburr.read.inputs import Input, could_match, find_inputs
 from deburr.run.workers import Workers
 from deburr.store.archive import Archive
+from deburr.store.files import path_of
 from deburr.store.record import InputFile, RunRecord, by_source
 
 
@@ -32,12 +34,14 @@ def configured_inputs(config: Config, only: str | None) -> Found:
     """The files at the paths of the config's sources, or of only one."""
     if not any(spec.path for spec in config.sources.values()):
         raise config.mistake((), "no input; name files to clean, or give sources with a path")
-    found = Found()
+    found, written = Found(), _own_paths(config)
     for name, spec in config.sources.items():
         files: dict[str, Input] = {}
         for pattern in spec.path if only in (None, name) else ():
             try:
-                files |= {file.location: file for file in find_inputs([pattern], config.base)}
+                files |= {
+                    file.location: file for file in find_inputs([pattern], config.base, own=written)
+                }
             except InputError as error:
                 found.failures[name] = str(error)
         if files:
@@ -50,39 +54,48 @@ def named_inputs(
     config: Config, patterns: Sequence[str], source: str | None, last: RunRecord | None
 ) -> Found:
     """The files that a caller names, and the published sources that are absent from them."""
-    earlier = last.good_inputs() if last else {}
+    earlier, written = last.good_inputs() if last else {}, _own_paths(config)
     files: dict[str, Input] = {}
     for pattern in patterns:
         try:
-            files |= {file.location: file for file in find_inputs([pattern], Path())}
+            files |= {file.location: file for file in find_inputs([pattern], Path(), own=written)}
         except InputError:
             if not any(_is_covered(own, [pattern]) for own in earlier.values()):
                 raise
     found, owners = Found(), {} if source else _configured_owners(config)
     for file in files.values():
         found.files.setdefault(source or _source_of(config, file, owners), []).append(file)
+    folders = {_folder(file.name) for file in files.values()}
+    is_known_job = any(name in earlier for name in found.files)
     for name, own in earlier.items():
         if name in found.files or (config.sources and name not in config.sources):
             continue
         is_expected = _is_covered(own, patterns) and not (source and config.sources and files)
-        if is_expected or (not config.sources and _has_vanished(own, found, earlier)):
+        if is_expected or (not config.sources and _has_vanished(own, folders, is_known_job)):
             found.failures[name] = f"{own[-1].name} was there last time, and is absent now"
     found.go_on_with(config.sources)
     return found
+
+
+def _own_paths(config: Config) -> list[Path]:
+    """The store and the output database, which may lie in a folder of input."""
+    places = [config.store]
+    if (database := config.output.database or "").startswith(SQLITE_PREFIX):
+        places.append(database.removeprefix(SQLITE_PREFIX))
+    return [path_of(place, config.base).resolve() for place in places if "://" not in place]
 
 
 def _is_covered(files: list[InputFile], patterns: Sequence[str]) -> bool:
     return any(could_match(pattern, files[-1].name or "") for pattern in patterns)
 
 
-def _has_vanished(files: list[InputFile], found: Found, earlier: Collection[str]) -> bool:
+def _has_vanished(files: list[InputFile], folders: set[PurePosixPath], is_known_job: bool) -> bool:
     """Whether a source is missing from a list of files such as a shell makes of a glob.
 
     An undated file that still exists was left out on purpose.
     """
     name = files[-1].name or ""
-    folders = {_folder(file.name) for own in found.files.values() for file in own}
-    is_same_job = _folder(name) in folders or any(source in earlier for source in found.files)
+    is_same_job = _folder(name) in folders or is_known_job
     return is_same_job and (undated(name) != name or not Path(name).exists())
 
 
