@@ -84,3 +84,10 @@ def test_mojibake_is_mended(type_name, text, expected, count):
     records = [{"v": f"{text}{n}"} for n in range(count)]
     result = Pipeline({"fields": {"v": type_name}}).clean(records)
     assert [record["v"] for record in result.to_dicts()] == [f"{expected}{n}" for n in range(count)]
+
+
+def test_the_report_shows_a_detected_code_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.csv").write_bytes(csv(["Чайник с крышкой", "Иголка и нить"], "cp1251"))
+    report = Pipeline({"fields": {"name": "text"}, "sources": {"shop": "shop.csv"}}).run().report
+    assert [(one.setting, one.value) for one in report.conventions] == [("encoding", "cp1251")]

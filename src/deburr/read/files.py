@@ -32,8 +32,9 @@ def read_chunks(stream: IO[bytes], name: str, options: ReadOptions = _DEFAULTS) 
             return
     except CutOff as error:
         raise InputError(f"{name}: {error}") from None
-    window = Window(as_utf8(blocks, options.encoding, options.locale), name)
-    yield from text_chunks(window, options)
+    text = as_utf8(blocks, options.encoding, options.locale)
+    window = Window(text, name)
+    yield from (chunk._replace(encoding=text.detected) for chunk in text_chunks(window, options))
     if window.damage:
         message = f"the rest of the file is lost: {window.damage}"
         yield cut_off_chunk(window.damage, Broken(0, window.offset, b"", "cut_off", message, ""))

@@ -45,7 +45,7 @@ class SourceOutcome:
         return sum((getattr(one, name) for one in self.summaries.values()), Counter())
 
     def by_file(self, name: str) -> dict[int, str]:
-        """Why files are `unreadable` or `cut_off`, by their number."""
+        """Files' `encodings`, or why they are `unreadable` or `cut_off`, by their number."""
         return {n: why for one in self.summaries.values() for n, why in getattr(one, name).items()}
 
     def segments(self) -> list[StoredSegment]:

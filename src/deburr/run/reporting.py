@@ -1,5 +1,6 @@
 """Gathers a run's report."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
@@ -70,6 +71,24 @@ def conventions_of(source: str, outcome: SourceOutcome) -> list[Convention]:
         Convention(source=source, field=field, values_read_by_it=one.depending, **one._asdict())
         for field, findings in outcome.findings.items()
         for one in findings
+    ] + _encodings(source, outcome)
+
+
+def _encodings(source: str, outcome: SourceOutcome) -> list[Convention]:
+    """The encodings other than UTF-8 that were detected. They belong to no one field."""
+    files = Counter(outcome.by_file("encodings").values())
+    return [
+        Convention(
+            source=source,
+            field="",
+            setting="encoding",
+            value=encoding,
+            basis="values",
+            evidence=f"the bytes of {count:,} file{'s' * (count > 1)}; `encoding` overrides it",
+            values_read_by_it=0,
+        )
+        for encoding, count in sorted(files.items())
+        if encoding != "utf-8"
     ]
 
 

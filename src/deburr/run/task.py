@@ -46,9 +46,10 @@ class Summary:
 
     segment: StoredSegment
     conventions: Conventions  # that it was cleaned by
-    counts: dict[int, int] = field(default_factory=dict)  # these three are by file number
+    counts: dict[int, int] = field(default_factory=dict)  # these four are by file number
     unreadable: dict[int, str] = field(default_factory=dict)
     cut_off: dict[int, str] = field(default_factory=dict)
+    encodings: dict[int, str] = field(default_factory=dict)
     evidence: SourceEvidence = field(default_factory=SourceEvidence)
     unmapped: Counter[str] = field(default_factory=Counter)
     filled: Counter[str] = field(default_factory=Counter)
@@ -111,6 +112,8 @@ def _decoded(schema: Schema, chunk: InputChunk, summary: Summary) -> FileRecords
         summary.unreadable[chunk.number] = cause.removeprefix(f"{file.name}: ")
         batch, time = batch_of_records([]), FileTime()
     summary.counts[chunk.number] = batch.count
+    if chunk.chunk.encoding:
+        summary.encodings[chunk.number] = chunk.chunk.encoding
     if batch.cut_off:
         summary.cut_off[chunk.number] = batch.cut_off
     return FileRecords(items_in(schema, file.source, batch, chunk.chunk.wrapper), file.name, time)
