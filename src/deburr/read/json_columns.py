@@ -6,12 +6,14 @@ from operator import attrgetter
 from typing import Any
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from deburr.errors import InputError
 from deburr.read.batch import Cells
 from deburr.read.json_syntax import decode_array, decode_object
 from deburr.read.limits import MAX_KEYS
+from deburr.read.python_literals import as_json
 
 Layout = tuple[tuple[str, bool], ...]  # each key, and whether its values are all strings or null
 
@@ -19,6 +21,7 @@ _NULL = msgspec.Raw(b"null")
 _SAMPLE = 24  # records that the layout is guessed from
 _FEW_VALUES = 500  # up to here, a loop in Python beats the fixed cost of Polars' queries
 _MAX_LAYOUT_KEYS = 1000
+_SPARSE = 10  # cells for each value, from where only the values are decoded
 JSON_FAULTS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -56,7 +59,25 @@ def columns_of(records: Sequence[Any], on_fault: Callable[[int], None]) -> dict[
     keys = dict.fromkeys(key for row in rows for key in row)
     if len(keys) > MAX_KEYS:
         raise TooManyKeys()
+    if len(keys) * len(rows) > _SPARSE * sum(map(len, rows)):
+        return _sparse_columns(rows)
     return {key: cells_of([row.get(key, _NULL) for row in rows]) for key in keys}
+
+
+def _sparse_columns(rows: list[dict[str, msgspec.Raw]]) -> dict[str, Cells]:
+    """The columns of rows that each have only a few of the keys."""
+    places: dict[str, list[int]] = {}
+    for at, row in enumerate(rows):
+        for key in row:
+            places.setdefault(key, []).append(at)
+    columns = {}
+    for key, own in places.items():
+        text, is_json = cells_of([*(rows[at][key] for at in own), _NULL])
+        picks = np.full(len(rows), len(own), np.uint32)
+        picks[own] = np.arange(len(own))
+        index = pl.Series(picks)
+        columns[key] = Cells(text[index], None if is_json is None else is_json[index])
+    return columns
 
 
 def _decoded(decode: Callable[[Any], Any], records: Sequence[Any]) -> tuple[list[Any], list[int]]:
@@ -135,20 +156,31 @@ def _few_cells(sources: list[str]) -> Cells:
     )
 
 
+def _as_json(texts: list[str], decode: Callable[[Any], Any]) -> list[str]:
+    """Rewrite the Python literals ahead of decoding, where a sample shows that it pays."""
+    return as_json(texts) if _decoded(decode, texts[:: len(texts) // _SAMPLE + 1])[1] else texts
+
+
 def members_of(objects: pl.Series) -> dict[str, Cells]:
-    """The members of each JSON object by key; null where a value is no object."""
+    """The members of each JSON object or Python dict by key; null where a value is neither."""
     sources = [text if text and "{" in text[:20] else "{}" for text in objects.to_list()]
+    sources = _as_json(sources, decode_object)
     faults: list[int] = []
     columns = columns_of(sources, faults.append)
-    for at in faults:
-        sources[at] = "{}"
+    for at, source in zip(faults, as_json([sources[at] for at in faults]), strict=True):
+        sources[at] = source if _members_of([source]) else "{}"
     return columns_of(sources, faults.append) if faults else columns
 
 
 def elements_of(arrays: pl.Series) -> tuple[pl.Series, Cells]:
-    """The elements of all JSON arrays in a row, and for each the position of its array."""
+    """The elements of all JSON arrays or Python lists, and for each the position of its list."""
     rows = arrays.is_not_null().arg_true()
-    lists, misfits = _decoded(decode_array, arrays.drop_nulls().to_list())
+    sources = _as_json(arrays.drop_nulls().to_list(), decode_array)
+    lists, misfits = _decoded(decode_array, sources)
+    if (faulty := [sources[at] for at in misfits]) != (mended := as_json(faulty)):
+        for at, source in zip(misfits, mended, strict=True):
+            sources[at] = source
+        lists, misfits = _decoded(decode_array, sources)
     if misfits:
         rows = rows.filter(~pl.int_range(len(rows), eager=True).is_in(misfits))
     counts = pl.Series(list(map(len, lists)), dtype=pl.UInt32)

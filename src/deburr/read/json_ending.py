@@ -27,12 +27,13 @@ def cut_record_at(data: bytes, offset: int, broken: Sequence[Broken], is_cut: bo
     """Where a record starts that is valid up to the end of the data, but never closed."""
     for part in broken:
         start = (part.offset or 0) - offset
-        if part.message == CUT_RECORD and _is_unfinished(memoryview(data)[start:]):
+        if part.message == CUT_RECORD and is_unfinished(memoryview(data)[start:]):
             return start if is_cut or not _is_appended_to(part.content, data[start:]) else None
     return None
 
 
-def _is_unfinished(source: memoryview) -> bool:
+def is_unfinished(source: bytes | memoryview) -> bool:
+    """Whether this is valid JSON as far as it goes, but not closed."""
     try:
         decode_value(source)
     except (msgspec.DecodeError, RecursionError) as error:

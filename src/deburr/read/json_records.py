@@ -11,11 +11,17 @@ import polars as pl
 
 from deburr.read.batch import Broken, Cells, Chunk, RawBatch, record_positions
 from deburr.read.json_columns import JSON_FAULTS, columns_of
-from deburr.read.json_ending import CUT_LAST_RECORD, cut_record_at, early_end, opens_array
+from deburr.read.json_ending import (
+    CUT_LAST_RECORD,
+    cut_record_at,
+    early_end,
+    is_unfinished,
+    opens_array,
+)
 from deburr.read.json_flat import flat_batch
 from deburr.read.json_spans import CUT_RECORD, JsonSpan, SpanScanner, is_too_deep
 from deburr.read.json_syntax import decode_array, decode_object
-from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES
+from deburr.read.limits import MAX_CELLS, MAX_DEPTH, MAX_KEYS, MAX_RECORD_BYTES
 from deburr.read.stream import Window
 
 _START = re.compile(rb"(?:\s*\[)?[\s,]*")
@@ -24,6 +30,10 @@ _LINE_BREAKS = bytes.maketrans(b"\r\n", b"  ")
 _BOUNDARY = re.compile(rb"\}\s*(,)\s*\{")
 _HINT = "the scraper probably stopped here, or wrote something else between its records"
 _CUT_TRIES = 6
+_CONTINUES = (b"]", b"}", b",")
+_KEY = re.compile(rb'"([^"]*+)"\s*:')
+_KEY_SAMPLES, _KEY_SAMPLE_BYTES = 16, 4096
+_FEW_KEYS = 100
 
 
 def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> Iterator[Chunk]:
@@ -38,7 +48,7 @@ def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> I
     # A log line such as `[INFO] started` opens no array.
     in_array = before.startswith(b"[") and not _LOG_TAG.match(window.data)
     held, offset = b"", window.offset
-    for data in _parts(window, size):
+    for data in _dense_parts(window, size):
         keys = keys or _first_keys(held)
         if held and (len(held) > MAX_RECORD_BYTES or _holds_record(data, keys)):
             yield Chunk(partial(decode_json, held, offset, keys), len(held), wrapper)
@@ -65,6 +75,25 @@ def _decode_last(
         broken = [*batch.broken, _broken(data, offset, span, batch.count)]
         return replace(batch, broken=broken, cut_off=CUT_LAST_RECORD)
     return replace(batch, cut_off=early_end(data, offset, batch, before, in_array))
+
+
+def _dense_parts(window: Window, size: int) -> Iterator[bytes]:
+    """The stream's parts, cut smaller where a column for each key would take too much memory."""
+    for data in _parts(window, size):
+        if (count := _cell_count(data) // MAX_CELLS + 1) > 1:
+            yield from _parts(Window(iter([data]), window.name), len(data) // count + 1)
+        else:
+            yield data
+
+
+def _cell_count(data: bytes) -> int:
+    """Objects times different keys, at any depth; 0 where samples show only a few keys."""
+    starts = range(0, len(data), max(len(data) // _KEY_SAMPLES, _KEY_SAMPLE_BYTES))
+    sampled = {key for at in starts for key in _KEY.findall(data, at, at + _KEY_SAMPLE_BYTES)}
+    if len(sampled) <= _FEW_KEYS:
+        return 0
+    keys = len({key[1] for key in _KEY.finditer(data)})
+    return keys * data.count(b"{") if keys <= MAX_KEYS else 0  # more never become columns
 
 
 def _parts(window: Window, size: int) -> Iterator[bytes]:
@@ -95,16 +124,11 @@ def _cut(window: Window, wanted: int, keys: frozenset[str]) -> int:
     data = window.data
     if window.is_last and len(data) <= wanted:
         return len(data)
-    stop = min(len(data), wanted)
-    for _ in range(_CUT_TRIES):  # between two lines that each hold a whole record
-        last = data.rfind(b"\n", 0, stop)
-        stop = data.rfind(b"\n", 0, max(last, 0))
-        if stop < 0:
-            break
-        earlier = data[data.rfind(b"\n", 0, stop) + 1 : stop]
-        if _is_object(earlier) and _is_object(data[stop + 1 : last]) and data[:1] != b" ":
-            if not earlier.rstrip().endswith(b",") or _is_object(data[: data.find(b"\n")]):
-                return stop + 1
+    line_cut = _between_lines(data, wanted)
+    before = data[max(line_cut - 100, 0) : line_cut].rstrip()
+    # After a comma, the two lines may be elements of a list inside a record.
+    if line_cut and (before.endswith(b"}") or _as_elements(data[:line_cut].rstrip(b", \r\n"))):
+        return line_cut
     first_key = data[data.find(b'"') : data.find(b":")]
     tail = max(min(len(data), wanted) - 200_000, 0)
     cuts = [
@@ -116,7 +140,25 @@ def _cut(window: Window, wanted: int, keys: frozenset[str]) -> int:
         if _as_elements(data[:cut]) is not None:
             return cut + 1
     spans = SpanScanner(data[:wanted], keys).spans(is_whole=False)
-    return max((span.stop for span in spans), default=0) or (not data[:wanted].strip()) * wanted
+    if cut := max((span.stop for span in spans), default=0):
+        return cut
+    if line_cut and not is_unfinished(b"[" + data[:line_cut]):  # a broken record never ends
+        return line_cut
+    return (not data[:wanted].strip()) * wanted
+
+
+def _between_lines(data: bytes, wanted: int) -> int:
+    """A late position between two lines that each hold a whole object, or 0."""
+    stop = min(len(data), wanted)
+    for _ in range(_CUT_TRIES):
+        last = data.rfind(b"\n", 0, stop)
+        stop = data.rfind(b"\n", 0, max(last, 0))
+        if stop < 0:
+            break
+        earlier = data[data.rfind(b"\n", 0, stop) + 1 : stop]
+        if _is_object(earlier) and _is_object(data[stop + 1 : last]) and data[:1] != b" ":
+            return stop + 1
+    return 0
 
 
 def _is_object(line: bytes) -> bool:
@@ -176,6 +218,8 @@ def _decode_lines(data: bytes, offset: int, keys: frozenset[str]) -> RawBatch | 
     if not faults:
         return batch_of(lines, columns, [])
     keys, faulty = keys | frozenset(columns), set(faults)
+    if any(at - 1 not in faulty and lines[at].lstrip()[:1] in _CONTINUES for at in faults[1:]):
+        return None  # the whole line before it lies inside a record of several lines
     records: list[bytes] = []
     broken: list[Broken] = []
     done = position = recovered = 0

@@ -20,6 +20,7 @@ from deburr.read.json_syntax import (
 from deburr.read.limits import MAX_DEPTH
 
 CUT_RECORD = "the record is cut off"
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 # A possessive group has to be atomic too, or Python before 3.11.5 matches it wrongly.
 _STRING = rb'"(?>[^"\\]++|\\.)*+"'
@@ -42,8 +43,11 @@ class JsonSpan(NamedTuple):
     message: str = ""
 
 
-def value_end(data: bytes, start: int) -> int | None:
-    """Where the value ends, by its brackets. None if they go wrong, -1 if the data ends first."""
+def value_end(data: bytes, start: int, max_depth: int | None = None) -> int | None:
+    """Where the value ends, by its brackets. None if they go wrong, -1 if the data ends first.
+
+    Raises RecursionError beyond `max_depth`.
+    """
     if data[start : start + 1] not in (b"{", b"["):
         scalar = _SCALAR.match(data, start)
         return scalar.end() if scalar else None
@@ -54,6 +58,8 @@ def value_end(data: bytes, start: int) -> int | None:
             if is_member and not data[max(at - 200, 0) : at].rstrip().endswith(b":"):
                 return None
             closers.append(CLOSER_OF[data[at]])
+            if max_depth and len(closers) > max_depth:
+                raise RecursionError
         elif data[at] != closers.pop():
             return None
         elif not closers:
@@ -89,7 +95,7 @@ def repair_json(source: bytes) -> tuple[bytes, dict[str, Any]]:
             source = _TOKENS.sub(_strict_token, source)
             return source, decode_object(source)
     except RecursionError:
-        raise ValueError(f"nested more than {MAX_DEPTH} levels deep") from None
+        raise ValueError(_TOO_DEEP) from None
     except UnicodeDecodeError:
         raise ValueError("not valid UTF-8; set encoding if the file has another") from None
     except msgspec.DecodeError as error:
@@ -143,7 +149,8 @@ class SpanScanner:
             try:
                 record, members = repair_json(data[start:end])
             except ValueError as error:
-                message = str(error)
+                if (message := str(error)) == _TOO_DEEP:
+                    return JsonSpan(start, end, None, "invalid_json", message)
             else:
                 self.keys.update(members)
                 return JsonSpan(start, end, record)
@@ -156,18 +163,25 @@ class SpanScanner:
         data = self._data
         own_key = KEY.search(data, broken, broken + 200)
         indent = data[data.rfind(b"\n", max(broken - 100, 0), broken) + 1 or broken : broken]
+        is_deep = False  # then only a new line can start a record
         for opener in _OPENER.finditer(data, broken + 1, limit):
             at = opener.start()
             before = data[max(broken, at - 100) : at]
             is_aligned = before.endswith((b"\n" + indent, b"\n", b"\n["))
             if is_aligned and data[broken + 1 : broken + 3] != b'\n"':  # unless nothing is indented
                 return at
+            if is_deep:
+                continue
             key = KEY.match(data, opener.end() - 1)
             is_twin = bool(key and own_key and key[1] == own_key[1])
             if is_debris and before.rstrip().endswith((b",", b"[")) and not self.keys:
                 return at
-            if self._is_record(at, is_twin=is_twin, is_member=before.rstrip().endswith(b":")):
-                return at
+            is_member = before.rstrip().endswith(b":")
+            try:
+                if self._is_record(at, is_twin=is_twin, is_member=is_member):
+                    return at
+            except RecursionError:
+                is_deep = True
         return None
 
     def _is_record(self, at: int, *, is_twin: bool, is_member: bool) -> bool:
@@ -175,7 +189,7 @@ class SpanScanner:
 
         A twin has the broken record's first key, and a member follows a colon.
         """
-        end = value_end(self._data, at)
+        end = value_end(self._data, at, MAX_DEPTH)
         if end is None or end < 0:
             return False
         try:
