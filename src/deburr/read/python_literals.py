@@ -34,26 +34,44 @@ _WORDS = {
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 # Up to the next brace. It stops early at a string that is not closed on its line.
 _TO_BRACE = re.compile(rf"""(?>[^'"{{}}]++|{_STRING})*+""")
+_APOSTROPHE = "\x01"  # stands in for one inside a string
 _FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 def as_json(texts: Sequence[str]) -> list[str]:
     """Each Python literal as JSON. Any other text, JSON included, stays as it is."""
-    plain = [
-        at
-        for at, text in enumerate(texts)
-        if '"' not in text and "\\" not in text and "\0" not in text and not text.count("'") % 2
-    ]
-    results = list(texts)
-    for at, source in zip(plain, _requoted([texts[at] for at in plain]), strict=True):
-        if len(source) < 2 * MAX_DEPTH or source.count("[") + source.count("{") <= MAX_DEPTH:
-            results[at] = source
+    results = _requoted(list(map(_single_quoted, texts)))
     for at, source in enumerate(results):
-        try:
-            decode_value(source)
-        except _FAULTS:
-            results[at] = _translated(texts[at]) or texts[at]
+        is_plain = "\\" not in source and (len(source) < 2 * MAX_DEPTH or _is_shallow(source))
+        if not (is_plain and _is_json(source)):
+            text = texts[at]
+            results[at] = text if _is_json(text) else _translated(text) or text
     return results
+
+
+def _is_shallow(source: str) -> bool:
+    return source.count("[") + source.count("{") <= MAX_DEPTH
+
+
+def _is_json(text: str) -> bool:
+    try:
+        decode_value(text)
+    except _FAULTS:
+        return False
+    return True
+
+
+def _single_quoted(text: str) -> str:
+    """The text with apostrophes only around its strings, or "" if that takes escapes."""
+    if "\0" in text or _APOSTROPHE in text:
+        return ""
+    if '"' not in text:
+        return "" if text.count("'") % 2 else text
+    pieces = text.split('"')
+    if not len(pieces) % 2 or any(piece.count("'") % 2 for piece in pieces[::2]):
+        return ""
+    pieces[1::2] = [piece.replace("'", _APOSTROPHE) for piece in pieces[1::2]]
+    return "'".join(pieces)
 
 
 def _requoted(texts: list[str]) -> list[str]:
@@ -63,7 +81,7 @@ def _requoted(texts: list[str]) -> list[str]:
     for word, constant in _CONSTANTS.items():
         outside = outside.replace(word, constant)
     pieces[::2] = outside.split("'")
-    return '"'.join(pieces).split("\0") if texts else []
+    return '"'.join(pieces).replace(_APOSTROPHE, "'").split("\0") if texts else []
 
 
 def _translated(text: str) -> str | None:
