@@ -62,6 +62,7 @@ class SourceDefaults(Parsing):
     records: str | None = None
     each: str | None = None
     columns: tuple[Text | None, ...] | None = None
+    escapes: bool | None = None
     extra: Extra | None = None
     snapshots: bool | None = None
 

@@ -1,10 +1,14 @@
 """Parquet and XLSX, which can only be read from a whole file."""
 
 import io
+import math
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, time
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +20,17 @@ from deburr.read.batch import Chunk
 from deburr.read.limits import MAX_WHOLE_BYTES, MB
 from deburr.read.objects import batch_of_frame, batch_of_records
 from deburr.read.options import ReadOptions
-from deburr.read.table import INDEX_KEY, SAMPLE_ROWS, column_names, header_at
+from deburr.read.table import (
+    INDEX_KEY,
+    SAMPLE_ROWS,
+    column_names,
+    column_shapes,
+    find_header,
+    header_at,
+    is_header,
+    respelled,
+)
+from deburr.read.xlsx_formats import LONG, SHOWN_DIGITS, cell_formats, show_numbers
 
 _ROWS = 25_000
 _MAX_CELLS = 50_000_000
@@ -40,49 +54,104 @@ def parquet_chunks(blocks: Iterator[bytes], name: str) -> Iterator[Chunk]:
 
 def xlsx_chunks(content: bytes, name: str, options: ReadOptions) -> Iterator[Chunk]:
     """Read one sheet of a workbook in chunks, or all its sheets where their columns agree."""
-    tables = {
-        title: rows[header_at(_texts(rows[:SAMPLE_ROWS])) :]
-        for title, rows in _sheets(content, name, options.records).items()
-    }
+    sheets = _sheets(content, name, options.records)
+    samples = {title: _texts(rows[:SAMPLE_ROWS]) for title, rows in sheets.items()}
     # A sheet of notes beside the table is no table.
-    tables = {t: rows for t, rows in tables.items() if len(rows) > 1 and len(rows[0]) > 1} or tables
-    headers = {
-        title: column_names(_texts(rows[:SAMPLE_ROWS]), name) for title, rows in tables.items()
-    }
-    if len({frozenset(names) for names in headers.values()}) > 1:
+    tables = {
+        title: rows
+        for title, rows in samples.items()
+        if len(rows[0]) > 1 and (options.columns or len(rows) > header_at(rows) + 1)
+    } or samples
+    headers = {title: find_header(rows, options.columns, name) for title, rows in tables.items()}
+    if len({frozenset(column_names(header)) for header, _ in headers.values()}) > 1:
         raise InputError(f"{name}: its sheets differ; set records to one of {', '.join(tables)}")
-    for title, (header, *rows) in tables.items():
-        records = [
-            {key: _value(cell) for key, cell in zip(headers[title], row, strict=True)}
-            for row in rows
-            if row != header and any(str(cell).strip() for cell in row)
-        ]
+    for title, (header, start) in headers.items():
+        has_values = bool(column_shapes(samples[title][start:]))
+        records = list(_records(sheets[title][start:], header, has_values))
         for at in range(0, len(records), _ROWS):
             part = records[at : at + _ROWS]
             yield Chunk(partial(batch_of_records, part), 20 * len(part) * len(header))
 
 
+def _records(
+    rows: list[list[Any]], header: list[str], has_values: bool
+) -> Iterator[dict[str, Any]]:
+    """The rows as records. A later header names the rows below it."""
+    header = header + [""] * (len(rows[0]) - len(header) if rows else 0)
+    names, known = column_names(header), {*header} - {""}
+    for row in rows:
+        if not known.isdisjoint(row):
+            cells = _texts([row])[0]
+            if is_header(_trimmed(cells), _trimmed(header), has_values=has_values):
+                header = respelled(cells, header)
+                names, known = column_names(header), {*header} - {""}
+                continue
+        if any(str(cell).strip() for cell in row):
+            yield {key: _value(cell) for key, cell in zip(names, row, strict=True)}
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)]
+
+
 def _sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list[list[Any]]]:
-    """The rows of each sheet that is wanted and not empty, by title."""
+    """The rows of the wanted sheet, or of each visible one, by title. Empty sheets are left out."""
     import python_calamine as calamine
 
     try:
-        if content.startswith(b"PK"):
-            size = sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            if size > MAX_WHOLE_BYTES:
-                raise InputError(f"{name}: unpacks to over {MAX_WHOLE_BYTES // MB:,} MB")
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        if archive and sum(item.file_size for item in archive.infolist()) > MAX_WHOLE_BYTES:
+            raise InputError(f"{name}: unpacks to over {MAX_WHOLE_BYTES // MB:,} MB")
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        titles = [title for title in book.sheet_names if (wanted or title).lower() == title.lower()]
+        visible = calamine.SheetVisibleEnum.Visible
+        titles = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if (sheet.name.lower() == wanted.lower() if wanted else sheet.visible == visible)
+        ]
         if not titles:
-            raise InputError(f"{name}: no sheet {wanted!r}; it has {', '.join(book.sheet_names)}")
-        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+            what = f"sheet {wanted!r}" if wanted else "visible sheet"
+            raise InputError(f"{name}: no {what}; it has {', '.join(book.sheet_names)}")
+        sheets = {title: book.get_sheet_by_name(title) for title in titles}
         if any(sheet.height * sheet.width > _MAX_CELLS for sheet in sheets.values()):
             raise InputError(f"{name}: a sheet spans more than {_MAX_CELLS:,} cells")
-        return {title: rows for title, sheet in sheets.items() if (rows := sheet.to_python())}
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        xlsx = archive if archive and "xl/workbook.xml" in archive.namelist() else None
+        return {title: rows for title, sheet in sheets.items() if (rows := _shown(sheet, xlsx))}
+    # lxml raises a SyntaxError, and zipfile a KeyError for a missing part.
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        SyntaxError,
+        KeyError,
+        ValueError,
+    ) as error:
         raise InputError(
             f"{name}: not a whole workbook ({error}); unpack a zip file first"
         ) from None
+
+
+def _shown(sheet: Any, xlsx: zipfile.ZipFile | None) -> list[list[Any]]:
+    """A sheet's rows as a person sees them."""
+    import python_calamine as calamine
+
+    rows: list[list[Any]] = sheet.to_python()
+    if not rows:
+        return rows
+    if xlsx:
+        formats = cell_formats(xlsx)
+        if formats or any(type(c) is float and abs(c) >= LONG for row in rows for c in row):
+            show_numbers(xlsx, sheet.name, rows, sheet.start, formats)
+    top, left = sheet.start
+    with suppress(calamine.MergedCellsNotSupported):
+        body = header_at(_texts(rows[:SAMPLE_ROWS]))
+        for (first, column), (last, _) in sheet.merged_cell_ranges:
+            # Only downwards: a cell merged across columns is one value, such as a title.
+            if body <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
+                for row in rows[first - top + 1 : last - top + 1]:
+                    if any(cell != "" for cell in row):  # else the record is just tall
+                        row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _texts(rows: list[list[Any]]) -> list[list[str]]:
@@ -92,7 +161,14 @@ def _texts(rows: list[list[Any]]) -> list[list[str]]:
 def _value(cell: Any) -> Any:
     """A cell's value as the spreadsheet shows it."""
     if isinstance(cell, float):  # a spreadsheet shows 15 digits; the rest is binary noise
-        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else float(f"{cell:.15g}")
+        return int(cell) if cell.is_integer() and abs(cell) < LONG else _rounded(cell)
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date()
     return None if cell == "" else cell
+
+
+def _rounded(number: float) -> Any:
+    """A long number keeps its exponent, which shows that its last digits are lost."""
+    if math.isfinite(number) and abs(number) >= LONG:
+        return Decimal(f"{number:.{SHOWN_DIGITS - 1}e}")
+    return float(f"{number:.{SHOWN_DIGITS}g}")

@@ -13,10 +13,17 @@ class ReadOptions(NamedTuple):
     chunk_bytes: int = CHUNK_BYTES
     each: str | None = None  # readers do not follow it, but it shows where the records are
     columns: tuple[str, ...] = ()  # the names, for a table without a header
+    escapes: bool | None = None  # whether a backslash escapes in CSV; None finds out
 
 
 def options_of(source: SourceDefaults) -> ReadOptions:
     columns = tuple(name or "" for name in source.columns or ())
     return ReadOptions(
-        source.encoding, source.locale, source.records, CHUNK_BYTES, source.each, columns
+        source.encoding,
+        source.locale,
+        source.records,
+        CHUNK_BYTES,
+        source.each,
+        columns,
+        source.escapes,
     )
