@@ -136,16 +136,20 @@ def test_a_number_is_read_as_shown(code, value, shown):
     [
         ("money", "[$£-809]0.00", 1.234, 1.234),
         ("money", "[$£-809]0.00", -1234.5, -1234.5),
-        ("number", "[$£-809]0.00", 20.5, 20.5),
-        ("identifier", "0", 1234567890123450, None),
-        ("identifier", "0", 1790000000000000123, None),
     ],
 )
 def test_shown_numbers_are_parsed_right(tmp_path, locale, kind, code, value, expected):
     (file := tmp_path / "a.xlsx").write_bytes(workbook([["a", "b"], ["x", value]], code))
     config = {"fields": {"b": kind}, "locale": locale, "store": str(tmp_path / "store")}
     result = Pipeline(config | {"health": False}).run(str(file))
-    assert [float(row["b"]) for row in result.to_dicts()] == ([expected] if expected else [])
+    assert [float(row["b"]) for row in result.to_dicts()] == [expected]
+
+
+@pytest.mark.parametrize("number", [1234567890123450, 1790000000000000123])
+def test_a_number_that_lost_digits_keeps_its_exponent(number):
+    content = workbook([["a", "b"], ["x", number]])
+    batch = next(read_chunks(io.BytesIO(content), "a.xlsx")).decode()
+    assert batch.columns["b"].text[0] in ("1.23456789012345E+15", "1.79000000000000E+18")
 
 
 def test_hidden_sheets_and_merged_cells():

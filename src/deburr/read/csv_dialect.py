@@ -6,7 +6,7 @@ from itertools import islice
 
 from deburr.errors import InputError
 from deburr.read.limits import MAX_RECORD_BYTES
-from deburr.read.table import SAMPLE_ROWS, header_at, looks_like_values
+from deburr.read.table import SAMPLE_ROWS, header_at, is_header, looks_like_values
 
 NULL = r"\N"  # as databases write it
 _SEPARATORS = ",;\t|"
@@ -92,6 +92,8 @@ def find_separator(lines: list[str], known_width: int) -> str:
         rows = [row for row in Dialect(separator, escapes).rows(lines)[0] if row] or [[""]]
         at = 0 if known_width else header_at(rows)
         width = known_width or len(rows[at])
+        later = (n for n in range(at + 1, len(rows)) if _is_other_header(rows[n], rows[at]))
+        rows = rows[: next(later, None)]  # an appended run may have another width
         share = sum(len(row) >= width and not any(row[width:]) for row in rows[at:]) / len(rows)
         is_table = share > 0 if known_width else not looks_like_values(rows[at])
         return width > 1 and is_table, round(share, 1), len(rows[at])
@@ -112,6 +114,10 @@ def find_separator(lines: list[str], known_width: int) -> str:
     best = max(fits, key=fits.__getitem__, default=",")
     is_table = fits and ((fits[best][0] and fits[best][1] > 0.3) or best in first_line)
     return best if is_table else _NO_SEPARATOR
+
+
+def _is_other_header(row: list[str], header: list[str]) -> bool:
+    return len(row) < len(header) and row[0] in header and is_header(row, header, has_values=False)
 
 
 def uses_escapes(sample: bytes, separator: str, width: int, file: str) -> bool | None:

@@ -233,13 +233,12 @@ class _Table:
         width = len(self._names)
         if {*map(len, rows)} != {width} or len(rows) + width <= 4:
             return False
+        shapes = {at: form for at, form in self._shapes.items() if at < width and "\n" not in form}
         fits = [
-            shape(row[at].strip('"')) == form
+            [shape(row[at].strip('"')) == form for at, form in shapes.items() if row[at]]
             for row in rows
-            for at, form in self._shapes.items()
-            if at < width and row[at] and "\n" not in form
         ]
-        return bool(fits) and all(fits)
+        return all(map(all, fits)) and 2 * sum(map(any, fits)) > len(rows)
 
     def _takes_as_header(self, cells: list[str]) -> bool:
         """Whether the row is a header. If so, it names the rows from here on."""
