@@ -61,13 +61,18 @@ class Dialect:
         return [row for row, _ in pairs], [count for _, count in pairs]
 
     def faults(self, sample: bytes, width: int) -> int:
-        """Count the rows with a backslash that are not `width` whole cells."""
+        """Count the rows with a backslash that are not whole, or not as wide as those above."""
         at = count = 0
+        above = b""  # the last row without one, such as the header of an appended run
         while at < len(sample):
             row = self.row.match(sample, at)
             end = row.end() if row else sample.find(b"\n", at) + 1 or len(sample)
-            if b"\\" in sample[at:end]:
-                count += row is None or len(self.cells(row[0])) != width
+            if b"\\" not in sample[at:end]:
+                above = row[0] if row else above
+            elif row is None:
+                count += 1
+            elif (found := len(self.cells(row[0]))) != width:
+                count += found != len(self.cells(above))
             at = end
         return count
 
