@@ -226,3 +226,24 @@ def test_a_job_postings_salary():
     }
     result = cleaned([job], {"salary": {"type": "money", "parts": ["max", "per"]}})
     assert rows(result, "salary", "salary_max", "salary_per") == [(40, 50, "hour")]
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "expected"),
+    [
+        ("text", "['Lamp']", "Lamp"),
+        ("text", "[]", None),
+        ("text", r"b'Caf\xc3\xa9 mug'", "Café mug"),
+        ("text", "[2024]", "[2024]"),
+        ("text", "{Lamp}", "{Lamp}"),
+        ("money", "{'amount': 12.5, 'currency': 'EUR'}", Decimal("12.5")),
+    ],
+)
+def test_a_printed_python_value_is_that_value(field, text, expected):
+    assert rows(cleaned([{"x": text}], {"x": field}), "x") == [(expected,)]
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_refused():
+    result = cleaned([{"sku": "1.23457E+15"}, {"sku": "1E5"}])
+    assert rows(result, "sku") == [("1E5",)]
+    assert result.rejected["problems"][0][0]["code"] == "rounded_id"

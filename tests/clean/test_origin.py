@@ -133,9 +133,9 @@ def test_a_row_counter_is_no_value(write, run, layout):
 def test_the_whole_column_tells_a_counter_from_ids(
     write, run, monkeypatch, index, kept, step, size
 ):
-    chunks = files._text_chunks
+    chunks = files.text_chunks
     monkeypatch.setattr(
-        files, "_text_chunks", lambda window, how: chunks(window, how._replace(chunk_bytes=size))
+        files, "text_chunks", lambda window, how: chunks(window, how._replace(chunk_bytes=size))
     )
     write(*shirts("", index[::step]))
     assert len(run(NAME, "a.csv")) == kept

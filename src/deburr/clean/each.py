@@ -21,6 +21,7 @@ from deburr.config.paths import UP, AnyKey, Key, fold_key, item_steps, levels_up
 from deburr.read.batch import Cells, RawBatch
 from deburr.read.json_columns import JSON_FAULTS, cells_of
 from deburr.read.json_syntax import decode_object
+from deburr.read.python_literals import as_json
 from deburr.series.rows import Mask, Positions, index, is_null, is_true, nulled, repeated
 
 VALUE = "value"  # the key of an item that is no object
@@ -123,9 +124,9 @@ def items_of(batch: RawBatch, each: str, needed: Container[str] | None) -> RawBa
 def _entries(objects: pl.Series) -> tuple[list[int], list[str], list[msgspec.Raw]]:
     """For each member of each object: the object's row, the key and the value."""
     parents, keys, values = list[int](), list[str](), list[msgspec.Raw]()
-    for row, text in enumerate(objects.to_list()):
+    for row, text in enumerate(as_json(objects.fill_null("{}").to_list())):
         with suppress(*JSON_FAULTS):
-            members = decode_object(text or "{}")
+            members = decode_object(text)
             parents += [row] * len(members)
             keys += members
             values += members.values()

@@ -20,6 +20,7 @@ _POSITION_BASE = 1_000_003  # a prime, with which the positions in nested lists 
 _WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
+_OPENER = re.compile(r"""^\s{0,10}([\[{]|b['"])""")
 _BRACKETED = re.compile(r"(.+?)\s*(?:[(\[]([^()\[\]]+)[)\]]|([^\w\s()\[\].:*?!]+))\s*:?")
 
 
@@ -138,16 +139,12 @@ class Node:
 
     @cached_property
     def openers(self) -> set[str]:
-        """Which of `[` and `{` any value starts with."""
+        """Which of `[`, `{` and the `b` of Python's bytes any value starts with."""
         values = self._distinct[0].values
         if len(values) > FEW:
-            values = (
-                values.filter(values.str.contains(r"^\s*[\[{]"))
-                .str.strip_chars_start()
-                .str.head(1)
-                .unique()
-            )
-        return {text.lstrip()[:1] for text in filter(None, values.to_list())} & {"[", "{"}
+            values = values.filter(values.str.contains(_OPENER.pattern)).str.head(20).unique()
+        matches = map(_OPENER.match, filter(None, values.to_list()))
+        return {match[1][0] for match in matches if match}
 
     @cached_property
     def members(self) -> "Members":

@@ -1,18 +1,18 @@
 """Reads the values at one location as a field: rewrite, drop markers, hooks, parse, per record."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from deburr.clean.containers import literals_as_text, objects_as_text
 from deburr.clean.field import Field, Rewrite, marker_pattern
 from deburr.clean.hooks import HOOK_FAILED, Supplied, cells_for, run_hooks, supplied_by
 from deburr.clean.nodes import Node, Texts
 from deburr.clean.problems import Effect, Problems
-from deburr.fields.base import Now, Parser
+from deburr.fields.base import Now
 from deburr.fields.evaluate import Evaluator, Refusal
-from deburr.fields.objects import text_of_object
 from deburr.read.batch import Cells
 from deburr.series.distinct import Distinct
 from deburr.series.rows import (
@@ -88,8 +88,10 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         )
         distinct = Distinct(node.text, None)
     objects: list[int] = []
-    if (is_json is not None or field.type.kind != "text") and "{" in node.openers:
-        texts, is_json, objects = _objects_as_text(texts, is_json, method.evaluator.parser)
+    if "{" in node.openers:
+        texts, is_json, objects = objects_as_text(texts, is_json, method.evaluator.parser)
+    if field.type.kind == "text" and node.openers - {"{"}:
+        texts = literals_as_text(texts)
     texts = _without_markers(texts, method)
     is_present, refusals = ~is_null(texts), dict.fromkeys(objects, _OBJECT)
     is_present[objects] = True
@@ -115,22 +117,6 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         Evidence(votes, distinct, node),
         supplied,
     )
-
-
-def _objects_as_text(
-    texts: pl.Series, is_json: pl.Series | None, parser: Parser[Any]
-) -> tuple[pl.Series, pl.Series | None, list[int]]:
-    """Write each object as the text that it stands for. Also gives the rows that stand for none."""
-    is_object = texts.str.starts_with("{").fill_null(False)
-    if parser.type.kind == "text" and is_json is not None:  # in a string, a brace is text
-        is_object &= is_json.fill_null(False)
-    rows = is_object.arg_true()
-    sources = texts[rows].to_list()
-    written = {source: text_of_object(source, parser) for source in set(sources)}
-    own = [written[source] for source in sources]
-    refused = [row for row, text in zip(rows, own, strict=True) if text is None]
-    texts = texts.clone().scatter(rows, pl.Series(own, dtype=pl.String))
-    return texts, None if is_json is None else is_json & ~is_object, refused
 
 
 def _without_markers(texts: pl.Series, method: Method) -> pl.Series:

@@ -1,12 +1,15 @@
 """The type `identifier`: a code that is only trimmed and rid of mojibake, so leading zeros stay."""
 
+import re
 from datetime import date
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from deburr.errors import ParseError
 from deburr.fields.base import CODES, WORDS, FieldType, Now, ParseContext, Parsed, Parser
 from deburr.locales.site_words import key_names
+from deburr.series.rows import nulled
 from deburr.series.text import fix_mojibake_column
 from deburr.values.mojibake import fix_mojibake
 from deburr.values.settings import Settings
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 _NO_NUMBER = r"0\d+$|\d{13,}$"  # a leading zero, or too long for an amount
 _STRAY = 0.01  # a share of such values that proves nothing
 _FEW = 10  # different values
+_ROUNDED = re.compile(r"^[0-9][.,][0-9]+[Ee]\+[0-9]{2}$")
 
 
 class Identifier(FieldType):
@@ -58,7 +62,11 @@ class IdentifierParser(Parser[Identifier]):
     is_trivial = True
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
+        if _ROUNDED.match(text):
+            message = "a spreadsheet has rounded this id"
+            raise ParseError("rounded_id", text, message, "export the column as text")
         return Parsed({"value": fix_mojibake(text)})
 
     def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
-        return Parsed({"value": fix_mojibake_column(texts)})
+        is_rounded = texts.str.contains(_ROUNDED.pattern).fill_null(False)
+        return Parsed({"value": fix_mojibake_column(nulled(texts, is_rounded))})
