@@ -9,8 +9,11 @@ import argparse
 import gzip
 import json
 import random
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import offers
 import orjson
@@ -108,12 +111,31 @@ def workbook(path, records):
             sheet.write_row(number, 0, row)
 
 
+def feed(path, records, attributes=""):
+    with path.open("w", encoding="utf-8") as file:
+        file.write("<items>\n")
+        for record in records:
+            children = (f"<{key}>{escape(str(value))}</{key}>" for key, value in record.items())
+            file.write(f"<item{attributes}>{''.join(children)}</item>\n")
+        file.write("</items>")
+
+
+def database(path, records):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(f"CREATE TABLE offers ({', '.join(records[0])})")
+        places = ", ".join(f":{key}" for key in records[0])
+        connection.executemany(f"INSERT INTO offers VALUES ({places})", records)
+
+
 READERS = {
     "read a JSON array": lambda path, records: path.write_bytes(orjson.dumps(records)),
     "read indented JSON": lambda path, records: path.write_text(json.dumps(records, indent=2)),
     "read CSV": lambda path, records: pl.DataFrame(records).write_csv(path),
     "read Parquet": lambda path, records: pl.DataFrame(records).write_parquet(path),
     "read XLSX": workbook,
+    "read flat XML": feed,
+    "read XML, attributes": lambda path, records: feed(path, records, ' available="true"'),
+    "read SQLite": database,
     "read gzip": lambda path, records: path.write_bytes(
         gzip.compress(b"\n".join(map(orjson.dumps, records)), 1)
     ),
