@@ -8,7 +8,7 @@ import pytest
 from deburr import InputError
 from deburr.read.files import read_chunks
 from deburr.read.options import ReadOptions
-from deburr.read.sqlite import proposed_records
+from deburr.read.sqlite import logs_of, proposed_records, snapshot
 
 CARS = """
     CREATE TABLE "order" (id INTEGER PRIMARY KEY, name);
@@ -73,3 +73,12 @@ def test_refusals(records, message):
 def test_a_cut_off_database_is_refused():
     with pytest.raises(InputError, match="malformed"):
         read(database(CARS)[:-4096], "car")
+
+
+def test_a_snapshot_holds_the_rows_of_the_write_ahead_log(tmp_path):
+    path = tmp_path / "cars.db"
+    with closing(sqlite3.connect(path)) as scraper:
+        scraper.executescript(f"PRAGMA journal_mode = WAL; {CARS} BEGIN; DELETE FROM car;")
+        assert logs_of(path)
+        with snapshot(path) as file:
+            assert len(read(file.read(), "car")) == 2

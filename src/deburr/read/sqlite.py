@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from deburr.errors import InputError
 from deburr.read.batch import Chunk, RawBatch
@@ -89,6 +89,28 @@ def proposed_records(blocks: Iterable[bytes], name: str) -> str | None:
                     selected.append(_column(other, column) + alias)
                     taken.add(column.lower())
     return f"SELECT {', '.join(selected)} FROM {_quoted(main)}{''.join(joins)}" if joins else main
+
+
+def logs_of(path: Path) -> list[Path]:
+    """The files beside a database without which its own bytes are not its committed rows."""
+    logs = (Path(f"{path.resolve()}-{suffix}") for suffix in ("wal", "journal"))
+    return [log for log in logs if log.is_file() and log.stat().st_size]
+
+
+@contextmanager
+def snapshot(path: Path) -> Iterator[IO[bytes]]:
+    """A database that may be in use, as one file with all its committed rows."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        copy = Path(folder, "snapshot.db")
+        with (
+            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as source,
+            closing(sqlite3.connect(copy)) as target,
+        ):
+            # Take the read lock first: this gives up on a locked file, and `backup` never does.
+            source.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
+            source.backup(target)
+        with copy.open("rb") as file:
+            yield file
 
 
 def _lookups(
