@@ -49,7 +49,14 @@ def test_a_record_becomes_an_object(inner, record):
 
 
 @pytest.mark.parametrize(
-    "bad", ["<item><n>x</m></item>", "<item><n>x", "<item><n><![CDATA[x</n></item>", "<n/></item>"]
+    "bad",
+    [
+        "<item><n>x</m></item>",
+        "<item><n>x",
+        "<item><n><![CDATA[x</n></item>",
+        "<n/></item>",
+        "Traceback",
+    ],
 )
 def test_a_malformed_record_is_one_reject(bad):
     later = "<item><n><![CDATA[b]]></n></item>"
@@ -103,6 +110,8 @@ def test_each_shows_the_record():
     [
         ('<r><a n="1"/><a n="2"/><b n="1"/><b n="2"/></r>', "set records to one of r, r.a, r.b"),
         (f"<car><price>5</price><extras>{A}{B}</extras></car>", "set records"),
+        (f"<r>{A}{B}<van><n>c</n></van></r>", "set records"),
+        ('<r><tags><tag n="1"/><tag n="2"/></tags><products/></r>', "set records"),
         ("<Error><Code>AccessDenied</Code></Error>", "set records"),
         ('<!DOCTYPE r [<!ENTITY e "x">]><items><item><n>&e;</n></item></items>', "entity &e;"),
         ('<?xml version="1.0"?><html><title>503</title></html>', "HTML"),

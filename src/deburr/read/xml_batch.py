@@ -75,5 +75,5 @@ def _flat_batch(parts: Sequence[Part], name: bytes, owners: Owners) -> RawBatch 
 
 
 def _raw(columns: dict[str, Cells], rows: Sequence[int]) -> list[str]:
-    frame = pl.DataFrame({key: cells.text.gather(rows) for key, cells in columns.items()})
+    frame = pl.DataFrame({key: cells.text.gather(list(rows)) for key, cells in columns.items()})
     return [record_as_json(row).decode() for row in frame.iter_rows(named=True)]

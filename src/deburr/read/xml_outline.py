@@ -146,16 +146,18 @@ def likely_records(top: Node, file: str) -> list[Node]:
     if not candidates or (root.key in _FEED_ROOTS and not usual):
         inner = [node for node in root.walk() if node.children]
         if is_feed or not inner:
-            return [node for node in candidates if _holds_records(node)] and _unclear(top, file)
+            return _unclear(top, file) if any(map(_holds_records, candidates)) else []
         if len(inner[-1].line) == len(inner) > 1 and inner[-1].width == root.width > 1:
             return inner[-1:]  # one record, and nothing around it
         return [root] if root.repeats and len(inner) == 1 else _unclear(top, file)
     best = usual[0] if len(usual) == 1 else candidates[0]
-    margin = 1 if best in usual else 2
+    margin = 1 if usual == [best] else 2
     if any(node is not best and node.width * margin > best.width for node in candidates):
         return _unclear(top, file)
-    # It may be a group of records, or a list inside a single record.
-    if (best not in usual and _holds_records(best)) or _lies_in_record(best):
+    # It may be a group of records, or a side list in a file whose own list is empty.
+    if best not in usual and (_holds_records(best) or any(map(_is_empty_list, root.walk()))):
+        return _unclear(top, file)
+    if _lies_in_record(best) or _has_twin(best):
         return _unclear(top, file)
     return [best]
 
@@ -177,7 +179,19 @@ def _holds_records(node: Node) -> bool:
     return any(n.key in _RECORD_NAMES and 2 * n.width > node.width for n in _candidates(node))
 
 
+def _is_empty_list(node: Node) -> bool:
+    is_plural = node.key.endswith("s") and node.key[:-1] in _RECORD_NAMES
+    return is_plural and node.count == 1 and not node.children
+
+
+def _has_twin(node: Node) -> bool:
+    """Whether an element of another name beside it has most of the same children."""
+    others = (n for n in (node.parent or node).children.values() if n is not node)
+    return any(2 * len(n.children.keys() & node.children) > len(node.children) for n in others)
+
+
 def _lies_in_record(node: Node) -> bool:
+    """Whether it may be a list inside a single record, such as a product's accessories."""
     if node.key in _RECORD_NAMES and node.parent is node.line[0]:
         return False
     for around in node.line[:-1]:

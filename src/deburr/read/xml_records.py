@@ -93,7 +93,7 @@ class _Reader:
     def chunks(self) -> Iterator[Chunk]:
         while token := TOKEN.search(self._data, self._at):
             start, name = token.start(), token["name"]
-            if len(self._stack) == 1 and self._data[self._at : start].strip(_FILLER):
+            if self._is_stray(self._data[self._at : start]):
                 self._add(self._at, start)
             self._at = token.end()
             if token["document"]:
@@ -111,6 +111,12 @@ class _Reader:
         if self._cut_off and not self._parts:
             yield cut_off_chunk(self._cut_off)
         yield from self._flush()
+
+    def _is_stray(self, text: bytes) -> bool:
+        """Whether this text, such as a log line, stands outside the root or among the records."""
+        among = any(node.parent is self._stack[-1][1] for node in self._records)
+        # With a `<`, it is a damaged tag, and is rejected with the rest of its record.
+        return bool(text.strip(_FILLER)) and (len(self._stack) == 1 or (among and b"<" not in text))
 
     def _close(self, name: bytes) -> None:
         names = [name for name, _ in self._stack]
