@@ -157,7 +157,9 @@ def test_lists_from_one_list_of_objects_stay_in_line():
     assert rows(result, "shop", "price") == [(["a", "b", None], [None, 2, 3])]
 
 
-@pytest.mark.parametrize(("key", "price"), [("Price €", 5), ("Price %", None), ("Price #", None)])
+@pytest.mark.parametrize(
+    ("key", "price"), [("Price €", 5), ("Price %", None), ("Price #", None), ("Price (€/kg)", None)]
+)
 def test_a_sign_in_a_key_counts(key, price):
     assert rows(cleaned([{key: "5"}]), "price") == [(price,)]
 

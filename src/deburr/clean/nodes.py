@@ -241,4 +241,8 @@ class Members(dict[str, Node]):
         return sorted(self._by_fold.get(fold_key(name), ()), key=lambda key: key != name)
 
     def named(self, name: str) -> list[str]:
-        return [name] if name in self else self.like(name)
+        if name in self:
+            return [name]
+        # The XML reader drops a prefix that tells no two names apart.
+        prefixed = re.fullmatch(r"\w+:([\w-]+)", name)
+        return self.like(name) or ([prefixed[1]] if prefixed and prefixed[1] in self else [])

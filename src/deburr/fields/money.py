@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -234,6 +235,11 @@ class MoneyParser(AmountParser[Money]):
         return money.Money(values["value"], **beside)
 
     def names_unit(self, text: str) -> bool:
+        """A currency does, unless it is per something else than the field is: `€/kg`."""
+        expected = self.reader.expected
+        with suppress(ParseError):
+            if self.reader.read(f"1 {text}").per not in (None, EACH, expected and expected.name):
+                return False
         return currency_named(text, self.settings) is not None
 
 

@@ -13,12 +13,15 @@ from typing import IO, Any, NamedTuple
 
 from deburr.errors import InputError
 from deburr.read.file_dates import undated
+from deburr.read.sqlite import logs_of, snapshot
 
 STANDARD_INPUT = "-"
 UNNAMED_SOURCE = "records"
-_EXTENSIONS = "jsonl?|jl|ndjson|jsonld|csv|tsv|xlsx|parquet|xml|rss|atom|db|sqlite3?"
+_EXTENSIONS = "jsonl?|jl|ndjson|jsonld|csv|tsv|xlsx|parquet|xml|rss|atom|db3?|sqlite3?"
 _DATA_FILE = re.compile(rf"\.(?:{_EXTENSIONS})(?:\.gz|\.zstd?)?$", re.I)
 _SECRETS = re.compile(r"(?<=://)(?:[^/?]*|[^/=]*)@|\?.*")  # a user and password, or a query
+_DATABASE = re.compile(r"\.(?:sqlite3?|db3?)$", re.I)
+_NOT_DATA = (".", "~$", "Thumbs.db")  # how hidden files, locks and thumbnails start
 _WEB = re.compile("https?://", re.I)
 
 
@@ -50,19 +53,23 @@ class Input(NamedTuple):
 
     def _opened(self) -> Any:
         if self.is_local:
-            return Path(self.location).open("rb")
+            local = Path(self.location)
+            return snapshot(local) if logs_of(local) else local.open("rb")
         if _WEB.match(self.location):
             from deburr.read.download import download  # slow to import
 
             return download(self.location)
         system, path = _remote(self.location)
+        if _DATABASE.search(path) and system.exists(log := f"{path}-wal") and system.size(log):
+            raise OSError("its -wal file may hold rows; close the database before copying it")
         return system.open(path, "rb")
 
     def modified_at(self) -> datetime | None:
         if self.location == STANDARD_INPUT or _WEB.match(self.location):
             return None
         if self.is_local:
-            return datetime.fromtimestamp(Path(self.location).stat().st_mtime, UTC)
+            files = [Path(self.location), *logs_of(Path(self.location))]
+            return datetime.fromtimestamp(max(file.stat().st_mtime for file in files), UTC)
         try:
             system, path = _remote(self.location)
             return system.modified(path).astimezone(UTC)  # type: ignore[no-any-return]
@@ -129,8 +136,7 @@ def _matches(pattern: str, base: Path, own: Collection[Path]) -> list[Input]:
         files += (
             path / file
             for file in inner
-            if _DATA_FILE.search(file.name)
-            and not any(p.startswith((".", "~$")) for p in file.parts)
+            if _DATA_FILE.search(file.name) and not any(p.startswith(_NOT_DATA) for p in file.parts)
         )
     if own and files != [written]:
         files = [file for file in files if not _is_within((base / file).resolve(), own)]

@@ -39,7 +39,7 @@ def text_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
         window = Window(json_blocks(window, options.chunk_bytes), name)
     elif not _JSON_START.match(head):
         if len(head) - len(head.translate(None, _CONTROLS)) > len(head) // 100 + 2:
-            raise InputError(f"{name}: not JSON, CSV, XLSX or Parquet")
+            raise InputError(f"{name}: not JSON, CSV, XML, XLSX, Parquet or SQLite")
         if not json_name and not re.search(rb'\n\{"[^"\n]*": ?', head):
             return csv_chunks(window, options)
         if not _JSON_LINE.search(head) and not head.lstrip().startswith((b"[", b"{")):
