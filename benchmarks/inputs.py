@@ -127,6 +127,23 @@ def database(path, records):
         connection.executemany(f"INSERT INTO offers VALUES ({places})", records)
 
 
+def products(records):
+    """The records as the variants of products, five to each."""
+    return [{"variants": records[at : at + 5]} for at in range(0, len(records), 5)]
+
+
+def printed_cells(path, records):
+    cells = [repr(product["variants"]) for product in products(records)]
+    pl.DataFrame({"product": range(len(cells)), "variants": cells}).write_csv(path)
+
+
+NESTED_READERS = {
+    "each in JSON Lines": lambda path, records: offers.write_lines(path, products(records)),
+    "each in one object": lambda path, records: path.write_bytes(
+        orjson.dumps({"variants": records})
+    ),
+    "each in Python cells": printed_cells,
+}
 READERS = {
     "read a JSON array": lambda path, records: path.write_bytes(orjson.dumps(records)),
     "read indented JSON": lambda path, records: path.write_text(json.dumps(records, indent=2)),
@@ -141,6 +158,10 @@ READERS = {
     ),
     "read one broken line": broken_line,
     "read 1,000 small files": small_files,
+    "read Python dicts": lambda path, records: path.write_text(
+        "\n".join(map(repr, records)), "utf-8"
+    ),
+    **NESTED_READERS,
 }
 WRITERS = {f"write {name}": {"formats": name} for name in ("json", "csv", "parquet", "xlsx")}
 WRITERS["write SQLite"] = {"formats": "jsonl", "database": "sqlite:///{folder}/offers.db"}
@@ -168,7 +189,12 @@ def costs(name, count, seed, *, dates):
         }
         pipeline = Pipeline(
             config,
-            sources={"lease": f"{folder}/offers"},
+            sources={
+                "lease": {
+                    "path": f"{folder}/offers",
+                    "each": "variants" if name in NESTED_READERS else None,
+                }
+            },
             store=f"{folder}/store",
             output=output | {"dir": f"{folder}/out"},
         )

@@ -249,3 +249,34 @@ def test_an_id_that_a_spreadsheet_rounded_is_refused():
     result = cleaned([{"sku": "1.23457E+15"}, {"sku": "1E5"}])
     assert rows(result, "sku") == [("1E5",)]
     assert result.rejected["problems"][0][0]["code"] == "rounded_id"
+
+
+@pytest.mark.parametrize("each", ["variants", "variants.offers", "variants.{key}"])
+@pytest.mark.parametrize(
+    "cell", ["[{'sku': 'a'}, {'sku': 'b", "[{'a': <Selector>}]", '{"a": {}, "b']
+)
+def test_a_list_that_cannot_be_read_is_no_parent_without_items(each, cell):
+    result = cleaned([{"title": "[new] Desk"}, LAMP | {"variants": cell}], each=each)
+    assert rows(result, "title") == [("[new] Desk",)]
+    (reject,) = result.rejected.to_dicts()
+    assert (reject["row"], reject["problems"][0]["value"]) == (2, cell)
+
+
+def test_dicts_as_numpy_prints_them_are_items():
+    result = cleaned([{"variants": "[{'sku': 'a'}\n {'sku': 'b'} {'sku': 'c'}]"}], each="variants")
+    assert rows(result, "sku") == [("a",), ("b",), ("c",)]
+
+
+@pytest.mark.parametrize(
+    ("amount", "shown", "prices"),
+    [
+        (1999, "€19.99", []),
+        (129900, "1.299 €", []),
+        (99, "€0,99", []),
+        (1999, "€1,999.00", [(1999,)]),
+        (20, "€20", [(20,)]),
+    ],
+)
+def test_an_amount_that_its_own_text_shows_as_cents_is_refused(amount, shown, prices):
+    result = cleaned([{"price": {"amount": amount, "currency": "EUR", "formatted": shown}}])
+    assert rows(result, "price") == prices

@@ -17,15 +17,23 @@ import polars as pl
 from deburr.clean.hashing import text_hashes
 from deburr.clean.locate import at_step
 from deburr.clean.nodes import Members, Node
+from deburr.clean.problems import Problems
 from deburr.config.paths import UP, AnyKey, Key, fold_key, item_steps, levels_up
+from deburr.fields.evaluate import Refusal
 from deburr.read.batch import Cells, RawBatch
 from deburr.read.json_columns import JSON_FAULTS, cells_of
 from deburr.read.json_syntax import decode_object
-from deburr.read.python_literals import as_json
+from deburr.read.python_literals import as_json, is_readable
 from deburr.series.rows import Mask, Positions, index, is_null, is_true, nulled, repeated
 
 VALUE = "value"  # the key of an item that is no object
 _LONG = 1000  # bytes
+_NESTED = r"""^\s*(\[\s*[\[{'"]|\{\s*['"])"""  # how a printed list or object starts
+_UNREADABLE = Refusal(
+    "invalid",
+    "its items cannot be read: the list or object is cut off or malformed",
+    "have the scraper write it as JSON",
+)
 
 Keys = dict[str, Cells]
 
@@ -46,6 +54,20 @@ class _Walk:
         self.levels: list[_Level] = []
         self.names: dict[str, pl.Series] = {}  # what `{name}` took
         self.values: Cells | None = None  # None at the records themselves
+        self.unreadable = repeated(None, pl.String, batch.height)  # text that hides its items
+
+    def open_lists(self) -> None:
+        """Go to the elements of each list, and note what only starts like a list or an object."""
+        assert self.values is not None
+        self.follow(Node(self.values).opened)
+        text, is_json = self.values
+        is_text = (
+            text.str.contains(_NESTED) if is_json is None else ~is_json & text.str.contains(_NESTED)
+        )
+        rows = np.flatnonzero(is_true(is_text))
+        rows = rows[~np.array(is_readable(text[index(rows)].to_list()), bool)]
+        if len(rows):
+            self.unreadable = self.unreadable.scatter(index(rows), text[index(rows)])
 
     def members(self) -> Members:
         if self.values is None:
@@ -91,34 +113,42 @@ class _Walk:
         order = np.argsort(every, kind="stable")
         chosen, owners = nulled(index(order), order >= len(parents)), every[order]
         self.records = self.records[owners]
+        self.unreadable = self.unreadable[index(owners)]
         self.levels = [level._replace(owners=level.owners[owners]) for level in self.levels]
         self.names = {name: keys[index(owners)] for name, keys in self.names.items()}
         self.values = _taken(children, chosen)
         return chosen
 
 
-def items_of(batch: RawBatch, each: str, needed: Container[str] | None) -> RawBatch:
-    """`needed` has the folded keys that fields may read; None stands for all."""
+def items_of(
+    batch: RawBatch, each: str, needed: Container[str] | None
+) -> tuple[RawBatch, list[Problems]]:
+    """The items, and a problem for each list or object on the way that cannot be read.
+
+    `needed` has the folded keys that fields may read; None stands for all.
+    """
     if not batch.height:
-        return batch
+        return batch, []
     walk = _Walk(batch)
     for step in item_steps(each):
         if walk.values is not None and isinstance(step, Key | AnyKey):
-            walk.follow(Node(walk.values).opened)
+            walk.open_lists()
         if isinstance(step, Key):
             walk.enter(step.name)
         elif isinstance(step, AnyKey):
             walk.enter_all(step.name)
         elif walk.values is not None:
             walk.follow(at_step(Node(walk.values), step))
-    assert walk.values is not None
-    walk.follow(Node(walk.values).opened)
+    walk.open_lists()
     columns = _columns(walk, needed)
     positions = batch.positions[index(walk.records)]
     raw = partial(_raw_items, columns)
-    return replace(
+    items = replace(
         batch, positions=positions, columns=columns, raw=raw, raw_as_read=None, has_items=True
     )
+    rows, texts = np.flatnonzero(~is_null(walk.unreadable)), walk.unreadable.drop_nulls()
+    problem = Problems(rows, None, "reject", [_UNREADABLE], path=each, value=texts)
+    return items, [problem] if len(rows) else []
 
 
 def _entries(objects: pl.Series) -> tuple[list[int], list[str], list[msgspec.Raw]]:

@@ -20,7 +20,7 @@ from deburr.series.rows import Positions, index
 
 class Items(NamedTuple):
     batch: RawBatch
-    problems: list[Problems]  # of the `before` hooks
+    problems: list[Problems]  # of the `before` hooks and of `each`
     wrapper_keys: tuple[str, ...] = ()  # the columns that the file's wrapper gave
 
 
@@ -29,11 +29,11 @@ def items_in(schema: Schema, name: str, batch: RawBatch, wrapper: Mapping[str, s
     if schema.before:
         batch, problems = before_cleaning(schema.before, batch)
     batch = schema_org.opened(batch, source.named_keys, has_each=bool(source.spec.each))
+    unreadable: list[Problems] = []
     if source.spec.each:
         needed = None if source.spec.extra == "keep" else source.named_keys
-        batch = items_of(batch, source.spec.each, needed)
-    if problems:
-        problems = [_for_items(block, failed, batch.positions) for block in problems]
+        batch, unreadable = items_of(batch, source.spec.each, needed)
+    problems = [_for_items(block, failed, batch.positions) for block in problems] + unreadable
     if not wrapper:
         return Items(batch, problems)
     outer = _wrapper_columns(source, batch, wrapper)

@@ -1,5 +1,6 @@
 """An object in the place of a value, such as `{"amount": 300, "currency": "EUR"}`."""
 
+import re
 from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -13,11 +14,13 @@ if TYPE_CHECKING:
     from deburr.fields.base import Parser
 
 _GROUP = 3  # digits after a dot that could be thousands
+_CENTS = 100
+_WHOLE_PART = re.compile(r"\d{1,20}(?:[\s.,']\d{3}){0,6}")
 _decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
 
 
 class Unclear(Exception):
-    """An object has several values for one role."""
+    """An object has several values for one role, or values that disagree."""
 
 
 @cache
@@ -41,7 +44,7 @@ class ValueObject:
 
     def has_only(self, *roles: str) -> bool:
         """Whether no other key could change what it means. schema.org says what its keys mean."""
-        return self.is_schema_org or self._by_role.keys() <= {*roles, "ignored"}
+        return self.is_schema_org or self._by_role.keys() <= {*roles, "shown", "ignored"}
 
     def text(self, role: str) -> str | None:
         """The one value in this role. Raises Unclear."""
@@ -62,9 +65,20 @@ class ValueObject:
     def amount(self) -> str | None:
         """The number, range or bound that it states."""
         amount, low, high = (self.number(role) for role in ("amount", "low", "high"))
+        if any(map(self._is_shown_as_cents, filter(None, (amount, low, high)))):
+            raise Unclear
         if amount or low == high:
             return amount or low
         return f"{low} - {high}" if low and high else f"from {low}" if low else f"up to {high}"
+
+    def _is_shown_as_cents(self, number: str) -> bool:
+        """Whether the object's own text shows a hundredth of the number: 1999 as `€19.99`."""
+        if not re.fullmatch(r"[1-9]\d{0,20}", number):
+            return False
+        wholes = (_WHOLE_PART.search(str(text)) for text in self._by_role.get("shown", []))
+        return any(
+            int(re.sub(r"\D", "", whole[0])) == int(number) // _CENTS for whole in wholes if whole
+        )
 
     def unit(self) -> str | None:
         code = self.text("unit_code")

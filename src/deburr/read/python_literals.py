@@ -49,6 +49,11 @@ def as_json(texts: Sequence[str]) -> list[str]:
     return results
 
 
+def is_readable(texts: Sequence[str]) -> list[bool]:
+    """Whether each text is JSON or a Python literal."""
+    return list(map(_is_json, as_json(texts)))
+
+
 def _is_shallow(source: str) -> bool:
     return source.count("[") + source.count("{") <= MAX_DEPTH
 
@@ -104,9 +109,16 @@ def _value(token: re.Match[str], tokens: Iterator[re.Match[str]], depth: int) ->
     if depth >= MAX_DEPTH:
         raise ValueError("too deep")
     items: list[str] = []
-    pairs, closer, mark = 0, _CLOSERS[opener], None
-    while mark != closer and (token := next(tokens))["mark"] != closer:
-        item, mark = _value(token, tokens, depth + 1), next(tokens)["mark"]
+    pairs, closer, mark, after = 0, _CLOSERS[opener], None, token
+    while mark != closer:
+        token = after if mark == "{" else next(tokens)
+        if token["mark"] == closer:
+            break
+        item, after = _value(token, tokens, depth + 1), next(tokens)
+        mark = after["mark"]
+        if opener == "[" and item[0] == mark == "{":  # NumPy prints no comma between dicts
+            items.append(item)
+            continue
         if mark == ":" and opener == "{" and item[0] not in "[{":
             key = item if item[0] == '"' else f'"{token[0].strip()}"'
             item, mark = f"{key}: {_value(next(tokens), tokens, depth + 1)}", next(tokens)["mark"]
