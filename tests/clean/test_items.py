@@ -280,3 +280,9 @@ def test_dicts_as_numpy_prints_them_are_items():
 def test_an_amount_that_its_own_text_shows_as_cents_is_refused(amount, shown, prices):
     result = cleaned([{"price": {"amount": amount, "currency": "EUR", "formatted": shown}}])
     assert rows(result, "price") == prices
+
+
+def test_an_objects_symbol_is_its_currency_unless_it_has_a_code():
+    prices = [{"symbol": "£"}, {"symbol": "zł"}, {"symbol": "$", "currency": "CAD"}, {}]
+    result = cleaned([{"price": {"amount": 5} | price, "currency": "EUR"} for price in prices])
+    assert rows(result, "price_currency") == [("GBP",), ("PLN",), ("CAD",), ("EUR",)]

@@ -154,13 +154,20 @@ def items_of(
 def _entries(objects: pl.Series) -> tuple[list[int], list[str], list[msgspec.Raw]]:
     """For each member of each object: the object's row, the key and the value."""
     parents, keys, values = list[int](), list[str](), list[msgspec.Raw]()
-    for row, text in enumerate(as_json(objects.fill_null("{}").to_list())):
+    for row, text in enumerate(objects.fill_null("{}").to_list()):
         with suppress(*JSON_FAULTS):
-            members = decode_object(text)
+            members = _decoded(text)
             parents += [row] * len(members)
             keys += members
             values += members.values()
     return parents, keys, values
+
+
+def _decoded(text: str) -> dict[str, msgspec.Raw]:
+    try:
+        return decode_object(text)
+    except JSON_FAULTS:
+        return decode_object(as_json([text])[0])
 
 
 def _columns(walk: _Walk, needed: Container[str] | None) -> Keys:

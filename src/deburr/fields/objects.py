@@ -44,10 +44,12 @@ class ValueObject:
 
     def has_only(self, *roles: str) -> bool:
         """Whether no other key could change what it means. schema.org says what its keys mean."""
-        return self.is_schema_org or self._by_role.keys() <= {*roles, "shown", "ignored"}
+        return self.is_schema_org or self._by_role.keys() <= {*roles, "symbol", "shown", "ignored"}
 
     def text(self, role: str) -> str | None:
         """The one value in this role. Raises Unclear."""
+        if role == "currency" and role not in self._by_role:
+            role = "symbol"
         values = self._by_role.get(role, [])
         if any(isinstance(value, dict | list) for value in values):
             raise Unclear
