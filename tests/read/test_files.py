@@ -281,3 +281,9 @@ def test_an_inch_mark_closes_no_quote_of_an_earlier_row():
     records, broken = read('name,price\n"Tea,10\nMilk,1\nTV 65",20\n"A\nB 1",3\n', "site.csv")
     assert [record["name"] for record in records] == ["Milk", 'TV 65"', "A\nB 1"]
     assert [part.content for part in broken] == [b'"Tea,10']
+
+
+@pytest.mark.parametrize("each", ["products", "products.variants"])
+def test_a_page_without_results_is_no_parent_for_each(each):
+    assert read('{"page": 3, "products": []}', each=each) == ([], [])
+    assert len(read('{"title": "Gift set", "products": []}', each=each)[0]) == 1

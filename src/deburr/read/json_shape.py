@@ -48,6 +48,17 @@ def is_opened_later(members: Sequence[Member], each: str | None) -> bool:
     return isinstance(first, Key) and fold_key(first.name) in map(fold_key, keys)
 
 
+def empty_results(data: bytes, members: Sequence[Member], each: str | None) -> Member | None:
+    """The empty list at which `each` starts, if the object is only a page without results."""
+    if not each or any(_is(role, one.path[0]) for one in members for role in ("item", "name")):
+        return None
+    first = steps_of(each)[0] if not each.startswith("{") else None
+    if not isinstance(first, Key) or not _is("collection", first.name):
+        return None
+    own = (one for one in members if fold_key(one.path[0]) == fold_key(first.name))
+    return next((one for one in own if _EMPTY_LIST.match(data, one.start)), None)
+
+
 def lists_of_objects(data: bytes, members: Sequence[Member]) -> list[Member]:
     return [member for member in members if LIST_OF_OBJECTS.match(data, member.start)]
 

@@ -17,6 +17,7 @@ from deburr.read.json_shape import (
     ITSELF,
     LIST_OF_OBJECTS,
     Member,
+    empty_results,
     is_keyed_table,
     is_opened_later,
     lists_of_objects,
@@ -61,7 +62,9 @@ def wrapped_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
         return
     start = data.index(b"{")
     entries, end = _walk(data, start, (), None, depth=1)
-    if options.records or is_opened_later(entries, options.each):
+    if end and not options.records and (empty := empty_results(data, entries, options.each)):
+        yield from _page(data, entries, empty, window, size)
+    elif options.records or is_opened_later(entries, options.each):
         yield from _chunks(data, 0, window, len(data) + 1, {})
     elif (table := _table(data, start, entries, end)) is not None:
         yield from _table_chunks(table, 0, window, size, {})

@@ -25,6 +25,7 @@ _TOKEN = re.compile(
 )
 _STRINGS = re.compile(_STRING)
 _SPECIAL = re.compile(r'\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)|["\x00-\x1f]')
+_OWN_ESCAPE = re.compile(r"\\[^nrt]")  # one that JSON may read differently
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 _WORDS = {
     **_CONSTANTS,
@@ -42,7 +43,9 @@ def as_json(texts: Sequence[str]) -> list[str]:
     """Each Python literal as JSON. Any other text, JSON included, stays as it is."""
     results = _requoted(list(map(_single_quoted, texts)))
     for at, source in enumerate(results):
-        is_plain = "\\" not in source and (len(source) < 2 * MAX_DEPTH or _is_shallow(source))
+        is_plain = not _OWN_ESCAPE.search(source) and (
+            len(source) < 2 * MAX_DEPTH or _is_shallow(source)
+        )
         if not (is_plain and _is_json(source)):
             text = texts[at]
             results[at] = text if _is_json(text) else _translated(text) or text
