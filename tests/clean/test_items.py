@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from deburr import Pipeline
+from deburr import InputError, Pipeline
 
 FIELDS = {"title": "text", "sku": "identifier", "price": "money", "vendor": "text"}
 LAMP = {
@@ -286,3 +286,11 @@ def test_an_objects_symbol_is_its_currency_unless_it_has_a_code():
     prices = [{"symbol": "£"}, {"symbol": "zł"}, {"symbol": "$", "currency": "CAD"}, {}]
     result = cleaned([{"price": {"amount": 5} | price, "currency": "EUR"} for price in prices])
     assert rows(result, "price_currency") == [("GBP",), ("PLN",), ("CAD",), ("EUR",)]
+
+
+def test_a_misspelt_each_fails_the_source():
+    with pytest.raises(InputError, match="no record has 'variant'.*variants"):
+        cleaned([LAMP], each="variant")
+    assert rows(cleaned([{"title": "Desk", "vendor": "Lux"}], each="variants"), "title") == [
+        ("Desk",)
+    ]

@@ -112,7 +112,7 @@ def _sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list[lis
         if not titles:
             what = f"sheet {wanted!r}" if wanted else "visible sheet"
             raise InputError(f"{name}: no {what}; it has {', '.join(book.sheet_names)}")
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=True) for title in titles}
         if any(sheet.height * sheet.width > _MAX_CELLS for sheet in sheets.values()):
             raise InputError(f"{name}: a sheet spans more than {_MAX_CELLS:,} cells")
         xlsx = archive if archive and "xl/workbook.xml" in archive.namelist() else None

@@ -16,6 +16,8 @@ import polars as pl
 from deburr.clean.schema import Schema
 from deburr.clean.survey import SourceEvidence, decide_conventions
 from deburr.clean.working import Conventions
+from deburr.config.mistakes import suggestion
+from deburr.config.paths import Key, fold_key, item_steps
 from deburr.fields.survey import Finding
 from deburr.read.limits import CHUNK_BYTES
 from deburr.report.sample import merged_samples
@@ -101,6 +103,8 @@ class CleanStage:
                 self.progress(
                     "Cleaning again, by the conventions found", done := done + summary.segment.valid
                 )
+        for name, outcome in sources.items():
+            _check_each(self.schema.source(name).spec.each, outcome)
         return sources
 
     def _cleaned(
@@ -114,6 +118,18 @@ class CleanStage:
             for summary in summaries:
                 sources[summary.segment.source].add(summary)
                 yield summary
+
+
+def _check_each(each: str | None, outcome: SourceOutcome) -> None:
+    """Fail a source in which no record has the first key of `each`, but one much like it."""
+    if not each or not isinstance(first := item_steps(each)[0], Key):
+        return
+    keys = {key for summary in outcome.summaries.values() for key in summary.keys}
+    if fold_key(first.name) not in map(fold_key, keys) and (
+        hint := suggestion(first.name, sorted(keys))
+    ):
+        summary = next(iter(outcome.summaries.values()))
+        summary.unreadable[next(iter(summary.counts))] = f"each: no record has {first.name!r}{hint}"
 
 
 def _outdated(sources: dict[str, SourceOutcome]) -> set[str]:

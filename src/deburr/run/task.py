@@ -50,6 +50,7 @@ class Summary:
     unreadable: dict[int, str] = field(default_factory=dict)
     cut_off: dict[int, str] = field(default_factory=dict)
     encodings: dict[int, str] = field(default_factory=dict)
+    keys: set[str] = field(default_factory=set)  # of the records as read, where `each` is set
     evidence: SourceEvidence = field(default_factory=SourceEvidence)
     unmapped: Counter[str] = field(default_factory=Counter)
     filled: Counter[str] = field(default_factory=Counter)
@@ -114,6 +115,8 @@ def _decoded(schema: Schema, chunk: InputChunk, summary: Summary) -> FileRecords
     summary.counts[chunk.number] = batch.count
     if chunk.chunk.encoding:
         summary.encodings[chunk.number] = chunk.chunk.encoding
+    if schema.source(file.source).spec.each:
+        summary.keys.update(batch.columns)
     if batch.cut_off:
         summary.cut_off[chunk.number] = batch.cut_off
     return FileRecords(items_in(schema, file.source, batch, chunk.chunk.wrapper), file.name, time)
