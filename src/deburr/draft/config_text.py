@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from deburr.config.paths import fold_key
+from deburr.config.paths import UP, fold_key
 from deburr.draft.fields import DraftField, lined_up, members_of
 from deburr.draft.presets import fitting_preset
 from deburr.draft.sample import MIN_DISTINCT, Sample, samples_of
@@ -34,6 +34,8 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
     samples = samples_of(patterns, locale)
     members = {name: members_of(sample, locale) for name, sample in samples.items()}
     fitting = fitting_preset({name: own for name, own in members.items() if own})
+    if any(sample.options.each for sample in samples.values()):
+        fitting = None  # it would take a variant's title for the product's
     # The strictest draft that still keeps nearly all records.
     for preset, is_strict in ((fitting, True), (None, True), (None, False)):
         fields = lined_up(members, preset)
@@ -47,7 +49,7 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
             "id": None if preset else _likely_key(fields, samples),
         }
         pipeline = Pipeline(config)
-        results = {name: pipeline.clean(sample.records, name) for name, sample in samples.items()}
+        results = {name: pipeline.clean(sample.as_read, name) for name, sample in samples.items()}
         if all(
             result.rejected.height <= max(2, _TOLERATED * len(samples[name].records))
             for name, result in results.items()
@@ -67,6 +69,8 @@ def _as_yaml(
             f"  {_flow(name)}:",
             *(f"    {k}: {_flow(v)}" for k, v in source.items() if k != "map"),
         ]
+        if samples[name].question:
+            lines.append(f"    # Question: {samples[name].question}")
         if config["locale"] is None:
             lines += [
                 "    # Question: which locale? It settles currency, zone and formats.",
@@ -117,6 +121,9 @@ def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -
         start, suffix = Path(paths[0]).with_name(name), "".join(Path(paths[0]).suffixes)
         pattern = f"{escape(start.as_posix())}[-_. ][0-9]*{suffix}"
         source["path"] = pattern if all(Path(path).match(pattern) for path in paths) else paths
+    options = sample.options
+    shape = {"records": options.records, "columns": list(options.columns), "each": options.each}
+    source |= {key: value for key, value in shape.items() if value}
     if sample.fetched_at:
         source["fetched_at"] = sample.fetched_at
     keys = {fold_key(key) for record in sample.records for key in record}
@@ -161,6 +168,7 @@ def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[st
         and not field.spec.get("list")
         and all(
             not member.column.is_named("shared")
+            and not member.column.path.startswith(UP)
             and len(member.column.values) >= MIN_DISTINCT * len(samples[name].records)
             for name, member in field.members.items()
         )

@@ -9,7 +9,7 @@ from pydantic import Field
 from deburr.config.base import Section
 from deburr.config.fields import FieldSpec
 from deburr.config.load import config_from_data
-from deburr.config.paths import fold_key
+from deburr.config.paths import UP, fold_key
 from deburr.config.presets import preset_names
 from deburr.config.yaml_file import load_yaml
 from deburr.fields.recognition import Member, mentions
@@ -83,6 +83,7 @@ def fitting_preset(sources: dict[str, list[Member]]) -> str | None:
 
 def by_alias(members: list[Member], preset: str) -> dict[str, Member]:
     """The member that each field of the preset would read, where there is one."""
+    members = [member for member in members if not member.column.path.startswith(UP)]
     by_key = {fold_key(re.sub(r"\s*\(.*\)$", "", member.column.path)): member for member in members}
     found = {}
     for name, spec in preset_fields(preset).items():

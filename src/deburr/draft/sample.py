@@ -1,10 +1,8 @@
 """Some records of each source, and the columns in them."""
 
-import contextlib
 import json
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
@@ -14,55 +12,68 @@ from typing import Any
 
 import polars as pl
 
+from deburr.clean import schema_org
+from deburr.clean.each import items_of
 from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FETCH_KEYS
 from deburr.clean.row_counter import INDEX_KEYS, range_of
-from deburr.config.paths import fold_key
+from deburr.config.paths import UP, fold_key, levels_up, steps_of
+from deburr.draft.infer import guess_of
+from deburr.draft.leaves import Record, leaves_of
+from deburr.draft.nesting import likely_each
+from deburr.draft.reading import first_chunks, options_for, records_at
 from deburr.errors import InputError
 from deburr.fields.recognition import SampledColumn, hints
-from deburr.read.files import read_chunks
+from deburr.read.batch import RawBatch
 from deburr.read.inputs import Input, find_inputs
 from deburr.read.options import ReadOptions
 from deburr.read.table import UNNAMED_FIRST
-from deburr.values.text import clean_text
 
 MAX_RECORDS = 3000  # of each source
 MIN_DISTINCT = 0.9  # the share of the records in which an id differs
 _INDEX_NAME = "row id"  # for an index that holds ids
 _COUNTED = 20  # values in a row, that show a counter
-_FILES, _CHUNKS, _DEPTH = 20, 3, 2
+_FILES = 20
+_MIN_FILLED = 0.05  # the share of the records that have a deep or labelled value
 
 
 @dataclass
 class Sample:
     """Records from all over a source's newest files."""
 
-    files: list[Input] = field(default_factory=list)
-    records: list[dict[str, Any]] = field(default_factory=list)
+    files: list[Input]
+    options: ReadOptions
+    question: str | None = None  # about the options
+    as_read: list[Record] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)  # as fields see them, after `each`
     wrapper: dict[str, Any] = field(default_factory=dict)
     heights: Counter[str] = field(default_factory=Counter)  # the records read, by file
 
     @cached_property
     def fetched_at(self) -> str | None:
         keys = (*(key for record in self.records[:50] for key in record), *self.wrapper)
-        return next((key for key in keys if fold_key(key.rpartition(".")[2]) in FETCH_KEYS), None)
+        found = (key for key in keys if fold_key(key.rpartition(".")[2]) in FETCH_KEYS)
+        return next((levels_up(key)[1] for key in found), None)
 
     @cached_property
     def columns(self) -> list[SampledColumn]:
-        columns: dict[str, SampledColumn] = {}
+        columns: dict[tuple[int, str], SampledColumn] = {}
         for record in self.records:
-            for path, key, values in _leaves(record, "", _DEPTH):
-                column = columns.get(fold_key(path)) or columns.setdefault(
-                    fold_key(path), SampledColumn(path, key)
-                )
+            for path, key, values in leaves_of(record):
+                place = levels_up(path)[0], fold_key(path)
+                column = columns.get(place) or columns.setdefault(place, SampledColumn(path, key))
                 column.values.update(values)
                 column.is_list |= len(set(values)) > 1
         kept = []
         for column in columns.values():
             if self._is_index_of_ids(column):
                 kept.append(replace(column, key=_INDEX_NAME))
-            elif column.values and not self._is_bookkeeping(column):
+            elif column.values and not self._is_bookkeeping(column) and not self._is_rare(column):
                 kept.append(column)
         return kept
+
+    def _is_rare(self, column: SampledColumn) -> bool:
+        is_deep = len(steps_of(levels_up(column.path)[1])) > 2
+        return is_deep and column.values.total() < _MIN_FILLED * len(self.records)
 
     def _is_index_of_ids(self, column: SampledColumn) -> bool:
         """Whether it is an index or an unnamed first column that does more than count rows."""
@@ -87,44 +98,71 @@ class Sample:
 
 
 def samples_of(patterns: Sequence[str], locale: str | None) -> dict[str, Sample]:
-    samples: dict[str, Sample] = {}
+    files: dict[str, list[Input]] = {}
     for file in find_inputs(patterns, Path()):
-        samples.setdefault(file.source_name, Sample()).files.append(file)
-    for sample in samples.values():
-        files = sample.files[-_FILES:]
-        for file in files:
-            with file.open() as stream:
-                chunks = list(
-                    islice(read_chunks(stream, file.name, ReadOptions(locale=locale)), _CHUNKS)
-                )
-            for chunk in chunks:
-                batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
-                raws = batch.raw(range(0, batch.height, batch.height // wanted + 1))
-                sample.records += (json.loads(raw, parse_float=Decimal) for raw in raws)
-                sample.heights[file.name] += batch.height
-                sample.wrapper |= chunk.wrapper
+        files.setdefault(file.source_name, []).append(file)
+    samples = {name: _sample_of(own, locale) for name, own in files.items()}
     if not any(sample.columns for sample in samples.values()):
         raise InputError("these files hold no record")
     return samples
 
 
-def _leaves(record: dict[str, Any], above: str, depth: int) -> Iterator[tuple[str, str, list[Any]]]:
-    for key, value in record.items():
-        is_plain = not above or not re.search(r"[.\[]", key)
-        path = key if not above else f"{above}.{key}" if is_plain else f'{above}["{key}"]'
-        if isinstance(value, str) and value.startswith(('["', "[{", '{"', "[]")):
-            with contextlib.suppress(ValueError):
-                value = json.loads(value, parse_float=Decimal)
-        items = value if isinstance(value, list) else [value]
-        if isinstance(value, dict) and depth > 1 and len(value) < 50:
-            yield from _leaves(value, path, depth - 1)
-        elif not any(isinstance(item, dict | list) for item in items):
-            yield path, f"{above} {key}".strip(), [v for v in map(_scalar, items) if v is not None]
+def _sample_of(files: list[Input], locale: str | None) -> Sample:
+    options, question = options_for(files[-1], locale)
+    sample = _read(files, options)
+    if options.columns:
+        sample = _read(files, options._replace(columns=_names_by_type(sample)))
+    if each := likely_each(sample.records):
+        sample = _read(files, sample.options._replace(each=each))
+    sample.question = question
+    return sample
 
 
-def _scalar(value: Any) -> str | Decimal | None:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str):
-        return value.strip() if value.startswith("http") else clean_text(value)
-    return None if value is None else Decimal(value)
+def _names_by_type(sample: Sample) -> tuple[str, ...]:
+    """Names for the columns of a table without a header. An empty column keeps its number."""
+    locale, uses, names = sample.options.locale, Counter[str](), {}
+    for column in sample.columns:
+        kind = guess_of(column, locale).spec["type"]
+        uses[name := hints("column_names").get(kind, kind)] += 1
+        names[column.path] = name if uses[name] == 1 else f"{name}_{uses[name]}"
+    return tuple(names.get(name, name) for name in sample.options.columns)
+
+
+def _read(all_files: list[Input], options: ReadOptions) -> Sample:
+    sample, files = Sample(all_files, options), all_files[-_FILES:]
+    for file in files:
+        chunks = first_chunks(file, options)
+        for chunk in chunks:
+            batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
+            items = schema_org.opened(batch, (), has_each=bool(options.each))
+            items = items_of(items, options.each, None) if options.each else items
+            step = items.height // wanted + 1
+            raws = records_at(batch, range(0, batch.height, step))
+            rows = range(0, items.height, step)
+            if options.each:
+                sample.records += _with_ancestors(items, rows)
+            else:
+                own = raws if items is batch else records_at(items, rows)
+                sample.records += (record | _names_in(chunk.wrapper) for record in own)
+            sample.as_read += raws
+            sample.heights[file.name] += items.height
+            sample.wrapper |= chunk.wrapper
+    return sample
+
+
+def _with_ancestors(items: RawBatch, rows: range) -> list[Record]:
+    """The items, with `../` before every key of an ancestor."""
+    records: list[Record] = [{} for _ in rows]
+    for key, (texts, flags) in items.columns.items():
+        for record, row in zip(records, rows, strict=True):
+            if (text := texts[row]) is not None:
+                is_json = flags is not None and flags[row]
+                record[key] = json.loads(text, parse_float=Decimal) if is_json else text
+    return records
+
+
+def _names_in(wrapper: Mapping[str, str]) -> Record:
+    """What a wrapper is called, such as the shop of a feed."""
+    deepest_first = sorted(wrapper, key=lambda path: -path.count("."))
+    keys = {path.rpartition(".")[2]: wrapper[path] for path in deepest_first}
+    return {UP + key: keys[key].strip('"') for key in hints("naming_keys") if key in keys}
