@@ -4,6 +4,7 @@ python benchmarks/shapes.py FOLDER
 
 A file passes if the count is right, and each described value of the first and last record stands in
 one column. Names are free. A price needs a money column, and its currency if the file names one.
+Exact repeats, which a run sets aside, count as records.
 """
 
 import argparse
@@ -54,8 +55,9 @@ def faults(config, entry):
     """What the config gets wrong: the count, or the names of values."""
     with tempfile.TemporaryDirectory() as scratch:
         pipeline = Pipeline(config, store=f"{scratch}/store", output={"dir": f"{scratch}/out"})
-        records = pipeline.run().to_dicts()
-    if len(records) != entry["count"]:
+        result = pipeline.run()
+        records, repeats = result.to_dicts(), result.duplicates.height
+    if len(records) + repeats != entry["count"]:
         return [f"{len(records)} of {entry['count']} records"]
     ends = (records[0], entry["first"]), (records[-1], entry["last"])
     columns = [name for name in records[0] if not name.endswith("_raw") and name[0] != "_"]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from deburr.clean.schema_org import TYPE
 from deburr.config.paths import levels_up
 from deburr.fields.objects import Unclear, ValueObject
-from deburr.fields.recognition import hints
+from deburr.fields.recognition import SampledColumn, hints, words_of
 from deburr.locales.site_words import data_file
 from deburr.read.python_literals import as_json
 from deburr.values.text import clean_text
@@ -88,7 +88,7 @@ def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[Leaf]:
     items = value if isinstance(value, list) else [value]
     if not any(isinstance(item, dict | list) for item in items):
         yield Leaf(path, key, [one for one in map(_scalar, items) if one is not None])
-    elif not depth:
+    elif not depth or key.lower() in hints("tracking_keys"):
         return
     elif pairs := [(item, keys) for item in items if (keys := _pair_keys(item))]:
         for item, (label, inner) in pairs:
@@ -110,7 +110,10 @@ def _members(members: Record, path: str, key: str, depth: int) -> Iterator[Leaf]
         if name not in _NO_DATA and not is_taken:
             # A long path would bury the last key, which says the most.
             above = key if depth == _DEPTH else re.split(r"[.\[]", path)[-1].strip('"]')
-            words = key if name == "name" and TYPE in members else f"{above} {name}"
+            if not set(words_of(name)[-1:]).isdisjoint(hints("beside_prices")):
+                is_price = SampledColumn(path, above).is_named("money")
+                above = "" if is_price else above  # `price.discount` is no price
+            words = key if name == "name" and TYPE in members else f"{above} {name}".strip()
             yield from _leaves(value, path_to(path, name), words, depth - 1)
 
 

@@ -55,7 +55,7 @@ def _best(parents: list[Any], above: str, depth: int) -> _Candidate | None:
                 found.append(inner or _Candidate(path, items))
         elif inner and not is_priced:
             found.append(inner)
-        elif is_page and is_listed(key, "record_lists"):
+        elif is_page and is_listed(key, "record_lists") and _is_bulk(items, objects):
             found.append(_Candidate(path, items))
     return max(found, key=lambda one: (are_priced(one.items), len(one.items)), default=None)
 
@@ -119,6 +119,10 @@ def _keyed(objects: list[Record], path: str) -> _Candidate | None:
 def _is_money(key: str) -> bool:
     column = SampledColumn(key, key)
     return column.is_named("money") and not is_listed(key, "decoy_lists")
+
+
+def _is_bulk(items: list[Any], parents: list[Record]) -> bool:
+    return len(str(items)) > HALF * len(str(parents))
 
 
 def _is_page(record: Record) -> bool:

@@ -90,6 +90,8 @@ class Sample:
             tuple(hints("scraper_prefixes"))
         ):
             return True
+        if schema_org.TYPE in self.records[0]:  # a list's `position` is the site's, not ours
+            return False
         first = [str(value) for value in islice(column.values, _COUNTED)]
         counts_rows = any(
             first == list(map(str, range(start, start + _COUNTED))) for start in (0, 1)
