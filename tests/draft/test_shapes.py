@@ -9,7 +9,7 @@ import pytest
 
 from deburr.draft.nesting import likely_each
 
-PRICED = [{"title": f"Size {n}", "price": f"€{n}.50"} for n in range(1, 4)]
+PRICED = [{"title": title, "price": "€2.50"} for title in ("Loose", "Bags", "Tin")]
 GRAPH = [{"@type": "WebSite", "name": "Shop"}, {"@type": "Offer", "price": 3}]
 MAKES = {"Kia": {"Rio": "€300", "Niro": "€400"}, "Fiat": {"Panda": "€200", "Tipo": "€250"}}
 
@@ -44,7 +44,7 @@ def test_a_variant_keeps_its_parents_title_and_labelled_values(write, drafted):
     specs = [{"label": "Origin", "value": "Assam"}]
     write("a.jsonl", [{"title": name, "specs": specs, "variants": PRICED} for name in ("A", "B")])
     record = drafted("a.jsonl")
-    assert [record[key] for key in ("title", "parent_title", "origin")] == ["Size 1", "A", "Assam"]
+    assert [record[key] for key in ("title", "parent_title", "origin")] == ["Loose", "A", "Assam"]
 
 
 def test_an_offer_is_a_price(write, drafted):
@@ -55,12 +55,14 @@ def test_an_offer_is_a_price(write, drafted):
 
 def test_an_unclear_wrapper_gets_its_likeliest_list_and_a_question(write, drafted):
     write("a.json", json.dumps({"menu": [{"title": "Home"}] * 20, "teas": PRICED}))
-    assert drafted("a.json")["title"] == "Size 1"
+    assert drafted("a.json")["title"] == "Loose"
     assert "# Question: are the records at 'teas'?" in Path("deburr.yaml").read_text()
 
 
 def test_columns_without_a_header_are_named_by_type(write, drafted):
-    write("a.csv", "".join(f"Tea {n},€{n}.50,https://example.com/{n}\n" for n in range(1, 30)))
+    write(
+        "a.csv", "".join(f"Tea {'x' * n},€{n}.50,https://example.com/{n}\n" for n in range(1, 30))
+    )
     assert drafted("a.csv").keys() >= {"text", "price", "url"}
 
 

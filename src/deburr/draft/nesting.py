@@ -98,12 +98,13 @@ def _keyed(objects: list[Record], path: str) -> _Candidate | None:
     """The entries of objects whose keys are data, such as ids or makes."""
     keys = [key for one in objects for key in one]
     values = [value for one in objects for value in one.values() if value is not None]
-    if len(values) < _MIN_ENTRIES or sum(map(_is_money, keys)) > HALF * HALF * len(keys):
+    if len(values) < 2 or sum(map(_is_money, keys)) > HALF * HALF * len(keys):
         return None
+    has_many = len(values) >= _MIN_ENTRIES
     is_varied = len(objects) == 1 or len(set(keys)) > HALF * len(keys)
     name = f"key_{path.count('{') + 1}" if "{" in path else "key"
     if not all(isinstance(value, dict) for value in values):
-        is_prices = is_varied and not any(isinstance(value, dict | list) for value in values)
+        is_prices = is_varied and has_many and not any(isinstance(v, dict | list) for v in values)
         return (
             _Candidate(f"{path}.{{{name}}}", values) if is_prices and are_priced(values) else None
         )
@@ -112,7 +113,7 @@ def _keyed(objects: list[Record], path: str) -> _Candidate | None:
     if not are_alike:
         return _keyed(values, f"{path}.{{{name}}}") if is_varied else None
     are_ids = all(re.search(r"\d", key) for key in keys)
-    return _Candidate(f"{path}.{{{name}}}", values) if is_varied or are_ids else None
+    return _Candidate(f"{path}.{{{name}}}", values) if (is_varied and has_many) or are_ids else None
 
 
 @lru_cache(maxsize=4096)
@@ -126,7 +127,8 @@ def _is_bulk(items: list[Any], parents: list[Record]) -> bool:
 
 
 def _is_page(record: Record) -> bool:
-    return sum(not isinstance(value, dict | list) for value in record.values()) <= _FEW_VALUES
+    plain = [key.lower() for key, value in record.items() if not isinstance(value, dict | list)]
+    return len(plain) <= _FEW_VALUES and set(plain).isdisjoint(hints("naming_keys"))
 
 
 def _has_price(item: Any, depth: int, is_named: bool = False) -> bool:

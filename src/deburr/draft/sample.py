@@ -58,11 +58,13 @@ class Sample:
     def columns(self) -> list[SampledColumn]:
         columns: dict[tuple[int, str], SampledColumn] = {}
         for record in self.records:
+            seen: dict[str, set[str | Decimal]] = {}  # a label may stand twice in its list
             for path, key, values in leaves_of(record):
                 place = levels_up(path)[0], fold_key(path)
                 column = columns.get(place) or columns.setdefault(place, SampledColumn(path, key))
                 column.values.update(values)
-                column.is_list |= len(set(values)) > 1
+                seen.setdefault(path, set()).update(values)
+                column.is_list |= len(seen[path]) > 1
         kept = []
         for column in columns.values():
             if self._is_index_of_ids(column):
