@@ -95,7 +95,8 @@ def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[Leaf]:
             name = item[label]
             if isinstance(name, str) and re.fullmatch(r"""[^\]"']*\w[^\]"']*""", name):
                 where = f"{path}[{label}={name.strip()}].{inner}"
-                yield from _leaves(item[inner], where, name, 0)
+                bound = hints("bound_labels").get(name.lower())
+                yield from _leaves(item[inner], where, f"{key} {bound}" if bound else name, 0)
     elif isinstance(value, dict) and len(value) < _MAX_MEMBERS:
         yield from _members(value, path, key, depth)
 

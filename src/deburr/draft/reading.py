@@ -43,7 +43,8 @@ def options_for(file: Input, locale: str | None) -> tuple[ReadOptions, str | Non
                 return options._replace(records=records), None
         first_chunks(file, options)
     except MissingHeader as error:
-        columns = tuple(f"column_{number + 1}" for number in range(error.width))
+        # Not `column_1`, which is the name of an index.
+        columns = tuple(f"cell_{number + 1}" for number in range(error.width))
         question = "the file has no header; what are its columns called?"
         return options._replace(columns=columns), question
     except InputError as error:
