@@ -139,7 +139,7 @@ def _read(all_files: list[Input], options: ReadOptions) -> Sample:
         for chunk in chunks:
             batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
             items = schema_org.opened(batch, (), has_each=bool(options.each))
-            items = items_of(items, options.each, None) if options.each else items
+            items = items_of(items, options.each, None)[0] if options.each else items
             step = items.height // wanted + 1
             raws = records_at(batch, range(0, batch.height, step))
             rows = range(0, items.height, step)
