@@ -49,7 +49,7 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
             "id": None if preset else _likely_key(fields, samples),
         }
         pipeline = Pipeline(config)
-        results = {name: pipeline.clean(sample.as_read, name) for name, sample in samples.items()}
+        results = {name: pipeline.clean(sample.parents, name) for name, sample in samples.items()}
         if all(
             result.rejected.height <= max(2, _TOLERATED * len(samples[name].records))
             for name, result in results.items()

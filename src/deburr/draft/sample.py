@@ -43,7 +43,7 @@ class Sample:
     files: list[Input]
     options: ReadOptions
     question: str | None = None  # about the options
-    as_read: list[Record] = field(default_factory=list)
+    parents: list[Record] = field(default_factory=list)  # the records before `each`
     records: list[Record] = field(default_factory=list)  # as fields see them, after `each`
     wrapper: dict[str, Any] = field(default_factory=dict)
     heights: Counter[str] = field(default_factory=Counter)  # the records read, by file
@@ -138,17 +138,16 @@ def _read(all_files: list[Input], options: ReadOptions) -> Sample:
         chunks = first_chunks(file, options)
         for chunk in chunks:
             batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
-            items = schema_org.opened(batch, (), has_each=bool(options.each))
-            items = items_of(items, options.each, None)[0] if options.each else items
+            batch = schema_org.opened(batch, (), has_each=bool(options.each))
+            items = items_of(batch, options.each, None)[0] if options.each else batch
             step = items.height // wanted + 1
             raws = records_at(batch, range(0, batch.height, step))
             rows = range(0, items.height, step)
             if options.each:
                 sample.records += _with_ancestors(items, rows)
             else:
-                own = raws if items is batch else records_at(items, rows)
-                sample.records += (record | _names_in(chunk.wrapper) for record in own)
-            sample.as_read += raws
+                sample.records += (record | _names_in(chunk.wrapper) for record in raws)
+            sample.parents += raws
             sample.heights[file.name] += items.height
             sample.wrapper |= chunk.wrapper
     return sample
