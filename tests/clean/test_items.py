@@ -289,7 +289,7 @@ def test_an_objects_symbol_is_its_currency_unless_it_has_a_code():
 
 
 def test_a_misspelt_each_fails_the_source():
-    with pytest.raises(InputError, match="no record has 'variant'.*variants"):
+    with pytest.raises(InputError, match=r"no record has 'variant'.*variants"):
         cleaned([LAMP], each="variant")
     assert rows(cleaned([{"title": "Desk", "vendor": "Lux"}], each="variants"), "title") == [
         ("Desk",)

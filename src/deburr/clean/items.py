@@ -21,6 +21,7 @@ from deburr.series.rows import Positions, index
 class Items(NamedTuple):
     batch: RawBatch
     problems: list[Problems]  # of the `before` hooks and of `each`
+    parent_keys: tuple[str, ...] = ()  # of the records that `each` starts from
     wrapper_keys: tuple[str, ...] = ()  # the columns that the file's wrapper gave
 
 
@@ -30,14 +31,15 @@ def items_in(schema: Schema, name: str, batch: RawBatch, wrapper: Mapping[str, s
         batch, problems = before_cleaning(schema.before, batch)
     batch = schema_org.opened(batch, source.named_keys, has_each=bool(source.spec.each))
     unreadable: list[Problems] = []
+    parent_keys = tuple(batch.columns) if source.spec.each else ()
     if source.spec.each:
         needed = None if source.spec.extra == "keep" else source.named_keys
         batch, unreadable = items_of(batch, source.spec.each, needed)
     problems = [_for_items(block, failed, batch.positions) for block in problems] + unreadable
     if not wrapper:
-        return Items(batch, problems)
+        return Items(batch, problems, parent_keys)
     outer = _wrapper_columns(source, batch, wrapper)
-    return Items(replace(batch, columns=batch.columns | outer), problems, tuple(outer))
+    return Items(replace(batch, columns=batch.columns | outer), problems, parent_keys, tuple(outer))
 
 
 def item_numbers(batch: RawBatch) -> Positions:

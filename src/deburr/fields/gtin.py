@@ -41,7 +41,10 @@ class Gtin(FieldType):
         from deburr.fields.recognition import Guess, mentions
 
         is_sure = len(column.values) >= _MIN_CODES or mentions(column.key, "barcode")
-        return Guess() if is_sure and column.parsed(GtinReader(settings).read) else None
+        codes = column.parsed(GtinReader(settings).read) if is_sure else None
+        # A shop's ids are often barcodes, but those that are not must stay.
+        is_id = column.is_named("identifier") and not mentions(column.key, "barcode")
+        return Guess() if codes and not (is_id and len(codes) < len(column.texts)) else None
 
     @classmethod
     def has_same_content(cls, one: "Member", other: "Member") -> bool:

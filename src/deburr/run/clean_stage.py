@@ -8,6 +8,7 @@ conventions read differently are cleaned again.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 from itertools import groupby
 
@@ -16,7 +17,6 @@ import polars as pl
 from deburr.clean.schema import Schema
 from deburr.clean.survey import SourceEvidence, decide_conventions
 from deburr.clean.working import Conventions
-from deburr.config.mistakes import suggestion
 from deburr.config.paths import Key, fold_key, item_steps
 from deburr.fields.survey import Finding
 from deburr.read.limits import CHUNK_BYTES
@@ -30,6 +30,7 @@ Chunks = Callable[[set[str] | None], Iterable[InputChunk]]  # of these sources, 
 Progress = Callable[[str, int], None]  # a stage, and the records that it has done
 
 _MAX_FILES = 500  # in one batch
+_MISSPELT = 0.8  # how alike two keys have to be for one to be a slip of the other
 
 
 @dataclass
@@ -125,11 +126,11 @@ def _check_each(each: str | None, outcome: SourceOutcome) -> None:
     if not each or not isinstance(first := item_steps(each)[0], Key):
         return
     keys = {key for summary in outcome.summaries.values() for key in summary.keys}
-    if fold_key(first.name) not in map(fold_key, keys) and (
-        hint := suggestion(first.name, sorted(keys))
-    ):
+    near = get_close_matches(first.name, keys, n=1, cutoff=_MISSPELT)
+    if near and fold_key(first.name) not in map(fold_key, keys):
         summary = next(iter(outcome.summaries.values()))
-        summary.unreadable[next(iter(summary.counts))] = f"each: no record has {first.name!r}{hint}"
+        cause = f"each: no record has {first.name!r}; did you mean {near[0]!r}?"
+        summary.unreadable[next(iter(summary.counts))] = cause
 
 
 def _outdated(sources: dict[str, SourceOutcome]) -> set[str]:

@@ -50,7 +50,7 @@ class Summary:
     unreadable: dict[int, str] = field(default_factory=dict)
     cut_off: dict[int, str] = field(default_factory=dict)
     encodings: dict[int, str] = field(default_factory=dict)
-    keys: set[str] = field(default_factory=set)  # of the records as read, where `each` is set
+    keys: set[str] = field(default_factory=set)  # of the records that `each` was followed in
     evidence: SourceEvidence = field(default_factory=SourceEvidence)
     unmapped: Counter[str] = field(default_factory=Counter)
     filled: Counter[str] = field(default_factory=Counter)
@@ -115,11 +115,11 @@ def _decoded(schema: Schema, chunk: InputChunk, summary: Summary) -> FileRecords
     summary.counts[chunk.number] = batch.count
     if chunk.chunk.encoding:
         summary.encodings[chunk.number] = chunk.chunk.encoding
-    if schema.source(file.source).spec.each:
-        summary.keys.update(batch.columns)
     if batch.cut_off:
         summary.cut_off[chunk.number] = batch.cut_off
-    return FileRecords(items_in(schema, file.source, batch, chunk.chunk.wrapper), file.name, time)
+    items = items_in(schema, file.source, batch, chunk.chunk.wrapper)
+    summary.keys.update(items.parent_keys)
+    return FileRecords(items, file.name, time)
 
 
 def _count(summaries: list[Summary], sources: list[SourceRecords], result: BatchResult) -> None:
