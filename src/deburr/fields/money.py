@@ -12,10 +12,12 @@ import polars as pl
 from deburr.config.parsing import Currency, Parsing
 from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
+from deburr.fields import price_marks
 from deburr.fields.amount import AmountParser, RoundedAmountType
 from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Finding, Survey
+from deburr.locales.cldr_amounts import decimal_mark
 from deburr.locales.currencies import current_codes, region_currency, units_per_euro
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import key_names
@@ -36,6 +38,8 @@ _LONGEST_PRICE, _MAX_TOKENS = 80, 11  # characters and tokens; more is prose
 _REFUSED_PRICES = ("ambiguous_currency", "on_request", "ambiguous", "no_amount")
 _FEW_PRICES, _CHANCE_OF_9 = 20, 0.4  # up to this count or share, a last 9 proves nothing
 
+IN_SCHEMA_ORG = ("notation", "schema.org")  # among the conventions of a price in such data
+
 _UNCLEAR = "?"  # stands for any text under a currency key that names no single currency
 _LONGEST_CURRENCY = 40  # characters
 
@@ -44,8 +48,8 @@ class Money(RoundedAmountType):
     value_name = "amount"
     python_types = (money.Money,)
     site_settings = ("locale", "decimal", "currency", "tax")
-    questions = ("decimal", "currency", "assumed currency")
-    counted_only = ("currency", "assumed currency")
+    questions = ("decimal", "currency", "assumed currency", price_marks.QUESTION)
+    counted_only = ("currency", "assumed currency", price_marks.QUESTION)
     possible_parts: ClassVar[dict[str, Kind]] = {
         "max": "decimal",
         "bound": "text",
@@ -74,7 +78,9 @@ class Money(RoundedAmountType):
             currency = currency_named(stated[:_LONGEST_CURRENCY].upper(), settings)
         return narrowed._replace(
             settings=settings._replace(
-                currency=currency, scale=_scale_named(key, settings) if key else 0
+                currency=currency,
+                scale=_scale_named(key, settings) if key else 0,
+                in_schema_org=IN_SCHEMA_ORG in context.conventions,
             ),
             sibling=_UNCLEAR if stated and not currency else None,
         )
@@ -117,22 +123,27 @@ class Money(RoundedAmountType):
             yield from names
 
     def decide(self, survey: Survey, settings: Settings) -> Decision:
-        """A price without a sign takes its column's one currency, else its region's."""
-        conventions, findings = super().decide(survey, settings)
+        """A price without a sign takes the currency that most of its column shows, if any."""
+        decision = super().decide(survey, settings)
+        if not settings.decimal:
+            usual = decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
+            decision = price_marks.with_proved_grouping(decision, survey, usual)
+        conventions, findings = decision
         tally, regional = survey.own("currency"), _regional_currency(settings)
         named = tally.proofs
         only = next(iter(named)) if len(named) == 1 else None
+        most = next((code for code in named if 2 * named[code] > tally.votes.total()), None)
         if assumed := survey.own("assumed currency").votes.total():
             evidence = (
                 "a sign that several currencies share; set currency or a locale with a region"
             )
             findings.append(Finding("currency", only, "usual", evidence, assumed))
         if tally.waiting:
-            basis = "values" if only else "locale" if regional else "none"
-            evidence = f"{named[only]:,} prices name it" if only else "prices without a sign"
-            findings.append(Finding("currency", only or regional, basis, evidence, tally.waiting))
-        if only and only != regional:
-            conventions["currency"] = only
+            basis = "values" if most else "locale" if regional else "none"
+            evidence = f"{named[most]:,} prices name it" if most else "prices without a sign"
+            findings.append(Finding("currency", most or regional, basis, evidence, tally.waiting))
+        if most and most != regional:
+            conventions["currency"] = most
         return Decision(conventions, findings)
 
     @classmethod
@@ -180,6 +191,15 @@ class MoneyParser(AmountParser[Money]):
     def _usual_currency(self) -> str | None:
         return dict(self.context.conventions).get("currency") or _regional_currency(self.settings)
 
+    @cached_property
+    def _marks(self) -> price_marks.MarkReader:
+        return price_marks.MarkReader(self.settings)
+
+    def evidence_of(self, error: ParseError) -> Mapping[str, str]:
+        evidence = super().evidence_of(error)
+        marks = {price_marks.QUESTION: self._marks.answer(error.text, OPEN)} if evidence else {}
+        return {**evidence, **marks}
+
     def parse_unplanned(self, text: str, is_json: bool) -> Parsed:
         try:
             return super().parse_unplanned(text, is_json)
@@ -196,6 +216,7 @@ class MoneyParser(AmountParser[Money]):
             raise ParseError("ambiguous_currency", text, message, "set currency or locale")
         values, evidence = super().accepted(text, amount)
         assumed = price.currency if price.assumed else None
+        evidence = {**evidence, price_marks.QUESTION: self._marks.answer(text, amount.vote)}
         return Parsed(
             {**values, "currency": price.currency or self._usual_currency},
             {**evidence, "currency": price.currency or OPEN, "assumed currency": assumed},

@@ -50,9 +50,23 @@ def wordlike_codes(rule: str) -> frozenset[str]:
 
 
 def minor_digits(code: str | None) -> int:
-    """How many decimals the currency has."""
+    """How many decimals the currency has in everyday use."""
     fractions = get_global("currency_fractions")
     return int(fractions.get(code or "", fractions["DEFAULT"])[0])
+
+
+def iso_digits(code: str | None) -> int:
+    """The decimals of the currency's minor unit in ISO 4217, even where no coin of it is left."""
+    listed = data_file("currencies")["iso_digits"]
+    own = (int(digits) for digits, codes in listed.items() if code in codes.split())
+    return next(own, 2 if code in current_codes() else minor_digits(code))
+
+
+@cache
+def local_magnitudes(sign: Sign) -> dict[str, int]:
+    """The factors of the words that multiply only beside this sign, such as the L of ₹5L."""
+    tables = data_file("currencies")["magnitudes"]
+    return {word: n for code in sorted(sign.codes) for word, n in tables.get(code, {}).items()}
 
 
 @cache
@@ -67,6 +81,11 @@ def common_signs() -> Iterator[tuple[str, Sign]]:
     data = data_file("currencies")
     yield from ((sign, sign_of(sign)) for sign in data["shared"])
     yield from ((sign, sign_of(name)) for name, signs in data["signs"].items() for sign in signs)
+
+
+def cased_signs() -> Iterator[tuple[str, Sign]]:
+    """The signs that every locale reads, but only in this letter case."""
+    yield from ((sign, sign_of(code)) for sign, code in data_file("currencies")["cased"].items())
 
 
 def cldr_signs(locale: Locale) -> Iterator[tuple[str, Sign]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Final
 
 from babel import Locale
@@ -27,6 +28,8 @@ WORD_MEANINGS: Final = frozenset(
         "tax_included",
         "tax_excluded",
         "on_request",
+        "zero",
+        "missing",
         "hour",
         "day",
         "week",
@@ -60,10 +63,12 @@ def amount_entries(locale: Locale) -> Iterator[Entry]:
     for word, factor in cldr_amounts.magnitude_words(locale):
         role = "magnitude" if factor else "rule_out"
         yield Entry(word, role, factor or True, cased=len(word.strip(" \xa0.")) == 1)
+    labels = site_words(locale.language).get("amounts", {}).get("label", ())
     for name, unit in unit_table().items():
         for word, is_long in cldr_amounts.unit_names(locale, unit.get("cldr", "")):
             # Short names such as "m" for month, or "mW" in any case, would shadow a symbol.
-            if is_long or not (unit.get("cased") or _is_latin_letter(word)):
+            is_clear = is_long or not (unit.get("cased") or _is_latin_letter(word))
+            if is_clear and word.strip() not in labels:  # "quartos" are rooms, not quarts
                 yield Entry(word, "unit", name)
     shared = dict(currencies.common_signs())
     for word, sign in currencies.cldr_signs(locale):
@@ -86,9 +91,13 @@ def _is_latin_letter(word: str) -> bool:
 
 
 def _site_entries(language: str) -> Iterator[Entry]:
-    for role, words in site_words(language).get("amounts", {}).items():
+    roles = site_words(language).get("amounts", {})
+    for role, words in roles.items():
         if isinstance(words, list):
             yield from (Entry(word, role) for word in words)
+            continue
+        if role == "count_word":
+            yield from _counted_entries(words, roles.get("for", ()))
             continue
         for name, spellings in words.items():
             value = int(name) if role.endswith("magnitude") else name
@@ -96,6 +105,14 @@ def _site_entries(language: str) -> Iterator[Entry]:
                 value = None if name == "any" else currencies.sign_of(name)
             for word in spellings:
                 yield Entry(word, role, value, cased=word.isupper() and len(word) < 3)
+
+
+def _counted_entries(counts: dict[str, list[str]], links: list[str]) -> Iterator[Entry]:
+    """`two for` and `for two`. By themselves, number words mean too much in other languages."""
+    for count, words in counts.items():
+        for word, link in product(words, links):
+            yield Entry(f"{word} {link}", "count_before", int(count))
+            yield Entry(f"{link} {word}", "count_after", int(count))
 
 
 def _international_entries() -> Iterator[Entry]:
@@ -106,6 +123,7 @@ def _international_entries() -> Iterator[Entry]:
             yield Entry(name.translate(_POWERS), "unit", name, bool(unit.get("cased")))
         yield from (Entry(sign, "unit", name) for sign in unit.get("signs", ()))
     yield from (Entry(word, "currency", sign) for word, sign in currencies.common_signs())
+    yield from (Entry(word, "currency", sign, True) for word, sign in currencies.cased_signs())
     for code in currencies.current_codes():
         cased = code in currencies.wordlike_codes("only_in_capitals")
         yield Entry(code, "currency", currencies.sign_of(code), cased)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from deburr.errors import ParseError
-from deburr.locales.currencies import Sign, sign_of
+from deburr.locales.currencies import Sign, local_magnitudes, sign_of
 from deburr.locales.site_words import notation
 from deburr.values.lexicon import DISPUTED, Token, Tokens
 from deburr.values.numeral import Numeral, numeral_of
@@ -23,6 +23,11 @@ _FIRST_CJK = "\u3040"
 _MYRIAD = 10_000  # the step between Chinese and Japanese magnitudes
 _NEAR = 6  # tokens, within which a word speaks of a number
 _CLAUSE_MARKS = frozenset("()[],;|•·!。、")
+_COMPARING = {"more_than", "less_than"}
+_RULING_NEXT = {"rules_out_next", "old", *_COMPARING}
+_RULING = {"rules_out_previous", "rule_out", "extra", *_RULING_NEXT}
+_BOUNDS_BEFORE = {"up_to": "up_to", "from": "from", "about": "about"}
+_BOUNDS_BEFORE |= {"more_than": "at_least", "less_than": "up_to"}
 
 
 @dataclass(slots=True)
@@ -128,6 +133,9 @@ def _look_left(text: str, tokens: Tokens, mention: Mention, free: int, wanted: W
                 return
             mention.sign = -1
             token.use_as("minus")
+        elif "minus" in token and at == 0 and mention.sign > 0:
+            mention.sign = -1
+            token.use_as("minus")
         elif token.key == "%" and tokens[at + 1].glued and not mention.currencies:
             mention.unit = Unit("%", "percent", Fraction(1))  # Turkish puts it first
         else:
@@ -165,7 +173,10 @@ def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -
     factor: int | None = token.meanings.get("magnitude")
     if wanted == "money" and (mention.currencies or "currency" in after):
         factor = factor or token.meanings.get("money_magnitude")
-    if DISPUTED in token and (factor or "unit" in token or "currency" in token):
+    local = local_magnitudes(mention.currencies[0]).get(token.key) if mention.currencies else None
+    if local and factor in (None, local):
+        return local
+    if local or (DISPUTED in token and (factor or "unit" in token or "currency" in token)):
         message = f"languages disagree on {token.text!r}"
         raise ParseError("ambiguous_word", text, message, "set the locale")
     if factor is None or (wanted == "quantity" and "unit" in token and "unit" not in after):
@@ -178,6 +189,7 @@ def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -
     if is_lone_letter and after.glued and after.is_word and token.text.endswith("."):
         return None  # the start of an abbreviation, such as k.k.
     is_surely = token.text == "k" and mention.whole is None  # 1,2 k avis
+    is_surely |= wanted == "number" and factor == 1000 and token.key != "k"  # the locale's own
     if (
         is_lone_letter
         and not is_surely
@@ -192,11 +204,13 @@ def _magnitude_at(text: str, tokens: Tokens, mention: Mention, wanted: Wanted) -
 def _is_doubtful(token: Token, after: Token, mention: Mention, factor: int, wanted: Wanted) -> bool:
     """Whether a magnitude may well mean something else.
 
-    221B is a house, 45 T€ are thousands in German, and $12 CR is a credit.
+    221B is a house, 1.0T an engine, 45 T€ are thousands in German, and $12 CR is a credit.
     """
     if "credit" in token:
         currency = notation("prices")["credit_or_magnitude_in"]
         return any(currency not in sign.codes for sign in mention.currencies)
+    if token.key == "t" and wanted != "quantity" and not (mention.is_money or "currency" in after):
+        return True
     if factor < 10**9 or len(token.key) > 1 or not token.key.isascii() or mention.currencies:
         return False
     if "currency" in after:
@@ -300,21 +314,19 @@ def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
     for at, token in enumerate(tokens):
         while upcoming < len(mentions) and mentions[upcoming].last < at:
             upcoming += 1
-        roles = token.meanings.keys() & {
-            "rules_out_next",
-            "rules_out_previous",
-            "rule_out",
-            "old",
-            "extra",
-        }
+        roles = token.meanings.keys() & _RULING
         if not roles or token.used_as or {"including", "excluding"} & {*tokens.at(at - 1).meanings}:
+            continue
+        if roles & _COMPARING and not upcoming and _opens_value(tokens, at):
             continue
         left = mentions[upcoming - 1] if upcoming else None
         right = mentions[upcoming] if upcoming < len(mentions) else None
         near_left = left if left and _is_near(tokens, left.last, at) else None
         near_right = right if right and _is_near(tokens, at, right.first) else None
+        if near_left and any(map(starts_addition, tokens[near_left.last + 1 : at])):
+            near_left = None  # $72,000 plus monthly bonus
         targets = [near_left, near_right]
-        if roles & {"rules_out_next", "old"} or tokens.at(at + 1).key == ":":
+        if roles & _RULING_NEXT or tokens.at(at + 1).key == ":":
             targets = [near_right or near_left or right]
         elif "rules_out_previous" in roles:
             is_base = near_left and near_left.is_money and near_right and near_right.is_money
@@ -335,29 +347,56 @@ def _is_near(tokens: Tokens, left: int, right: int) -> bool:
     return right - left < _NEAR and not any(token.key in _CLAUSE_MARKS for token in between)
 
 
+def _opens_value(tokens: Tokens, at: int) -> bool:
+    """Whether a word such as `over` bounds the value, and is no condition for something free."""
+    if any("free" in token or "zero" in token for token in tokens):
+        return False
+    words = [token for token in tokens[:at] if token.is_word]
+    return tokens.at(at - 1).key == ":" or all("label" in one or "period" in one for one in words)
+
+
+def starts_addition(token: Token) -> bool:
+    """Whether what follows the token comes on top of the amount, as after `plus`."""
+    return "besides" in token or token.key == "+"
+
+
 def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
-    """The mention's bound (`from`, `up_to` or `about`), from a word before it or a sign after."""
-    after = tokens.at(mention.last + 1)
-    is_sum = {"number", "currency", "tax", "extra"} & {*tokens.at(mention.last + 2).meanings}
-    is_joined = tokens.at(mention.last + 2).glued and tokens.at(mention.last + 2).is_unknown
-    if after.key == "+" and after.glued and not (is_sum or (is_joined and mention.unit)):
-        after.use_as("bound")
-        return "from"
-    for role, bound in (("or_more", "from"), ("or_less", "up_to")):
-        if role in after:
-            after.use_as("bound")
-            return bound
+    """The mention's bound (`from`, `at_least`, `up_to` or `about`), from its own phrase."""
+    if bound := _bound_after(tokens, mention):
+        return bound
     for at in range(mention.first - 1, mention.first - 1 - reach, -1):
         token = tokens.at(at)
-        if "number" in token:
-            break
+        if "number" in token or (token.is_unknown and tokens.at(at + 1).key != ":"):
+            break  # Max Mara $500
         if {"of", "each_of"} & {*token.meanings} and tokens.at(at - 1).is_word:
             continue  # lot de 3
-        for bound in ("up_to", "from", "about"):
-            if bound in token and not token.used_as:
+        for role, bound in _BOUNDS_BEFORE.items():
+            if role in token and not token.used_as:
                 token.use_as("bound")
-                return None if mention.high and bound == "from" else bound
+                return None if mention.high and bound in ("from", "at_least") else bound
     return None
+
+
+def _bound_after(tokens: Tokens, mention: Mention) -> str | None:
+    """The bound in `75+`, `3000元/月以上` and `500 € aprox.`."""
+    at = mention.last + 1
+    while tokens.at(at).used_as == "per":
+        at += 1
+    token, after = tokens.at(at), tokens.at(at + 1)
+    is_sum = {"number", "currency", "tax", "extra"} & {*after.meanings}
+    is_joined = after.glued and after.is_unknown and mention.unit
+    is_plus = token.key == "+" and ((token.glued and at == mention.last + 1) or not after.text)
+    is_last_word = not after.text and token.is_word and not token.text.isupper()
+    if (is_plus and not (is_sum or is_joined)) or "or_more" in token:
+        bound = "from"
+    elif "or_less" in token or (is_last_word and "up_to" in token):
+        bound = "up_to"
+    elif is_last_word and "about" in token:
+        bound = "about"
+    else:
+        return None
+    token.use_as("bound")
+    return bound
 
 
 def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> ParseError:

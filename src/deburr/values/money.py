@@ -9,8 +9,10 @@ from typing import NamedTuple
 from babel.core import get_global
 
 from deburr.errors import ParseError
+from deburr.locales.cldr_amounts import decimal_mark
 from deburr.locales.currencies import (
     Sign,
+    iso_digits,
     minor_digits,
     region_currency,
     units_per_euro,
@@ -22,9 +24,10 @@ from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order
 from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
-from deburr.values.price_choice import only_price
+from deburr.values.price_choice import Price, only_price
 from deburr.values.price_terms import EACH, Per, per_of, tax_of
 from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
+from deburr.values.zero_words import says_zero
 
 _PENCE = notation("prices")["pence"]
 _COLON_CURRENCIES = "|".join(notation("prices")["colon_before_cents"])
@@ -35,6 +38,8 @@ _ODD_MARK = re.compile(
 _TENTH_OF_A_CENT = re.compile(r"(?<=[0-9])[.,]([0-9]{2})⁹")  # 1,79⁹ at a filling station
 _PENCE_PER = re.compile(f"(?<=[0-9]){_PENCE['letter']}(?=/)")
 _NOT_PENCE = re.compile("|".join(map(re.escape, _PENCE["unless"])))
+# A schema.org value by itself, or as the text that stands for its object.
+_FOR_MACHINES = re.compile(r"(?:from |up to )?[-0-9. ]+(?:[A-Z]{3})?(?: (?:per|incl|excl)\b.*)?")
 _WEAK_CURRENCY = 1000  # units to a euro, from which prices have no decimals in practice
 
 
@@ -46,14 +51,15 @@ class Money(NamedTuple):
     max: Decimal | None = None  # the top of a range
     per: str | None = None  # "month", "kg", "100 g", "each"
     tax: str | None = None  # "included" or "excluded"
-    bound: str | None = None  # "from", "up_to" or "about"
+    bound: str | None = None  # "from", "at_least", "up_to" or "about"
     count: int | None = None  # type: ignore[assignment]  # as in 2 for $9
     assumed: bool = False  # a shared sign was read as its usual currency
+    payments: int | None = None  # of a salary in a year, as in 14x
 
     @property
     def minor_units(self) -> int:
-        """The amount at its currency's scale. Raises ValueError where that would round it."""
-        scaled = EXACT.scaleb(self.amount, minor_digits(self.currency))
+        """The amount in ISO 4217's minor unit. Raises ValueError where that would round it."""
+        scaled = EXACT.scaleb(self.amount, iso_digits(self.currency))
         if scaled != int(scaled):
             raise ValueError(f"{self.amount} is no whole number of minor units")
         return int(scaled)
@@ -64,17 +70,17 @@ class MoneyReader(AmountReader[Money]):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._regional = (
+        self.regional = (
             region_currency(resolve_locale(settings.locale).region) if settings.locale else None
         )
         # In a file, a price without a sign waits for the currency of its column.
-        self._unsigned = settings.currency or (None if settings.in_file else self._regional)
+        self._unsigned = settings.currency or (None if settings.in_file else self.regional)
         self.expected = Per.named(settings.per, self.units) if settings.per else None
 
     def respelled(self, text: str) -> str:
         """Rewrite unusual decimal marks and pence."""
         text = _TENTH_OF_A_CENT.sub(r"٫\g<1>9", _ODD_MARK.sub("٫", text))
-        may_be_pence = self._regional in (None, _PENCE["currency"]) and not _NOT_PENCE.search(text)
+        may_be_pence = self.regional in (None, _PENCE["currency"]) and not _NOT_PENCE.search(text)
         return _PENCE_PER.sub(f" {_PENCE['word']}", text) if may_be_pence else text
 
     def read_number(self, number: Decimal) -> ParsedAmount[Money]:
@@ -87,23 +93,18 @@ class MoneyReader(AmountReader[Money]):
         if len(tokens) == 1 and "free" in tokens[0]:
             tokens[0].use_as("zero")
             return self.read_number(Decimal(0))
-        price = only_price(text, tokens, self.units)
+        if says_zero(text, tokens, self.settings):
+            return self.read_number(Decimal(0))
+        price = only_price(text, tokens, self.units, self.expected.unit if self.expected else None)
         mention = price.mention
         currency, assumed = self._currency(text, mention, tokens[price.start : price.stop])
-        per = per_of(text, tokens, price, self.units, self.expected)
-        if self.expected and self.expected.is_day_or_longer and mention.is_extra and not per:
-            message = f"it is a one-off sum, not one per {self.expected.name}"
-            raise ParseError("wrong_period", text, message, EXTRACT)
+        per = self._per(text, tokens, price)
         low, exact = self._amount(text, mention, currency, per)
-        after = tokens.at(mention.last + 1)
-        if (
-            after.is_unknown
-            and exact < _WEAK_CURRENCY <= units_per_euro(currency)
-            and "number" in tokens[mention.last]
-        ):
-            raise ParseError("ambiguous_word", text, f"{after.text} may be a magnitude", EXTRACT)
+        _check_magnitude(text, tokens, mention, exact, currency)
         high, exact_max = None, None
         if mention.high:
+            if not low.open_mark:
+                _settle_by_order(exact, mention.high)
             high, exact_max = self._amount(text, mention.high, currency, per)
         check_order(text, exact, exact_max)
         decimals = 2 if mention.tail or mention.is_cents else low.decimals
@@ -118,15 +119,28 @@ class MoneyReader(AmountReader[Money]):
             bound_of(tokens, mention),
             price.count,
             assumed,
+            price.payments,
         )
         return ParsedAmount(
             money, exact, exact_max, vote_of(low, high), plain_numeral(mention, low)
         )
 
+    def _per(self, text: str, tokens: Tokens, price: Price) -> Per | None:
+        """What the price is for. Refuses a sum that is for no period, where one is expected."""
+        expected = self.expected
+        per = per_of(text, tokens, price, self.units, expected)
+        if per or not (expected and expected.is_period):
+            return per
+        is_total = any("total" in token for token in tokens[price.start : price.stop])
+        if is_total or (expected.is_day_or_longer and price.mention.is_extra):
+            message = f"it is {'a total' if is_total else 'a one-off sum'}, not per {expected.name}"
+            raise ParseError("wrong_period", text, message, EXTRACT)
+        return None
+
     def currency_of(self, signs: list[Sign]) -> tuple[str | None, bool]:
         """The one currency that all the signs can mean, and whether that is only the usual one."""
         codes = frozenset.intersection(*(sign.codes for sign in signs))
-        for code in (self.settings.currency, self._regional, *(codes if len(codes) == 1 else ())):
+        for code in (self.settings.currency, self.regional, *(codes if len(codes) == 1 else ())):
             if code in codes:
                 return code, False
         return next((sign.usual for sign in signs if sign.usual in codes), None), True
@@ -161,12 +175,24 @@ class MoneyReader(AmountReader[Money]):
             numeral = by_convention(numeral, text, self.settings)
         elif numeral.open_mark and mention.tail:
             numeral = numeral._replace(vote=None)
+        elif numeral.open_mark == "." and self.settings.in_schema_org and _is_plain(text):
+            numeral = self._schema_org_dot(text, numeral, currency)
         elif numeral.open_mark:
             own = per if per and per.name != EACH else self.expected
-            numeral = self._three_digits(text, numeral, currency or self._regional, own)
+            numeral = self._three_digits(text, numeral, currency or self.regional, own)
         if not mention.is_money and mention.magnitude == 1:
             return numeral, mention.total(numeral) * Fraction(10) ** self.settings.scale
         return numeral, mention.total(numeral) / (100 if mention.is_cents else 1)
+
+    def _schema_org_dot(self, text: str, numeral: Numeral, currency: str | None) -> Numeral:
+        """Read the dot of 85.000 as decimal, unless the site may have broken that rule."""
+        settings = self.settings
+        if settings.decimal or settings.surveyed_decimal:
+            return by_convention(numeral, text, settings)
+        is_local = settings.locale and decimal_mark(resolve_locale(settings.locale).cldr) == ","
+        if minor_digits(currency) != 3 and (is_local or units_per_euro(currency) >= _WEAK_CURRENCY):
+            raise numeral.ambiguity(text, "schema.org has a decimal dot, but such a site may not")
+        return numeral.with_decimals()
 
     def _three_digits(
         self, text: str, numeral: Numeral, currency: str | None, per: Per | None
@@ -197,6 +223,28 @@ class MoneyReader(AmountReader[Money]):
             where = "column" if self.settings.surveyed_decimal else "locale"
             raise numeral.ambiguity(text, f"the {where} uses {mark!r} before decimals")
         return numeral
+
+
+def _is_plain(text: str) -> bool:
+    """Whether a price is written for machines: any currency in it is a code, and no sign."""
+    return bool(_FOR_MACHINES.fullmatch(text.strip()))
+
+
+def _check_magnitude(
+    text: str, tokens: Tokens, mention: Mention, amount: Fraction, currency: str | None
+) -> None:
+    """Refuse an unknown word after an amount that is too small for its currency."""
+    after = tokens.at(mention.last + 1)
+    is_next = after.is_unknown and "number" in tokens[mention.last]
+    if is_next and amount < _WEAK_CURRENCY <= units_per_euro(currency):
+        raise ParseError("ambiguous_word", text, f"{after.text} may be a magnitude", EXTRACT)
+
+
+def _settle_by_order(low: Fraction, high: Mention) -> None:
+    """In 700 - 1,500 the mark groups thousands, or else the range would run backwards."""
+    numeral = high.numeral
+    if numeral and numeral.open_mark and high.magnitude == 1 and low > numeral.number / 1000:
+        high.numeral = numeral._replace(vote=None)
 
 
 def _is_surely_currency(word: str) -> bool:

@@ -2,10 +2,12 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from deburr.errors import ParseError
+from deburr.locales.resolve import resolve_locale
+from deburr.locales.site_words import site_words
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Tokens
 from deburr.values.mentions import (
@@ -21,6 +23,7 @@ from deburr.values.mentions import (
 )
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
 from deburr.values.settings import DecimalMark, Settings, checked
+from deburr.values.zero_words import says_zero
 
 
 class Number(NamedTuple):
@@ -36,7 +39,11 @@ class NumberReader(AmountReader[Number]):
 
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Number]:
         """Find the one number among the tokens."""
+        if says_zero(text, tokens, self.settings):
+            return self.read_number(Decimal(0))
+        self._label_ordinals(tokens)
         mention = self._only_number(text, tokens)
+        _take_sign_words(text, tokens, mention)
         if self._is_negated(tokens):
             mention.sign = -1
             tokens[0].use_as("minus")
@@ -62,6 +69,20 @@ class NumberReader(AmountReader[Number]):
 
     def _numeral(self, text: str, mention: Mention) -> Numeral:
         return by_convention(mention.valid(text), text, self.settings)
+
+    def _label_ordinals(self, tokens: Tokens) -> None:
+        """Make a label of the `rd` in `3rd floor`."""
+        for at in range(1, len(tokens) - 1):
+            ending, noun = tokens[at], tokens[at + 1]
+            is_between = ending.glued and "number" in tokens[at - 1] and noun.is_unknown
+            if is_between and len(noun.key) > 1 and ending.text in self._ordinal_endings:
+                ending.meanings = {"label": True}
+
+    @cached_property
+    def _ordinal_endings(self) -> set[str]:
+        languages = "en", resolve_locale(self.settings.locale or "en").language
+        tables = (site_words(language).get("dates", {}) for language in languages)
+        return {ending for table in tables for ending in table.get("ordinal", ())}
 
     def _is_negated(self, tokens: Tokens) -> bool:
         return len(tokens) == 3 and tokens[0].key == "(" and tokens[2].key == ")"
@@ -112,6 +133,20 @@ class IntegerReader(NumberReader):
         return False  # (4) is a count of reviews
 
 
+def _take_sign_words(text: str, tokens: Tokens, mention: Mention) -> None:
+    """Count a basement down from 0, and refuse a word or letter that may be a sign: `W 74.006`."""
+    before, after = tokens.at(mention.first - 1), tokens.at(mention.last + 1)
+    for token in tokens:
+        is_letter = token.is_word and len(token.key) == 1 and token.key.isascii()
+        if "basement" in token and (not is_letter or (token is before and after.is_word)):
+            if mention.high:
+                raise several(text, "number")
+            mention.sign = -1
+            token.use_as("minus")
+        elif "hemisphere" in token or (is_letter and token is before and "unit" in token):
+            raise ParseError("ambiguous_sign", text, f"{token.text!r} may be a minus", EXTRACT)
+
+
 def _check_whole(text: str, *numbers: Fraction) -> None:
     if any(number.denominator != 1 for number in numbers):
         raise ParseError(
@@ -128,7 +163,7 @@ def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: b
     strays = [
         token
         for token in tokens[: mention.first] + tokens[mention.last + 1 :]
-        if token.used_as != "aside"
+        if token.used_as not in ("aside", "payments")
         and (token.is_unknown or "number" in token or not (token.meanings or token.key in _IDLE))
         and token.used_as != "number"
     ]

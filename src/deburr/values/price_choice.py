@@ -16,10 +16,13 @@ from deburr.values.mentions import (
     several,
 )
 from deburr.values.number import check_unmarked
-from deburr.values.units import Units
+from deburr.values.units import Unit, Units
 
 _AFTER_PRICE = {"per", "period", "each", "tax", "tax_included", "tax_excluded", "including"}
 _AFTER_PRICE |= {"excluding", "currency", "label"}
+_PAYMENTS = range(12, 25)  # of a salary in a year
+_MAX_COUNT = 100  # in `$20 for 3`; a higher number is a year or a model
+_MEASURED = ("mass", "volume", "area", "length")
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
 
 
@@ -30,18 +33,23 @@ class Price(NamedTuple):
     count: int | None  # type: ignore[assignment]
     start: int  # the tokens that speak of this price and of no other
     stop: int
+    payments: int | None  # of a salary in a year
 
 
-def only_price(text: str, tokens: Tokens, units: Units) -> Price:
-    """Choose the one price among the numbers. Raises ParseError for none or several."""
+def only_price(text: str, tokens: Tokens, units: Units, expected: Unit | None) -> Price:
+    """Choose the one price among the numbers. Raises ParseError for none or several.
+
+    `expected` is the unit that the field wants a price for.
+    """
     mentions = _with_cents(tokens, mentions_in(text, tokens, units, "money"))
     mentions = join_ranges(tokens, mentions)
     rule_out(tokens, mentions)
     counts = _multi_buys(tokens, mentions)
+    payments = _payments(tokens, mentions[1:])
     numbers = [one for one in mentions if not one.unit and not _is_counter(tokens, one)]
     if any(one.is_money for one in numbers):
         numbers = [one for one in numbers if one.is_money or not _is_remark(tokens, one)]
-    _set_aside(tokens, numbers, units)
+    _set_aside(tokens, numbers, units, expected)
     candidates = [one for one in numbers if not one.ruled_out]
     if len(candidates) > 1 and not all(one.is_aside for one in candidates):
         candidates = [one for one in candidates if not one.is_aside]
@@ -50,13 +58,14 @@ def only_price(text: str, tokens: Tokens, units: Units) -> Price:
             raise ParseError("on_request", text, "the price is on request")
         raise no_candidate(text, mentions, "no_amount", "price")
     price = next((one for one in candidates if one.is_money), candidates[0])
-    if any(_differ(price, other) for other in candidates):
+    if any(_differ(price, other) for other in candidates) or _is_sum(tokens, candidates):
         raise several(text, "price")
     others = [one for one in numbers if one not in candidates]
     _check_surroundings(text, tokens, price, has_count=price.first in counts, others=others)
     start = max((one.last + 1 for one in others if one.last < price.first), default=0)
     stop = min((one.first for one in others if one.first > price.last), default=len(tokens))
-    return Price(price, counts.get(price.first), start, stop)
+    count = counts.get(price.first) or _count_in_words(tokens, price)
+    return Price(price, count, start, stop, payments)
 
 
 def _with_cents(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
@@ -113,22 +122,64 @@ def _cents_of(tokens: Tokens, whole: Mention, cents: Mention) -> int | None:
 
 
 def _multi_buys(tokens: Tokens, mentions: list[Mention]) -> dict[int, int]:
-    """The 2 of `2 for $9`, by the position of its price."""
+    """The 2 of `2 for $9` and of `$9 for 2`, by the position of its price."""
     counts = {}
-    for count, price in itertools.pairwise(mentions):
-        link = tokens[price.first - 1]
-        is_count = not count.is_money and (count.unit is None or count.unit.name == "piece")
-        if is_count and count.whole and not count.high and price.first - count.last <= 4:
-            if count.is_aside or "from" in tokens.at(count.first - 1):
-                continue
-            if "for" in link or (link.key == "/" and price.is_money):
-                counts[price.first] = count.whole
-                tokens.mark(count.first, price.first - 1, "count")
+    for left, right in itertools.pairwise(mentions):
+        link = tokens[right.first - 1]
+        if left.is_aside or "from" in tokens.at(left.first - 1):
+            continue
+        if (count := _count_of(tokens, left)) and right.first - left.last <= 4:
+            if "for" in link or (link.key == "/" and right.is_money):
+                counts[right.first] = count
+                tokens.mark(left.first, right.first - 1, "count")
+        elif (count := _count_of(tokens, right)) and left.is_money and "for" in link:
+            is_last = right.last + 2 >= len(tokens)  # but for its noun
+            if right.first == left.last + 2 and is_last and count <= _MAX_COUNT:
+                counts[left.first] = count
+                tokens.mark(right.first - 1, right.last, "count")
     return counts
 
 
+def _count_of(tokens: Tokens, mention: Mention) -> int | None:
+    is_count = not mention.is_money and (mention.unit is None or mention.unit.name == "piece")
+    is_term = bool({"nights", "payments"} & {*tokens.at(mention.last + 1).meanings})
+    return mention.whole if is_count and not (mention.high or is_term) else None
+
+
+def _count_in_words(tokens: Tokens, price: Mention) -> int | None:
+    """The count in `two for $9` and `₹500 for two`."""
+    for at, role in ((price.first - 1, "count_before"), (price.last + 1, "count_after")):
+        if role in tokens.at(at):
+            tokens[at].use_as("count")
+            return int(tokens[at].meanings[role])
+    return None
+
+
+def _payments(tokens: Tokens, mentions: list[Mention]) -> int | None:
+    """The payments in a year that follow a salary: `14 pagas`, `14x jährlich` or `(14x)`."""
+    for one in mentions:
+        before, noun, after = (tokens.at(at) for at in (one.first - 1, one.last + 1, one.last + 2))
+        if not one.is_bare or one.whole not in _PAYMENTS:
+            continue
+        is_yearly = "times" in noun and after.meanings.get("period") == "year"
+        is_per_year = "times" in noun and "per" in after
+        is_per_year &= tokens.at(one.last + 3).meanings.get("unit") == "year"
+        is_alone = "times" in noun and (before.key, after.key) == ("(", ")")
+        if "payments" in noun or is_yearly or is_per_year or is_alone:
+            last = one.last + 1 + is_yearly + 2 * is_per_year
+            tokens.mark(one.first, last, "payments", "payments in a year")
+            return one.whole
+    return None
+
+
+def _is_sum(tokens: Tokens, equals: list[Mention]) -> bool:
+    """Whether equal numbers are added or multiplied, as in `1+1`, and not just repeated."""
+    between = tokens[equals[0].last + 1 : equals[-1].first]
+    return any(token.key == "+" or "times" in token for token in between)
+
+
 def _is_counter(tokens: Tokens, mention: Mention) -> bool:
-    return tokens[mention.first].used_as == "count"
+    return tokens[mention.first].used_as in ("count", "payments")
 
 
 def _is_remark(tokens: Tokens, bare: Mention) -> bool:
@@ -136,11 +187,12 @@ def _is_remark(tokens: Tokens, bare: Mention) -> bool:
     before, after = tokens.at(bare.first - 1), tokens.at(bare.last + 1)
     is_footnote = bare.whole is not None and bare.whole < 10 and after.key in (")", "]")
     is_more = before.key == "+" and tokens[bare.first].glued and len(tokens[bare.first].text) == 1
-    return after.is_unknown or is_more or (is_footnote and bare.first > 0 and not before.is_word)
+    is_counting = after.is_unknown or "nights" in after
+    return is_counting or is_more or (is_footnote and bare.first > 0 and not before.is_word)
 
 
-def _set_aside(tokens: Tokens, numbers: list[Mention], units: Units) -> None:
-    """Mark old prices and bracketed unit prices, which count only where they stand alone."""
+def _set_aside(tokens: Tokens, numbers: list[Mention], units: Units, expected: Unit | None) -> None:
+    """Mark old prices and unit prices, which count only where they stand alone."""
     for earlier, later in itertools.pairwise(numbers):
         between = tokens[earlier.last + 1 : later.first]
         lead = tokens.at(earlier.first - 1)
@@ -149,12 +201,15 @@ def _set_aside(tokens: Tokens, numbers: list[Mention], units: Units) -> None:
             earlier.is_aside, later.is_aside = True, False
             if lead.text and not lead.used_as:
                 lead.use_as("aside", "marks another amount")
-        # In brackets: the price per kilo after that of the pack, or per week after per month.
-        per = units.per_at(tokens, later.last + 1)[0]
-        is_unit_price = per and per.dimension in ("mass", "volume", "count", "area", "length")
-        is_restated = per and units.per_at(tokens, earlier.last + 1)[0] not in (None, per)
-        if (is_unit_price or is_restated) and between and between[-1].key == "(":
-            later.is_aside = True
+        # The price per kilo after that of the pack; in brackets also per week after per month.
+        per, own = (units.per_at(tokens, one.last + 1)[0] for one in (later, earlier))
+        if per is None or own == per or earlier.is_aside or earlier.ruled_out:
+            continue
+        is_bracketed = bool(between) and between[-1].key == "("
+        is_listed = earlier.is_money and later.is_money and not any(t.is_word for t in between)
+        is_unit_price = per.dimension in _MEASURED and (is_bracketed or is_listed)
+        if is_unit_price or (is_bracketed and (own or per.dimension == "count")):
+            (earlier if per == expected else later).is_aside = True
 
 
 def _differ(one: Mention, other: Mention) -> bool:
@@ -182,6 +237,8 @@ def _check_surroundings(
         raise ParseError("unknown_word", text, f"{after.text!r} is not understood", EXTRACT)
     elif _is_instalment(tokens, price):
         raise several(text, "number")
+    elif price.is_bare and "free" in after:
+        raise ParseError("ruled_out", text, "the number counts what is free", EXTRACT)
     elif not (
         price.is_money or has_count or _has_dash(tokens, price) or any(o.is_money for o in others)
     ):
@@ -193,7 +250,9 @@ def _check_surroundings(
 def _is_instalment(tokens: Tokens, price: Mention) -> bool:
     """Whether the price is one of several payments: `3 x $5`, `4 payments of $12.50`."""
     link, noun, count = (tokens.at(price.first - step) for step in (1, 2, 3))
-    is_counted = noun.is_unknown and "number" in count and count.key.isdecimal()
+    is_counted = (
+        (noun.is_unknown or "payments" in noun) and "number" in count and count.key.isdecimal()
+    )
     is_of = bool({"times", "of", "each_of"} & {*link.meanings})
     return ("times" in link and "number" in noun) or (is_counted and is_of)
 

@@ -38,6 +38,8 @@ class Settings(NamedTuple):
     assume_per: str | None = None  # the period of a rate, where a value gives only the top unit
     per: str | None = None  # the period or unit that the field expects of a price
     scale: int = 0  # the power of ten that a key gives a bare price, as `price (k€)` does
+    subjects: tuple[str, ...] = ()  # what the key says that the values are about, such as "floor"
+    in_schema_org: bool = False  # where a dot is meant to be the decimal mark
     whole: bool = False  # the field has `round: 0`
     find: bool = False
     precision: Literal["day", "month", "year"] = "day"
