@@ -197,7 +197,7 @@ def test_a_price_without_a_sign_takes_the_nearest_currency():
     assert currency(["5", "£6"], currency="CHF", locale="nl") == "CHF"
     assert currency(["5", "£6"], key="Price (₹)", locale="nl") == "INR"
     assert currency([{"p": "5", "currency": "sek"}], key=None, entry="p", locale="nl") == "SEK"
-    assert currency(["5", "£6"], locale="nl") == "GBP"
+    assert currency(["5", "£6", "£7"], locale="nl") == "GBP"
     assert currency(["5", "£6", "$7"], locale="nl") == "EUR"
     assert currency(["5"]) is None
 

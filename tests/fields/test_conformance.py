@@ -113,6 +113,7 @@ ANSWERS = {
     "date_order": ["DMY", "MDY"],
     "currency": ["GBP"],
     "assumed currency": [],
+    "marks": [],
 }
 
 

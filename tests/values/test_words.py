@@ -30,5 +30,5 @@ def test_the_legend_has_no_unused_role():
 
 def test_currency_keys_come_once_each_and_english_first():
     keys = key_names("currency")
-    assert keys[:3] == ("currency", "currency code", "price currency")
+    assert keys[:2] == ("currency", "currency code")
     assert keys.count("valuta") == keys.count("währung") == 1

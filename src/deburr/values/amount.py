@@ -100,7 +100,7 @@ class AmountReader(ABC, Generic[Value]):
         repaired = with_ascii_digits(repair_text(text))
         tokens = self.units.cut(self.respelled(repaired), widely=not self.settings.find)
         for token in () if self.settings.find else tokens:
-            if "changes_meaning" in token:
+            if "changes_meaning" in token.meanings:
                 message = f"{token.text!r} changes what the number means"
                 raise ParseError("unknown_word", text, message, EXTRACT)
         return tokens

@@ -80,7 +80,7 @@ def mentions_in(text: str, tokens: Tokens, units: Units, wanted: Wanted) -> list
     mentions: list[Mention] = []
     for at, token in enumerate(tokens):
         free = mentions[-1].last + 1 if mentions else 0
-        if "number" not in token or at < free:
+        if "number" not in token.meanings or at < free:
             continue
         if token.glued and tokens[at - 1].is_unknown and tokens[at - 1].text[-1] < _FIRST_UNSPACED:
             token.use_as("word_part", "part of a word")  # A4, RX100
@@ -364,7 +364,7 @@ def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
     """The mention's bound (`from`, `at_least`, `up_to` or `about`), from its own phrase."""
     if bound := _bound_after(tokens, mention):
         return bound
-    for at in range(mention.first - 1, mention.first - 1 - reach, -1):
+    for at in reversed(range(max(mention.first - reach, 0), mention.first)):
         token = tokens.at(at)
         if "number" in token or (token.is_unknown and tokens.at(at + 1).key != ":"):
             break  # Max Mara $500
@@ -382,6 +382,8 @@ def _bound_after(tokens: Tokens, mention: Mention) -> str | None:
     at = mention.last + 1
     while tokens.at(at).used_as == "per":
         at += 1
+    if at >= len(tokens):
+        return None
     token, after = tokens.at(at), tokens.at(at + 1)
     is_sum = {"number", "currency", "tax", "extra"} & {*after.meanings}
     is_joined = after.glued and after.is_unknown and mention.unit

@@ -16,6 +16,7 @@ _TIMES = ("duration", "calendar")
 _MAX_GAP = 3  # unknown words between a price and its period
 _MAX_ABBREVIATION = 4  # letters, as in `pppw`
 _SENTENCE_ENDS = frozenset(";|!?•·。")
+_TAX_ROLES = frozenset({"tax", "tax_included", "tax_excluded"})
 _TAX_REACH = 6  # tokens, from `incl.` to `VAT`
 _DAY = 86_400  # seconds
 
@@ -89,6 +90,8 @@ def per_of(
         return None
     terms = _terms(text, tokens, price, units, expected)
     ties = {term: _tie(tokens, price.mention, term) for term in terms}
+    if not ties:
+        return _stay(tokens) or _stated_amount(tokens, price, units)
     own = [term for term, tie in ties.items() if tie == "attached"]
     is_timed = any(term.per.is_period for term in own)
     for term, tie in ties.items():
@@ -164,6 +167,8 @@ def _term_next_to_price(text: str, tokens: Tokens, at: int, units: Units) -> _Te
 def _tie(tokens: Tokens, price: Mention, term: _Term) -> _Tie:
     """Judge by the words between a term and the price whether it speaks of the price."""
     is_after = term.first >= price.last
+    if term.first == price.last + 1 and "period" not in tokens[term.first]:
+        return "attached"
     gap = range(price.last + 1, term.first) if is_after else range(term.last + 1, price.first)
     # A script without spaces has a token for each character, so count their runs.
     words = sum(
@@ -247,6 +252,8 @@ def tax_of(text: str, tokens: Tokens, price: Price) -> str | None:
     found = set()
     for at in range(price.start, price.stop):
         token = tokens[at]
+        if _TAX_ROLES.isdisjoint(token.meanings):
+            continue
         status = next((s for s in ("included", "excluded") if f"tax_{s}" in token), None)
         if status is None and "tax" in token:
             status = _status_near(tokens, at)

@@ -43,7 +43,7 @@ def subjects_of(key: str, locale: str | None) -> tuple[str, ...]:
 
 def says_zero(text: str, tokens: Tokens, settings: Settings) -> bool:
     """Whether the text is a word for 0 with no condition: beside it may be a time or a label."""
-    word = next((token for token in tokens if "zero" in token), None)
+    word = next((token for token in tokens if "zero" in token.meanings), None)
     if word is None or word.meanings["zero"] not in (True, *settings.subjects):
         return False
     if any(token.is_unknown or "excluding" in token for token in tokens):
