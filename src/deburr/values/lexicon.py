@@ -218,7 +218,8 @@ class Lexicon:
     ) -> tuple[int, str, Meanings] | None:
         """The longest known phrase from here on, with the dots inside and after it."""
         found, key, written = None, "", "="
-        sections = [table[_key(first[2])[0]] for table in tables]
+        initial = _key(first[2])[0]
+        sections = [table[initial] for table in tables]
         atom: re.Match[str] | None = first
         while atom:
             key, written = f"{key} {_key(atom[2])}", f"{written} {atom[2]}"

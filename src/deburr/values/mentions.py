@@ -72,6 +72,8 @@ class Mention:
 
     def total(self, numeral: Numeral) -> Fraction:
         """Its value with sign, magnitude and cents, given how its digits are read."""
+        if self.sign == self.magnitude == 1 and not self.tail:
+            return numeral.number  # arithmetic on fractions is slow
         return self.sign * (numeral.number * self.magnitude + self.tail)
 
 
@@ -312,10 +314,12 @@ def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
     """Give each word such as `off`, `save` or `was` to the numbers that it speaks of."""
     upcoming = 0
     for at, token in enumerate(tokens):
+        if _RULING.isdisjoint(token.meanings):
+            continue
         while upcoming < len(mentions) and mentions[upcoming].last < at:
             upcoming += 1
         roles = token.meanings.keys() & _RULING
-        if not roles or token.used_as or {"including", "excluding"} & {*tokens.at(at - 1).meanings}:
+        if token.used_as or {"including", "excluding"} & {*tokens.at(at - 1).meanings}:
             continue
         if roles & _COMPARING and not upcoming and _opens_value(tokens, at):
             continue
@@ -371,7 +375,7 @@ def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
         if {"of", "each_of"} & {*token.meanings} and tokens.at(at - 1).is_word:
             continue  # lot de 3
         for role, bound in _BOUNDS_BEFORE.items():
-            if role in token and not token.used_as:
+            if role in token.meanings and not token.used_as:
                 token.use_as("bound")
                 return None if mention.high and bound in ("from", "at_least") else bound
     return None

@@ -182,7 +182,8 @@ class MoneyReader(AmountReader[Money]):
             numeral = self._three_digits(text, numeral, currency or self.regional, own)
         if not mention.is_money and mention.magnitude == 1:
             return numeral, mention.total(numeral) * Fraction(10) ** self.settings.scale
-        return numeral, mention.total(numeral) / (100 if mention.is_cents else 1)
+        total = mention.total(numeral)
+        return numeral, total / 100 if mention.is_cents else total
 
     def _schema_org_dot(self, text: str, numeral: Numeral, currency: str | None) -> Numeral:
         """Read the dot of 85.000 as decimal, unless the site may have broken that rule."""

@@ -151,6 +151,8 @@ def to_decimal(number: Fraction, decimals: int = 0) -> Decimal:
 
     It is exact, or has 28 digits if it never ends.
     """
+    if number.denominator == 1 and not decimals:
+        return Decimal(number.numerator)
     exact = EXACT.divide(number.numerator, number.denominator)
     if not is_finite_decimal(number):
         return Context(prec=28).plus(exact)

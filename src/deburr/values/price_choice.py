@@ -174,6 +174,8 @@ def _payments(tokens: Tokens, mentions: list[Mention]) -> int | None:
 
 def _is_sum(tokens: Tokens, equals: list[Mention]) -> bool:
     """Whether equal numbers are added or multiplied, as in `1+1`, and not just repeated."""
+    if len(equals) == 1:
+        return False
     between = tokens[equals[0].last + 1 : equals[-1].first]
     return any(token.key == "+" or "times" in token for token in between)
 

@@ -17,6 +17,7 @@ _MAX_GAP = 3  # unknown words between a price and its period
 _MAX_ABBREVIATION = 4  # letters, as in `pppw`
 _SENTENCE_ENDS = frozenset(";|!?•·。")
 _TAX_ROLES = frozenset({"tax", "tax_included", "tax_excluded"})
+_TERM_ROLES = frozenset({"per", "period", "each", "nightly"})
 _TAX_REACH = 6  # tokens, from `incl.` to `VAT`
 _DAY = 86_400  # seconds
 
@@ -124,6 +125,8 @@ def _terms(
     for at in range(price.start, price.stop):
         token = tokens[at]
         if at < free or (token.used_as and not (at == end and "period" in token)):  # 5 LPA
+            continue
+        if at != end + 1 and _TERM_ROLES.isdisjoint(token.meanings):
             continue
         unit, count, last = units.per_at(tokens, at)
         term: _Term | None
