@@ -10,11 +10,12 @@ import polars as pl
 from deburr.config.base import Lower
 from deburr.dataset import Kind
 from deburr.errors import ParseError
-from deburr.fields.base import TIMES, Fix, Now, ParseContext, Parsed, Parser
+from deburr.fields.base import NOTHING, TIMES, Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.date_column import DateColumn
 from deburr.fields.parts import WithParts, refused_bound
 from deburr.fields.survey import Decision, Quorum, Survey, decide_by_vote
 from deburr.locales.cldr_dates import date_order_of
+from deburr.values.date_range import read_range
 from deburr.values.settings import OPEN, Settings
 from deburr.values.shape import Explanation
 from deburr.values.temporal import DateReader, DatetimeReader
@@ -29,6 +30,8 @@ _MONTH_AND_YEAR_OR_DAY = r"\D*(?:0[1-9]|1[0-2])/\d\d$"
 
 # One impossible month is proof.
 _QUORUM = Quorum(voters=1, agreement=1, share_of_waiting=0, agreement_of_others=1)
+# What a range gives when it is read as one date.
+_RANGE_CODES = ("several_values", "no_day", "no_date", "unknown_word")
 _FIXES = {
     "ambiguous": [
         Fix("The day comes first", ("date_order",), "DMY", "map"),
@@ -47,7 +50,7 @@ class Date(WithParts):
     map_options = ("precision", "tense")
     site_settings = ("locale", "date_order", "timezone")
     questions = ("date_order",)
-    possible_parts: ClassVar[dict[str, Kind]] = {"bound": "text"}
+    possible_parts: ClassVar[dict[str, Kind]] = {"max": "date", "bound": "text"}
     uses_fetch_time = True
     reader_class: ClassVar[type[DateReader | DatetimeReader]] = DateReader
     recognition_order = 40
@@ -106,10 +109,27 @@ class DateParser(Parser[Date]):
         return DateColumn(self._reader)
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
-        value, bound, vote = self._reader.read(text, now)
+        try:
+            value, bound, vote = self._reader.read(text, now)
+        except ParseError as error:
+            if error.code == "placeholder":
+                return NOTHING
+            if error.code in _RANGE_CODES and (parsed := self._parse_range(text, now)):
+                return parsed
+            raise
         if bound and "bound" not in self.type.parts:
             raise refused_bound(text)
         return Parsed({"value": value, "bound": bound}, {"date_order": vote})
+
+    def _parse_range(self, text: str, now: date | None) -> Parsed | None:
+        if (found := read_range(self._reader, text, now)) is None:
+            return None
+        if "max" not in self.type.parts:
+            raise ParseError("range", text, "it is a range", "keep its end with parts: [max]")
+        start, end, _ = found
+        return Parsed(
+            {"value": start.value, "max": end.value}, {"date_order": start.vote or end.vote}
+        )
 
     def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
         if (frame := self._column.evaluate(texts, now)) is None:
@@ -127,7 +147,12 @@ class DateParser(Parser[Date]):
         yield from super().fixes(error)
 
     def explain(self, text: str) -> list[Explanation]:
-        return self._reader.explain(text)
+        try:
+            return self._reader.explain(text)
+        except ParseError:
+            if (found := read_range(self._reader, text, _ANY_TIME)) is None:
+                raise
+            return [one for end in found.texts for one in self._reader.explain(end)]
 
 
 def _may_hold_dates(column: "SampledColumn", settings: Settings) -> bool:

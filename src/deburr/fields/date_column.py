@@ -50,6 +50,8 @@ class DateColumn:
         plan = self._reader.plan(shape.encode())
         if isinstance(plan, ParseError) or plan.bound or plan.half == "night":
             return {}
+        if plan.calendar or plan.year_zero:
+            return {}
         if plan.zone not in (None, 0) or (plan.shifts and (plan.zone == 0 or plan.offset)):
             return {}
         is_zoned = plan.offset or plan.zone == 0 or self._reader.zone_name

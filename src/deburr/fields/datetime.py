@@ -1,10 +1,11 @@
 """The type `datetime`: an instant, in UTC."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import AwareDatetime
 
+from deburr.dataset import Kind
 from deburr.fields.date import Date
 from deburr.values.settings import Settings
 from deburr.values.temporal import DatetimeReader
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 class Datetime(Date):
     kind = "datetime"
     python_types = (datetime, AwareDatetime)
+    possible_parts: ClassVar[dict[str, Kind]] = {"max": "datetime", "bound": "text"}
     reader_class = DatetimeReader
     breadth = 1
 

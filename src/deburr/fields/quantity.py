@@ -173,6 +173,9 @@ class QuantityParser(AmountParser[Quantity]):
             rivals = [_RIVAL_UNITS[top] + per + period] if top in _RIVAL_UNITS else []
             for name in (unit, *rivals):
                 yield Fix(f"A bare number is in {name}", ("assume_unit",), name, "map")
+        if error.code == "ambiguous_duration":
+            yield Fix("1:30 is an hour and a half", ("assume_unit",), "hour", "map")
+            yield Fix("1:30 is a minute and a half", ("assume_unit",), "minute", "map")
         yield from super().fixes(error)
 
     def whole_value(self, values: Mapping[str, Any], wanted: type) -> Any:

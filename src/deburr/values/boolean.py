@@ -151,7 +151,7 @@ def _is_idle(remark: str, known: _Phrases) -> bool:
     """Whether a remark leaves the state as it is: an amount, or a word on delivery."""
     phrases = list(phrases_in(atoms_of(remark), known.roles))
     roles = {role for _, role in phrases}
-    if roles & {"negation", "later", "false", "undecided"}:
+    if roles & {"negation", "later", "alert", "false", "undecided"}:
         return False
     numbers = [phrase for phrase, _ in phrases if phrase.isdecimal()]
     is_amount = len(numbers) < 2 and all(role or word in numbers for word, role in phrases)
@@ -187,6 +187,8 @@ def _phrase_state(clause: str, known: _Phrases) -> str | None:
     kinds = set(roles)
     if None in kinds or len(numbers) > 1 or roles.count("negation") > 1:
         return None
+    if "alert" in kinds:  # only what cannot be had offers one
+        return "false" if kinds <= {"alert", "later", "true", "stock"} and not numbers else None
     if kinds - {"stock", "delivery"} in ({"false"}, {"undecided"}):
         return None if numbers else "false" if "false" in kinds else "undecided"
     if not kinds & {"true", "stock"} or not kinds <= {"true", "stock", "negation", "later"}:

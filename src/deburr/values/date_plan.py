@@ -6,6 +6,7 @@ from typing import Any
 from deburr.errors import ParseError
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import site_words
+from deburr.values.date_calendars import YEAR_ZERO, calendar_of
 from deburr.values.date_shape import DatePlan, Slot, SpelledShape
 from deburr.values.lexicon import Lexicon, Token
 from deburr.values.settings import Settings
@@ -46,6 +47,11 @@ _NAMED = [
         r"(?P<year>Y)(?P<mark>[-/.]?)(?P<month>n)(?P=mark)(?P<day>n)",  # 2024-05-03
     )
 ]
+# 令和7年8月14日, R7.8.14, and 114/08/14 in Taiwan.
+_IN_ERA = re.compile(
+    r"(?:e(?P<year>[nN])y?|(?P<first>E)|(?P<bare>N)(?:y|(?=[-/.]n)))"
+    r"(?:[-/.]?(?P<month>n)m?(?:[-/.]?(?P<day>n)d?)?)?"
+)
 _NUMERIC = re.compile(r"(n)([-/.])(n)\2'?([Yn])|(n)()(n)(Y)")  # 3/5/24, 3 5 2024
 # 3/5 and 3.5., where no further number is joined to them.
 _YEARLESS = re.compile(r"(?<![-/.n])(?:(n)[-/](n)|(n)\.(n)(?:\.|(?=[-,]?_)))(?![-/.]?[nYN])")
@@ -81,7 +87,7 @@ class _Planner(SpelledShape):
         """The plan for the shape. Raises ParseError where it is not one date."""
         self._read_shifts()
         self._read_time()
-        if not self._plan.shifts:
+        if not self._plan.shifts and not self._read_era_date():
             self._read_date()
         self._read_weekday()
         self._check_rest()
@@ -119,7 +125,7 @@ class _Planner(SpelledShape):
             )
         counts: list[tuple[Slot, str]] = []
         while not direction and self._is_count(at):
-            count = 1 if "one" in tokens[at] else self._slice(at)
+            count = int(tokens[at].meanings.get("one", 0)) or self._slice(at)
             unit = tokens.at(at := at + 1 + (tokens.at(at + 1).key == "+"))
             found = unit.meanings.get(f"after {lead.meanings.get('lead', '')}")
             found = found or unit.meanings.get("after ") or lead.meanings.get("opens_shift")
@@ -223,6 +229,29 @@ class _Planner(SpelledShape):
         is_marked = "second" in self._plan.clock or "9T9" in self._shape or match["name"]
         return bool(is_marked) or match["sign"] == "+" or match["digits"] == "Y"
 
+    def _read_era_date(self) -> bool:
+        """Read a date whose year counts from an era, and say whether there is one."""
+        if not (match := _IN_ERA.search(self._letters)):
+            return False
+        at = {name: match.start(name) for name, text in match.groupdict().items() if text}
+        head = self._tokens[match.start()]
+        if "bare" not in at:
+            self._plan.year_zero = head.meanings.get("era") or head.meanings["first_year"]
+        elif (
+            len(head.text) == 3 and "month" in at and calendar_of(self._settings.locale) == "minguo"
+        ):
+            self._plan.year_zero, at["year"] = YEAR_ZERO["minguo"], at["bare"]
+        else:
+            return False
+        if "day" not in at:
+            self._check_precision("month" if "month" in at else "year")
+        year, month, day = (
+            self._slot(at[name], name) if name in at else 1 for name in ("year", "month", "day")
+        )
+        self._plan.candidates[""] = year, month, day
+        self._take(*match.span(), "date")
+        return True
+
     def _read_date(self) -> None:
         letters, precision = self._letters.replace("@", "f"), self._settings.precision
         if match := _NUMERIC.search(letters):
@@ -266,7 +295,6 @@ class _Planner(SpelledShape):
 
     def _read_period(self, letters: str) -> None:
         """Read a month or a year that has no day."""
-        precision = self._settings.precision
         if match := _MONTHS.search(letters):
             at = [match.start(name) for name, text in match.groupdict().items() if text]
             month, year = at if match["month"] else reversed(at)
@@ -275,11 +303,14 @@ class _Planner(SpelledShape):
             needed, parts = "year", (self._slot(match.start(1), "year"), 1, 1)
         else:
             return
-        if precision not in (needed, "year"):
-            message = f"it names a {needed}, not a day"
-            raise ParseError("no_day", self._shape, message, f"set precision: {needed}", (needed,))
+        self._check_precision(needed)
         self._plan.candidates[""] = parts
         self._take(*match.span(0 if needed == "month" else 1), needed)
+
+    def _check_precision(self, needed: str) -> None:
+        if self._settings.precision not in (needed, "year"):
+            message = f"it names a {needed}, not a day"
+            raise ParseError("no_day", self._shape, message, f"set precision: {needed}", (needed,))
 
     def _read_weekday(self) -> None:
         if (at := self._letters.find("W")) < 0:
@@ -301,13 +332,19 @@ class _Planner(SpelledShape):
         if plan.clock and not plan.half and "a" in letters:
             raise self._refusal("unknown_word", "it is unclear which half of the day is meant")
         self._check_tense()
+        if plan.candidates and re.search("nw_", letters):  # du 3 au 5 mai
+            raise self._refusal("several_values", "a second date or number is left over")
+        if plan.shifts and any(
+            t.meanings.get("one", 1) > 1 and not t.used_as for t in self._tokens
+        ):
+            raise self._refusal("several_values", "a number word is left over")
         # A number with its own noun, such as "75+ applications", is no part of the date.
         rest = re.sub(r"(?<![-/._])[nN](?:[.,]N)?\+?w", lambda noun: " " * len(noun[0]), letters)
         rest = re.sub(r"L(?=[lw])", " ", rest)  # "last updated"
         if stray := re.search("[nYNtMWDz]", rest):
             message = f"{'a second date or number' if stray[0] != 'z' else 'a zone'} is left over"
             raise self._refusal("several_values", message)
-        if stray := re.search("[!bLu<]|(?<=_)w(?=_)", rest):
+        if stray := re.search("[!bLu<eE]|(?<=_)w(?=_)", rest):
             word = self._tokens[stray.start()].text
             raise self._refusal("unknown_word", f"{word!r} may change the date's meaning")
 

@@ -23,8 +23,10 @@ _ZONE_NAME = re.compile(r"[\[(]?\b[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}[\])]?")
 #   n 1-2 digits   Y 4 digits   N other digits   t a time      M month    W weekday   o ordinal
 #   y m d markers  h o'clock    a am or pm       @ at          z zone     f filler    l label
 #   u time unit    r pattern    < ago            > in          1 one      D yesterday b bound
+#   e era        E the first year of an era
 #   w unknown      ! a word that changes the meaning            _ already read
-_LETTERS = {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
+_LETTERS = {"era": "e", "first_year": "E"}
+_LETTERS |= {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
 _LETTERS |= {
     "changes_meaning": "!",
     "unit": "u",
@@ -32,7 +34,6 @@ _LETTERS |= {
     "one": "1",
     "at": "@",
     "in": ">",
-    "half": "a",
 }
 _LETTERS |= {
     "last": "L",
@@ -41,6 +42,7 @@ _LETTERS |= {
     "lead": "l",
     "opens_shift": "l",
     "ahead": "l",
+    "half": "a",
 }
 _AFTER_NUMBER = {"ordinal": "o", "year_mark": "y", "month_mark": "m", "day_mark": "d"}
 _SIGNS = {sign: sign for sign in "/-.,+'"} | {"@": "@", "‘": "'", ">": "b"}
@@ -51,6 +53,8 @@ class DatePlan:
     """Where each part of a date or time stands in the texts of one shape."""
 
     candidates: dict[str, Parts] = field(default_factory=dict)  # by order; "" where there is one
+    year_zero: int | None = None  # of the era that the year counts in
+    calendar: str | None = None  # that the name of the month shows
     weekday: int | None = None
     skips_today: bool = False  # "last Monday"
     shifts: list[tuple[Slot, int, str]] = field(default_factory=list)  # count, direction, unit
@@ -89,7 +93,12 @@ class SpelledShape:
     def _letter(self, at: int) -> str:
         token, before, after = (self._tokens.at(at + step) for step in (0, -1, 1))
         if number := token.meanings.get("number"):
+            if "month_lead" in before and len(token.text) <= 2:
+                return "M"
             return "t" if number["hour"] else {1: "n", 2: "n", 4: "Y"}.get(len(token.text), "N")
+        if "number" in after and {"unit", "month_lead"} & {*token.meanings}:
+            if any("month_lead" in other for other in self._tokens):
+                return "f"  # ngày 14 tháng 8 năm 2025
         if DISPUTED in token and {"month", "unit", "shift"} & {*token.meanings}:
             raise self._refusal("ambiguous_word", f"{token.text!r} has several meanings")
         if token.text == "T" and token.glued and "number" in after:
@@ -131,6 +140,7 @@ class SpelledShape:
         """Use a token as a part of the date: its month's number, or where its digits stand."""
         token = self._tokens[at]
         token.use_as(role)
+        self._plan.calendar = token.meanings.get("calendar", self._plan.calendar)
         return int(token.meanings["month"]) if "month" in token else self._slice(at)
 
     def _refusal(self, code: str, message: str) -> ParseError:

@@ -7,7 +7,9 @@ from babel import Locale
 
 from deburr.locales import cldr_amounts, cldr_dates
 from deburr.locales.site_words import data_file, notation, site_words
+from deburr.values.date_calendars import calendar_entries
 from deburr.values.lexicon import DISPUTED, Entry
+from deburr.values.quantity_words import number_words
 
 WORD_MEANINGS: Final = frozenset({"label", "now", "today", "yesterday", "tomorrow", "ago"})
 _DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
@@ -26,6 +28,8 @@ def own_entries(words: tuple[tuple[str, str], ...]) -> Iterator[Entry]:
 def date_entries(locale: Locale) -> Iterator[Entry]:
     """A locale's lexicon entries for dates, from its word file and CLDR."""
     yield from _site_entries(locale.language)
+    yield from calendar_entries(locale.language)
+    yield from (Entry(word, "one", int(n)) for word, n in number_words(locale.language).items())
     if locale.language == "en":
         yield from (
             Entry(sign, role) for role, signs in notation("date_markers").items() for sign in signs
@@ -36,6 +40,8 @@ def date_entries(locale: Locale) -> Iterator[Entry]:
     for name, month in cldr_dates.month_names(locale):
         if not any(map(str.isdigit, name)):
             yield Entry(name, "month", month)
+        elif name[0].isalpha() and name.endswith(f" {month}"):  # Vietnamese: tháng 8
+            yield Entry(name.rpartition(" ")[0], "month_lead")
     yield from (Entry(name, "weekday", day) for name, day in cldr_dates.weekday_names(locale))
     yield from (Entry(name, "half", half) for name, half in cldr_dates.day_periods(locale))
     yield from (Entry(word, "filler") for word in cldr_dates.format_words(locale))
@@ -68,6 +74,8 @@ def _relative_entries(locale: Locale) -> Iterator[Entry]:
 def _site_entries(language: str) -> Iterator[Entry]:
     words = site_words(language)
     for role, entries in words.get("dates", {}).items():
+        if role == "to":  # a range is split before its ends are read
+            continue
         if isinstance(entries, list):
             yield from (Entry(word, role) for word in entries)
             continue

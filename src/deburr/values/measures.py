@@ -1,10 +1,14 @@
 """Numbers that make one measure together: compounds, multipacks and the sides of a box."""
 
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 
 from deburr.locales.site_words import notation
-from deburr.values.lexicon import Tokens
+from deburr.values.amount_words import unit_table
+from deburr.values.durations import read_initials
+from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import (
     Mention,
     join_ranges,
@@ -13,10 +17,16 @@ from deburr.values.mentions import (
     rule_out,
     several,
 )
-from deburr.values.numeral import Numeral
+from deburr.values.numeral import NUMBER, Numeral
+from deburr.values.quantity_words import containers, number_words
+from deburr.values.settings import Settings
 from deburr.values.units import Unit, Units
 
 _PACKED = ("mass", "volume", "length")
+CONTENTS = ("mass", "volume")  # what a count of containers multiplies
+_SIGNED = ("percent", "voltage")  # before any other size in a title, a dash is punctuation
+_MAX_NOUN = 3  # words between a count and its `x`: 3 mini glass bottles x 200 ml
+_COUNT_AND_SIZE = re.compile(r"[0-9]{1,2} (?!000)[0-9]{3}")  # 6 330
 _NOT_GRAMS = notation("not_grams")
 
 
@@ -41,14 +51,22 @@ class Measure:
         return self.unit.dimension if self.unit else None
 
 
-def measures_in(text: str, tokens: Tokens, units: Units, sought: Unit | None) -> list[Measure]:
+def measures_in(
+    text: str, tokens: Tokens, units: Units, target: Unit | None, settings: Settings
+) -> list[Measure]:
     """Find all sizes in a text.
 
-    With `sought`, the text is a title, where less is taken for granted.
+    With `find`, the text is a title, where less is taken for granted.
     """
+    if not settings.find:
+        _read_number_words(tokens, settings.locale)
     mentions = mentions_in(text, tokens, units, "quantity")
-    if sought:
-        mentions = _in_title(text, tokens, mentions, sought)
+    read_initials(
+        tokens, mentions, units, target.dimension if target and not settings.find else None
+    )
+    _read_subunits(tokens, mentions, units)
+    if target and settings.find:
+        mentions = _in_title(text, tokens, mentions, target)
     elif len(tokens) > 2 and any(token.is_unknown for token in tokens) and mentions:
         mentions = [one for one in mentions if not (one.unit and _is_generation(tokens, one))]
     elif not mentions:
@@ -60,6 +78,7 @@ def measures_in(text: str, tokens: Tokens, units: Units, sought: Unit | None) ->
     rule_out(tokens, mentions)
     measures: list[Measure] = []
     for mention in mentions:
+        _check_grouping(text, tokens, mention, units)
         measure = Measure([mention], replace(mention))
         if measures and _absorbs(tokens, measures[-1], measure):
             measures[-1].span.last = mention.last
@@ -68,7 +87,68 @@ def measures_in(text: str, tokens: Tokens, units: Units, sought: Unit | None) ->
     return measures
 
 
-def is_multipack(tokens: Tokens) -> bool:
+def _read_number_words(tokens: Tokens, locale: str | None) -> None:
+    """Make each word such as `three` a number. `One` is too common, unless a unit follows."""
+    words = number_words(locale)
+    for at, token in enumerate(tokens):
+        digits = words.get(token.key)
+        if digits and "unit" not in token and (digits != "1" or "unit" in tokens.at(at + 1)):
+            token.key, token.meanings = digits, {"number": NUMBER.match(digits)}
+
+
+def _read_subunits(tokens: Tokens, mentions: list[Mention], units: Units) -> None:
+    """Give the bare number that ends `6h 09`, `1m80` or `5'9` the next smaller unit."""
+    for left, right in pairwise(mentions):
+        if not (left.unit and right.first == left.last + 1 and right.is_bare):
+            continue
+        name = unit_table().get(left.unit.name, {}).get("then")
+        if not name or right.whole is None or left.whole is None or right.last + 1 < len(tokens):
+            continue
+        is_padded = len(tokens[right.first].text) == 2 or name == "in"
+        if is_padded and right.whole * units[name].factor < left.unit.factor:
+            right.unit = units[name]
+
+
+def _check_grouping(text: str, tokens: Tokens, mention: Mention, units: Units) -> None:
+    """Refuse `6 330 ml cans`, where the space may part a count from a size."""
+    if not (mention.unit and mention.numeral and mention.unit.dimension in CONTENTS):
+        return
+    if _COUNT_AND_SIZE.fullmatch(written := mention.numeral.written):
+        is_foreign = not units.groups_by_space and mention.unit.factor == 1
+        is_count = "times" in tokens.at(mention.first - 1) and tokens[mention.first].glued  # x6
+        is_count |= is_foreign and not written.startswith("1 ")
+        if is_count or _names_container(tokens, mention):
+            raise one_or_two(text)
+
+
+def _names_container(tokens: Tokens, mention: Mention) -> bool:
+    """Whether a word such as `cans` is the unit of a number, or comes soon after it."""
+    for token in tokens[mention.last : mention.last + 1 + _MAX_NOUN]:
+        if token.key in containers():
+            return True
+        if "number" in token and token is not tokens[mention.last]:
+            break
+    return False
+
+
+def has_loose_count(tokens: Tokens, size: Measure, others: list[Measure], *, find: bool) -> bool:
+    """Whether something is counted beside a size, which may then be that of one or of all."""
+    if "total" in tokens.at(size.span.last + 1) or "total" in tokens.at(size.span.first - 1):
+        return False
+    for other in others:
+        count = other.parts[0]
+        if other.dimension not in (None, "count") or count.whole == 1:
+            continue
+        is_before = other.span.first < size.span.first and tokens[size.span.first - 1].is_unknown
+        is_noun = not find and not other.unit and is_before  # unlike 3 cookies (34 g)
+        is_each = "each" in tokens.at(size.span.last + 1)
+        if is_noun or is_each or (count.whole and _names_container(tokens, count)):
+            return True
+    is_dozen = any(token.meanings.get("unit") == "dozen" for token in tokens[: size.span.first])
+    return is_dozen or _is_multipack(tokens)
+
+
+def _is_multipack(tokens: Tokens) -> bool:
     """Whether the text counts a pack: `6 pack`, `6-pack` or `pack of 6`."""
     for at in (at for at, token in enumerate(tokens) if "pack" in token):
         before = tokens.at(at - 1 - (tokens.at(at - 1).key == "-"))
@@ -95,13 +175,12 @@ def _absorbs(tokens: Tokens, left: Measure, right: Measure) -> bool:
     """Join `right` to `left` if they make one measure, and say whether they did."""
     between = tokens[left.span.last + 1 : right.span.first]
     first, second = left.parts[-1], right.parts[0]
-    if first.is_money or second.is_money or len(between) > 2:
+    if first.is_money or second.is_money or len(between) > _MAX_NOUN + 1:
         return False
-    is_counted = left.dimension == "count" and right.dimension not in (None, "count")
-    if between and ("times" in between[-1] or (is_counted and "each_of" in between[-1])):
-        if len(between) == 1 or between[0].is_unknown:  # 6 bottles x 33 cl
+    if _is_product(tokens, left, right, between):
+        if between and between[-1].key not in "(,":
             between[-1].use_as("times")
-            return _multiplies(left, right)
+        return _multiplies(left, right)
     if len(between) > 1 or (between and "and" not in between[0] and between[0].key not in ",-"):
         return False
     if not (first.unit and second.unit and first.whole is not None and second.numeral):
@@ -114,6 +193,28 @@ def _absorbs(tokens: Tokens, left: Measure, right: Measure) -> bool:
         return False
     left.parts.append(second)
     return True
+
+
+def _is_product(tokens: Tokens, left: Measure, right: Measure, between: list[Token]) -> bool:
+    """Whether the words say that one measure multiplies the other."""
+    if len(between) == 1 and "times" in between[0]:
+        return True
+    *noun, link = between or [tokens[right.span.first]]
+    is_noun = all(token.is_word for token in noun)
+    is_contained = any(token.key in containers() for token in noun)
+    if noun and "times" in link:  # 3 mini cans x 200 ml
+        is_short = len(noun) == 1 and (noun[0].is_unknown or noun[0].key == "(")
+        return is_short or (is_noun and (is_contained or left.span.first == 0))
+    if left.dimension not in (None, "count") or right.dimension in (None, "count"):
+        return False
+    if "each_of" in link and is_noun:  # 6 tins of 400 g
+        return is_contained or (bool(left.unit) and all(token.is_unknown for token in noun))
+    if right.dimension not in CONTENTS or left.parts[0].whole is None:
+        return False
+    if "each" in tokens.at(right.span.last + 1):  # 3 bottles, 750 ml each
+        return bool(left.unit) or is_contained or link.key in containers()
+    is_next = not between or (not noun and link.key == "(")  # 2 (14 oz) cans
+    return is_next and left.span.first == 0 and _names_container(tokens, right.span)
 
 
 def _multiplies(left: Measure, right: Measure) -> bool:
@@ -139,7 +240,9 @@ def _in_title(text: str, tokens: Tokens, mentions: list[Mention], sought: Unit) 
     """The mentions of a title, without model codes and with dashes read as punctuation."""
     kept: list[Mention] = []
     for mention in mentions:
-        if mention.sign < 0:
+        is_signed = mention.unit and mention.unit.dimension in _SIGNED
+        is_attached = tokens.at(mention.first + 1).glued or mention.first == 0
+        if mention.sign < 0 and not (is_signed and is_attached):
             mention.sign, mention.first = 1, mention.first + 1
         if mention.unit and _is_code(tokens, mention):
             continue

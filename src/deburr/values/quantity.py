@@ -9,8 +9,9 @@ from typing import NamedTuple
 from deburr.errors import ParseError
 from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
+from deburr.values.durations import TIMES, Terms, clock_terms, iso_terms
 from deburr.values.lexicon import Tokens
-from deburr.values.measures import Measure, is_multipack, measures_in
+from deburr.values.measures import CONTENTS, Measure, has_loose_count, measures_in
 from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order, no_candidate, several
 from deburr.values.number import check_unmarked
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
@@ -20,6 +21,7 @@ from deburr.values.units import Unit
 _RAISED_UNITS = "|".join(notation("units")["raised_decimal_mark"])
 _RAISED_MARK = re.compile(rf"(?i)(?<=[0-9])['’](?=[0-9]{{1,2}} ?(?:{_RAISED_UNITS})\b)")  # 1'5 l
 _AFTER_BARE = {"per", "period", "label", "or_more", "or_less", "about", "up_to", "total", "each"}
+_SPOONS = ("tbsp", "tsp")  # rough, so that a size beside them wins: 2 tbsp (37 g)
 _SAME_SIZE = Fraction(4, 100)  # how far the same size may differ once rounded in another unit
 
 
@@ -66,6 +68,8 @@ class QuantityReader(AmountReader[Quantity]):
 
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Quantity]:
         """Find the one quantity among the tokens."""
+        if terms := self._duration_terms(text, tokens):
+            return self._sum(text, tokens, terms)
         first, *others = self._candidates(text, tokens)
         sizes = [self._size(text, first)]
         sizes += (self._restated(text, measure, sizes[0]) for measure in others)
@@ -93,11 +97,33 @@ class QuantityReader(AmountReader[Quantity]):
         written = measure.unit.name if measure.unit and not measure.is_unit_assumed else None
         return ParsedAmount(value, exact, exact_max, vote_of(*size.numerals), plain, written)
 
+    def _duration_terms(self, text: str, tokens: Tokens) -> Terms | None:
+        if ":" in text and self.target and self.target.dimension == "duration":
+            # A field in minutes suits both a flight of 1:30 and a song of 1:30.
+            is_open = self.target.name == "minute"
+            usual = self._assumed or (None if is_open else self.target)
+            if terms := clock_terms(text, tokens, self.units, usual):
+                return terms
+        return iso_terms(text, self.units)
+
+    def _sum(self, text: str, tokens: Tokens, terms: Terms) -> ParsedAmount[Quantity]:
+        """The quantity for a duration in a notation of its own."""
+        unit = terms[-1][1]
+        target = self.target or self.units.base_of(unit)
+        exact = sum(number * own.factor for number, own in terms) / target.factor
+        if (exact and not self._fits(unit)) or target.dimension not in TIMES:
+            message = f"{unit.name} cannot become {target.name}"
+            code = "no_quantity" if self.settings.find else "wrong_dimension"
+            raise ParseError(code, text, message, "check the field's unit")
+        tokens.mark(0, len(tokens), "duration")
+        value = Quantity(to_decimal(exact), target.name, target.public_dimension)
+        return ParsedAmount(value, exact, written_unit=unit.name)
+
     def _candidates(self, text: str, tokens: Tokens) -> list[Measure]:
         """The measures that can be the value. Raises ParseError where there is none."""
         find = self.settings.find
         is_lone = sum("number" in token for token in tokens) == len(tokens) == 1
-        everything = measures_in(text, tokens, self.units, self.target if find else None)
+        everything = measures_in(text, tokens, self.units, self.target, self.settings)
         measures = [one for one in everything if not one.span.ruled_out and not one.span.is_money]
         measures = [one for one in measures if not one.span.is_aside] or measures
         marked = [one for one in measures if one.unit]
@@ -106,14 +132,18 @@ class QuantityReader(AmountReader[Quantity]):
             fitting = [
                 one for one in fitting if one.dimension not in ("count", "percent")
             ] or fitting
+        if len(fitting) > 1:
+            fitting = [
+                one for one in fitting if one.unit and one.unit.name not in _SPOONS
+            ] or fitting
         bare = [one for one in measures if not one.unit]
         if fitting:
             for one in fitting:
                 if one.is_box:
                     raise several(text, "length")
-            if not find and any(not tokens.at(one.span.last + 1).is_unknown for one in bare):
+            if not find and _leaves_number(tokens, fitting, measures):
                 raise several(text, "number")
-            self._check_whole_size(text, tokens, fitting, marked)
+            self._check_whole_size(text, tokens, fitting, measures)
             return fitting
         if find and not is_lone:
             raise ParseError("no_quantity", text, "it holds no quantity of this dimension")
@@ -145,16 +175,18 @@ class QuantityReader(AmountReader[Quantity]):
         bare.parts[0].unit, bare.is_unit_assumed = unit, True
 
     def _check_whole_size(
-        self, text: str, tokens: Tokens, fitting: list[Measure], marked: list[Measure]
+        self, text: str, tokens: Tokens, fitting: list[Measure], measures: list[Measure]
     ) -> None:
         """Refuse `6 pack 330ml`, and `30.000 km in 3 jaar` where a year is assumed."""
         unit = fitting[0].unit
         if unit and self._completed(unit) is not unit:
-            has_term = any(one.dimension == "calendar" for one in marked)
+            has_term = any(one.dimension == "calendar" for one in measures)
             if has_term or any("total" in token for token in tokens):
                 raise self._unclear_period(text)
         is_counted = any(one.count for one in fitting) or len(fitting) > 1
-        if fitting[0].dimension in ("mass", "volume") and not is_counted and is_multipack(tokens):
+        if is_counted or fitting[0].dimension not in CONTENTS:
+            return
+        if has_loose_count(tokens, fitting[0], measures, find=self.settings.find):
             message = "it may be the size of one item or of the pack"
             raise ParseError("several_values", text, message, EXTRACT)
 
@@ -220,6 +252,28 @@ class QuantityReader(AmountReader[Quantity]):
         resolve = as_whole if is_whole and mention.magnitude == 1 else by_convention
         numeral = resolve(mention.valid(text), text, self.settings)
         return numeral, mention.total(numeral) * unit.factor
+
+
+def _leaves_number(tokens: Tokens, sizes: list[Measure], measures: list[Measure]) -> bool:
+    """Whether a number beside the sizes is not explained by its word, as in `3 rooms, 85 m²`.
+
+    What stands right beside a time is more likely a part of it, in a unit that is not known.
+    """
+    if len(tokens) == sizes[0].span.last - sizes[0].span.first + 1:
+        return False
+    size, others = sizes[0].span, [one for one in measures if one not in sizes]
+    if any(not one.unit and not tokens.at(one.span.last + 1).is_unknown for one in others):
+        return True
+    if sizes[0].dimension not in TIMES:
+        return False
+    after = tokens[size.last + 1 : size.last + 4]
+    if after and "and" in after[0] and "unit" in after[-1] and not after[-1].used_as:
+        return True  # an hour and a quarter
+    return any(
+        one.span.first == size.last + 1 or one.span.last + (1 if one.unit else 2) == size.first
+        for one in others
+        if not (one.dimension and "/" in one.dimension)
+    )
 
 
 def _agree(one: _Size, other: _Size) -> bool:

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from deburr.errors import ParseError
 from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values.phrases import atoms_of, phrase_key, phrases_in
+from deburr.values.quantity_words import number_words
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
 MAX_LENGTH = 300
 
 _USUAL_SCALES = frozenset({4, 5, 6, 7, 10, 20, 100})
+_SCALE_WORDS = ("5", "10", "100")
 _TOKEN = re.compile(
     r"(?P<number>\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,٫]\d+)*½?|(?<!\w)[.]\d+)"
     r"|(?P<stars>[★⭐☆✩](?:[ \ufe0f]*[★⭐☆✩½])*\ufe0f?)|(?P<minus>(?<![\w )])[-−](?=\d))"
@@ -56,6 +58,7 @@ class RatingReader:
     def __init__(self, settings: Settings, out_of: Decimal | None = None) -> None:
         self._decimal = settings.decimal
         self._out_of = out_of
+        self._number_words = number_words(settings.locale)
 
     def read(self, text: str) -> Rating:
         """The rating in the text. Raises ParseError where it holds no single one."""
@@ -74,12 +77,14 @@ class RatingReader:
     def _parse(self, text: str) -> _Parsed:
         if len(text) > MAX_LENGTH:
             raise _refusal(text, f"longer than {MAX_LENGTH} characters")
-        tokens = list(_tokens(text))
+        tokens = list(_tokens(text, self._number_words))
         words = [word for word, _ in tokens]
         spelled = _without_counts("".join(letter for _, letter in tokens), words)
         if "!" in spelled or "+" in spelled:
             raise _refusal(text, "a bound, a price or a negative number is no rating")
         value_at, scale_at, scale = self._locate(text, spelled)
+        if spelled[:value_at].endswith(("/", "o")) and words[value_at] in _SCALE_WORDS:
+            raise _refusal(text, "it holds a scale, but no rating")
         if spelled[value_at] == "*":
             value, scale = _count_stars(text, words[value_at])
         else:
@@ -117,7 +122,7 @@ class RatingReader:
         elif spelled.count("n") > 1:
             raise _refusal(text, "it holds more than one number that could be the rating")
         elif "n" in spelled:
-            if "w" not in spelled or re.search(r"n[s*]|\*\(?n|l:?n(?!w)", spelled):
+            if "w" not in spelled or re.search(r"n[s*]|\*\(?n|l[:o]?n(?!w)", spelled):
                 return spelled.index("n"), None, None
         elif spelled.count("*") == 1:
             return spelled.index("*"), None, None
@@ -184,7 +189,7 @@ def _is_scale(spelled: str, at: int, word: str) -> bool:
     5 is the scale in "4 out of 5 from our reviews", but not in "4 out of 5 reviews".
     """
     is_after_value = re.search(r"n[s*]?[/o]$", spelled[:at])
-    return bool(is_after_value) and spelled[at + 1] not in "ck+" and word in ("5", "10", "100")
+    return bool(is_after_value) and spelled[at + 1] not in "ck+" and word in _SCALE_WORDS
 
 
 def _count_stars(text: str, stars: str) -> tuple[Decimal, Decimal | None]:
@@ -201,13 +206,16 @@ def _is_star(word: str) -> bool:
     return word.replace(" ", "") in _star_words()
 
 
-def _tokens(text: str) -> Iterator[tuple[str, str]]:
+def _tokens(text: str, numbers: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for token in _TOKEN.finditer(text):
         if token.lastgroup != "words":
             yield token[0], _LETTERS[str(token.lastgroup)]
             continue
         for phrase, role in phrases_in(atoms_of(token[0]), _roles()):
-            yield phrase, _LETTERS["star" if role == "point" else role or "unknown"]
+            if role is None and phrase in numbers:
+                yield numbers[phrase], _LETTERS["number"]
+            else:
+                yield phrase, _LETTERS["star" if role == "point" else role or "unknown"]
 
 
 @cache

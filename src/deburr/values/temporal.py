@@ -1,5 +1,6 @@
 """Dates and times: a plan applied to the digits of one text."""
 
+import re
 from calendar import monthrange
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
@@ -9,7 +10,15 @@ from zoneinfo import ZoneInfo
 from deburr.errors import ParseError
 from deburr.locales.cldr_dates import date_order_of, date_separators, main_zone, yearless_order
 from deburr.locales.resolve import resolve_locale
-from deburr.locales.site_words import notation
+from deburr.values import date_calendars as calendars
+from deburr.values.date_clock import (
+    EPOCH,
+    ZERO_DATE,
+    clock_in,
+    is_placeholder,
+    micros_in,
+    placeholder,
+)
 from deburr.values.date_plan import plan_date
 from deburr.values.date_shape import DatePlan, Parts, Slot
 from deburr.values.date_words import date_entries, own_entries
@@ -32,8 +41,8 @@ _MAX_OFFSET_HOURS = 14
 _LEAP_YEAR = 2024  # in which every day and month exist
 _LEAP_GAP = 8  # the most years between two leap days
 _NOON = time(12)  # stands in for an unknown time of day, far from any change of the clocks
+_THAI = re.compile("[ก-ฮ]")
 _SET_FETCHED_AT = "set fetched_at on the source"
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Moment(NamedTuple, Generic[When]):
@@ -58,7 +67,7 @@ class TimeReader:
         """Raises ValueError for a setting that is not valid."""
         self.settings = settings
         self._region = resolve_locale(settings.locale).region if settings.locale else None
-        self._era = notation("eras").get(self._region)
+        self._calendar = calendars.calendar_of(settings.locale)
         self.zone_name = settings.timezone or main_zone(self._region)
         self._zone = _zone(self.zone_name) if self.zone_name else None
         self._lexicon = Lexicon(date_entries, settings.locale, own_entries(settings.words))
@@ -74,6 +83,10 @@ class TimeReader:
         return [
             Explanation(text[where], role, wording) for where, role, wording in plan.explanations
         ]
+
+    def lacks_year(self, text: str) -> bool:
+        """Whether the text names a day and a month, but no year."""
+        return any(parts[0] is None for parts in self._planned(text)[1].candidates.values())
 
     def orders_of(self, plan: DatePlan) -> list[str]:
         """The orders to try, before any digit is seen."""
@@ -115,6 +128,8 @@ class TimeReader:
         if len(raw) > MAX_LENGTH and len(raw.strip()) > MAX_LENGTH:
             raise ParseError("too_long", raw, f"longer than {MAX_LENGTH} characters", EXTRACT)
         text = with_ascii_digits(repair_text(raw))
+        if text.startswith("0") and ZERO_DATE.fullmatch(text):
+            raise placeholder(raw)
         plan = self.plan(text.encode().translate(MASKED_BYTES))
         if isinstance(plan, ParseError):
             raise ParseError(plan.code, raw, plan.message, plan.hint, plan.choices)
@@ -122,17 +137,19 @@ class TimeReader:
 
     def _local(self, text: str, plan: DatePlan, now: date | None) -> _Local:
         try:
-            zone, clock = self._zone_in(text, plan), _clock_in(text, plan)
+            zone, clock = self._zone_in(text, plan), clock_in(text, plan)
             if plan.unix and text.startswith("0"):
                 raise ParseError("no_date", text, "a Unix time has no leading zero", EXTRACT)
             if plan.unix:
-                since = timedelta(0, int(text[plan.unix]), _micros(text, plan))
-                instant = (_EPOCH + since).astimezone(zone or UTC)
+                since = timedelta(0, int(text[plan.unix]), micros_in(text, plan))
+                instant = (EPOCH + since).astimezone(zone or UTC)
                 return _Local(
                     instant.date(), instant.time(), timezone(instant.utcoffset() or timedelta())
                 )
             if plan.candidates:
                 day, vote = self._written_day(text, plan, now, zone)
+                if is_placeholder(day, clock, zone) and _names_day(plan):
+                    raise placeholder(text)
                 return _Local(day, clock, zone, vote)
             local = self._shifted(text, plan, self._now(text, now, zone))
             if _is_day(now) and self._needs_time(text, plan):
@@ -190,7 +207,7 @@ class TimeReader:
         days: dict[str, date] = {}
         for order in self.orders_of(plan):
             if order in plan.candidates and (
-                day := self._day(text, plan.candidates[order], now, zone)
+                day := self._day(text, plan, plan.candidates[order], now, zone)
             ):
                 days[order] = day
         if not days:
@@ -213,27 +230,62 @@ class TimeReader:
         message = "it may be " + " or ".join(f"{day} ({order})" for order, day in days.items())
         raise ParseError("ambiguous", text, message, "set date_order", tuple(days))
 
-    def _day(self, text: str, parts: Parts, now: date | None, zone: tzinfo | None) -> date | None:
+    def _day(
+        self, text: str, plan: DatePlan, parts: Parts, now: date | None, zone: tzinfo | None
+    ) -> date | None:
         year, month, day = parts[0], _number(text, parts[1]), _number(text, parts[2])
+        if isinstance(year, slice) and not plan.calendar:
+            if (number := int(text[year])) in calendars.GREGORIAN_YEARS:
+                return _date(number, month, day)
+        # A Gregorian month's name rules out the calendars that have months of their own.
+        is_named = isinstance(parts[1], int) and isinstance(parts[2], slice)
+        is_gregorian = is_named and self._calendar not in calendars.YEAR_ZERO
+        calendar = plan.calendar or (None if is_gregorian else self._calendar)
+        digits = year.stop - year.start if isinstance(year, slice) else 0
+        if calendar == "persian" and digits < 4 and not plan.year_zero:
+            raise calendars.other_calendar(text, calendar)
         if year is None:
-            if not _date(_LEAP_YEAR, month, day):
-                return None
-            today = self._now(text, now, zone).date()
-            step = -1 if self.settings.tense == "past" else 1
-            days = (_date(today.year + step * years, month, day) for years in range(_LEAP_GAP + 1))
-            return next((one for one in days if one and step * (one - today).days >= 0), None)
+            return self._nearest_day(text, month, day, now, zone)
         number = _number(text, year)
-        if isinstance(year, slice) and (digits := year.stop - year.start) < 4:
-            if digits < 2 or self._era:
-                return None
-            is_known = now is not None or not self.settings.in_file
-            last = (
-                self._now(text, now, UTC).year if is_known else YEAR_WITHOUT_FETCH_TIME
-            ) + YEARS_AHEAD
-            number = last - (last - number) % 100
-        if self._era and number > self._era["above"]:
-            number -= self._era["ahead"]
+        if plan.year_zero:
+            return _date(plan.year_zero + number, month, day) if number else None
+        if digits < 4:
+            return (
+                _date(self._full_year(text, number, calendar, now), month, day)
+                if digits > 1
+                else None
+            )
+        if number in calendars.BUDDHIST_YEARS:
+            if calendar != "buddhist" and not _THAI.search(text):
+                raise calendars.other_calendar(text, None)
+            number += calendars.YEAR_ZERO["buddhist"]
+        elif number in calendars.ISLAMIC_YEARS or plan.calendar:
+            if calendar == "persian" and number in calendars.ISLAMIC_YEARS and _names_day(plan):
+                return calendars.from_persian(number, month, day)
+            is_history = is_named or (self.settings.locale and "/" not in text)
+            if plan.calendar or self._calendar in ("persian", "hijri") or not is_history:
+                raise calendars.other_calendar(text, calendar)
         return _date(number, month, day) if number >= 1000 else None
+
+    def _nearest_day(
+        self, text: str, month: int, day: int, now: date | None, zone: tzinfo | None
+    ) -> date | None:
+        """The last or next such day, by the tense."""
+        if not _date(_LEAP_YEAR, month, day):
+            return None
+        today = self._now(text, now, zone).date()
+        step = -1 if self.settings.tense == "past" else 1
+        days = (_date(today.year + step * years, month, day) for years in range(_LEAP_GAP + 1))
+        return next((one for one in days if one and step * (one - today).days >= 0), None)
+
+    def _full_year(self, text: str, digits: int, calendar: str | None, now: date | None) -> int:
+        """The Gregorian year that two digits stand for."""
+        is_known = now is not None or not self.settings.in_file
+        this_year = self._now(text, now, UTC).year if is_known else YEAR_WITHOUT_FETCH_TIME
+        if calendar := calendar or ("buddhist" if _THAI.search(text) else None):
+            return calendars.nearest_year(text, digits, calendar, this_year)
+        last = this_year + YEARS_AHEAD
+        return last - (last - digits) % 100
 
     def _shifted(self, text: str, plan: DatePlan, now: datetime) -> _Local:
         """The moment that a relative date or a lone weekday means, seen from `now`."""
@@ -300,6 +352,10 @@ def _is_day(now: date | None) -> bool:
     return now is not None and not isinstance(now, datetime)
 
 
+def _names_day(plan: DatePlan) -> bool:
+    return any(isinstance(parts[2], slice) for parts in plan.candidates.values())
+
+
 def _month_and_year(text: str) -> ParseError:
     hint = "set precision: month, or date_order"
     return ParseError("ambiguous_date", text, "it may be a month and a year", hint, ("month",))
@@ -314,25 +370,6 @@ def _date(year: int, month: int, day: int) -> date | None:
         return date(year, month, day)
     except ValueError:
         return None
-
-
-def _micros(text: str, plan: DatePlan) -> int:
-    return int(text[plan.clock["fraction"]][:6].ljust(6, "0")) if "fraction" in plan.clock else 0
-
-
-def _clock_in(text: str, plan: DatePlan) -> time | None:
-    slots = plan.clock
-    if "hour" not in slots:
-        return None
-    hour = int(text[slots["hour"]])
-    if (plan.half == "am" and hour > 12) or (plan.half == "pm" and hour == 0):
-        raise ValueError(f"hour {hour} is not {plan.half}")
-    if plan.half and hour <= 12:
-        is_late = plan.half == "pm" or (plan.half == "night" and 6 < hour < 12)
-        hour = hour % 12 + 12 * is_late
-    minute = int(text[slots["minute"]]) if "minute" in slots else 0
-    second = int(text[slots["second"]]) if "second" in slots else 0
-    return time(hour, minute, second, _micros(text, plan))
 
 
 def _zone(name: str) -> ZoneInfo:

@@ -53,11 +53,10 @@ class Units:
         words: tuple[tuple[str, str], ...],
         units: tuple[tuple[str, str], ...],
     ) -> None:
-        is_imperial = (
-            bool(locale) and resolve_locale(locale).region in _NOTATION["imperial_regions"]
-        )
+        region = resolve_locale(locale).region if locale else None
+        is_imperial = region in _NOTATION["imperial_regions"]
         self.groups_by_space = groups_by_space(resolve_locale(locale).cldr) if locale else None
-        self._by_name = dict(_bundled(is_imperial))
+        self._by_name = dict(_bundled(region, is_imperial))
         own = [*own_entries(words), *(Entry(name, "unit", name) for name, _ in units)]
         if is_imperial:
             own += (Entry(s, "unit", name) for s, name in _NOTATION["imperial_signs"].items())
@@ -162,7 +161,7 @@ _units = cache(Units)
 
 
 @cache
-def _bundled(is_imperial: bool) -> dict[str, Unit]:
+def _bundled(region: str | None, is_imperial: bool) -> dict[str, Unit]:
     units: dict[str, Unit] = {}
     for dimension, table in data_file("units").items():
         for name, unit in table.items():
@@ -171,5 +170,6 @@ def _bundled(is_imperial: bool) -> dict[str, Unit]:
                 units[name] = units[top].per(units[below])
             else:
                 factor = unit.get("imperial", unit["is"]) if is_imperial else unit["is"]
+                factor = unit.get("regions", {}).get(region, factor)
                 units[name] = Unit(name, dimension, Fraction(factor))
     return units

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote, urljoin
 
+from babel.core import get_global
+
 from deburr.errors import ParseError
 from deburr.values.mojibake import fix_mojibake
 from deburr.values.settings import Settings
@@ -28,6 +30,8 @@ _AUTHORITY = re.compile(
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+-]*):")
 _HOST_FIRST = re.compile(r"(?:[\w-]+\.)+([a-zA-Z]{2,})(?::[0-9]+)?(?=[/?#]|$)")
 _PAGE_ENDINGS = re.compile("s?html?|php|aspx?|jsp|cfm|cgi|do|jpe?g|png|gif|webp|avif|svg|pdf|xml")
+_COMMON_DOMAINS = frozenset({"com", "org", "net", "edu", "gov", "info", "biz", "eu", "uk"})
+_FILE_ENDINGS = frozenset({"ai", "cc", "md", "ps", "py", "sh", "so"})  # that are countries too
 _SECOND_ORIGIN = re.compile(r"^/+https?:/|[\s,;|]https?://", re.IGNORECASE)
 # An email address, a CSS url(), or a srcset.
 _NO_LINK = re.compile(r"^[^/:?@]+@[^/]+\.[a-z]{2,}(?<!png|jpg)$|^url\(|\s[0-9.]{1,6}[wx](?:,|$)")
@@ -94,10 +98,12 @@ class UrlReader:
             raise _invalid(text, "this is no link to a page")
         host = _HOST_FIRST.match(link)
         if host and not _PAGE_ENDINGS.fullmatch(host[1].lower()):
-            if not self.origin or not self.origin.endswith(f"//{host[0].lower()}"):
-                hint = "set base_url to this site, or add the scheme with `replace`"
-                raise ParseError("relative_url", text, "http:// or https:// is missing", hint)
-            link = f"//{link}"
+            if self.origin and self.origin.endswith(f"//{host[0].lower()}"):
+                return self._resolve(f"//{link}", text)
+            if link.lower().startswith("www.") or _is_top_level(host[1], has_path="/" in link):
+                return f"https://{link}"
+            hint = "set base_url to this site, or add the scheme with `replace`"
+            raise ParseError("relative_url", text, "http:// or https:// is missing", hint)
         return self._resolve(link, text)
 
     def _is_relative(self, link: str) -> bool:
@@ -136,6 +142,12 @@ class UrlReader:
             raise _invalid(text, "the host or its port is not valid")
         user, name, port = host.groups("")
         return scheme.lower(), f"{user}{name.lower()}{port}", path, query, fragment
+
+
+def _is_top_level(ending: str, *, has_path: bool) -> bool:
+    """Whether the end of a dotted name shows that it is a host, and no file or folder."""
+    is_country = ending.islower() and ending.upper() in get_global("territory_zones")
+    return ending in _COMMON_DOMAINS or (is_country and (has_path or ending not in _FILE_ENDINGS))
 
 
 def _invalid(text: str, message: str) -> ParseError:

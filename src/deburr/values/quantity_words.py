@@ -1,0 +1,23 @@
+"""Number words and the names of containers, which quantities and ratings need."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from deburr.locales.resolve import resolve_locale
+from deburr.locales.site_words import bundled_languages, site_words
+from deburr.values.text import fold_repaired
+
+
+@cache
+def number_words(locale: str | None) -> Mapping[str, str]:
+    """The digits for each folded number word of the locale's language."""
+    language = resolve_locale(locale).language if locale else "en"
+    table = site_words(language).get("quantities", {}).get("number", {})
+    return {fold_repaired(word): digits for digits, words in table.items() for word in words}
+
+
+@cache
+def containers() -> frozenset[str]:
+    """The folded plurals, such as `cans`, whose count multiplies a size; in every language."""
+    tables = (site_words(language).get("quantities", {}) for language in bundled_languages())
+    return frozenset(fold_repaired(word) for one in tables for word in one.get("container", ()))
