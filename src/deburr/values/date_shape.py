@@ -110,6 +110,9 @@ class SpelledShape:
         is_late = "number" in before or "clock" in before
         if "clock" in token and "number" in before:
             return "h"
+        is_link = "filler" in token and ("month" in before or "month" in after)
+        if "half" in token and is_link:
+            return "f"  # Spanish "de" is "am" in Hungarian
         if "half" in token and (is_late or "label" not in token) and "month" not in token:
             return "a"
         others = (other for other in self._tokens[at + 1 : at + 6] if "month" in other)
