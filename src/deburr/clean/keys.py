@@ -15,6 +15,7 @@ from deburr.clean.working import WorkingBatch
 from deburr.config.mistakes import suggestion
 from deburr.config.model import Config
 from deburr.series.rows import is_null, nulled, nulls
+from deburr.values.text import own_letters
 
 _ORDERS = ("complete", "newest", "cheapest")
 
@@ -35,6 +36,14 @@ def _slot(name: str, *, is_descriptive: bool) -> tuple[int, np.uint64]:
     return word + (0 if is_descriptive else len(DESCRIPTIVE_TRAITS)), np.uint64(
         SLOT_MASK << slot * SLOT_BITS
     )
+
+
+def _letters_of(field: Field) -> str:
+    """The own letters of all languages in which a field is read, so that sources compare alike."""
+    config = field.config
+    entries = (source.map.get(field.name) for source in config.sources.values())
+    layers = (config, field.spec, *config.sources.values(), *filter(None, entries))
+    return "".join(sorted({letter for one in layers for letter in own_letters(one.locale)}))
 
 
 class Keys:
@@ -65,6 +74,11 @@ class Keys:
                     order, (*_ORDERS, *config.sources)
                 )
                 raise config.mistake(("dedup", "prefer"), message)
+        self._letters = {
+            name: _letters_of(field)
+            for name, field in fields.items()
+            if name in self.key and field.type.kind == "text" and not field.spec.is_list
+        }
         self._orders = config.dedup.prefer or ("complete",)
         self.ranks = [f"rank {at}" for at in range(len(self._orders))]
 
@@ -83,7 +97,7 @@ class Keys:
         identity = pl.Series("id", hashes[len(stated) :].sum(axis=0))
         fingerprints = self._fingerprints(batch, records, traits)
         if self.key:
-            key = self._chosen_key(parts)
+            key = self._chosen_key(parts + self._own_letters(batch))
         else:
             key = (
                 pl.Series(fingerprints) if self._config.dedup.enabled else nulls(pl.UInt64, height)
@@ -124,6 +138,14 @@ class Keys:
                 word, mask = _slot("\0".join(path), is_descriptive=False)
                 traits[word, segment.rows] ^= hashes & mask
         return total
+
+    def _own_letters(self, batch: WorkingBatch) -> list[tuple[str, pl.Series]]:
+        """The letters in the key's texts that a source's language tells apart. Ids ignore them."""
+        return [
+            (name, batch.exact[name].str.to_lowercase().str.replace_all(f"[^{letters}]+", ""))
+            for name, letters in self._letters.items()
+            if letters
+        ]
 
     def _chosen_key(self, parts: list[tuple[str, pl.Series]]) -> pl.Series:
         """A second hash of `dedup.key`, which is null where its fields say nothing."""

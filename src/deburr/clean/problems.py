@@ -15,6 +15,8 @@ from deburr.series.rows import Mask, Positions, index, repeated
 # A rejected record leaves the dataset. A blanked field is null, and a warning changes nothing.
 Effect = Literal["reject", "blank", "warn"]
 
+NO_VALUE = "no_value"  # the code for a text without a number, in an optional field
+
 PROBLEM = ("field", "path", "value", "code", "message", "hint")  # as users get it
 # As it is stored. `fixes` is JSON: the settings that would help.
 PROBLEMS = pl.Schema({"row": pl.UInt32} | dict.fromkeys((*PROBLEM, "effect", "fixes"), pl.String))

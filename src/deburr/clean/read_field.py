@@ -5,8 +5,10 @@ together, as far as they are read alike. Then come the second ones, for the reco
 no value, and so on. So the cost of a batch does not grow with its number of sources.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +16,10 @@ import polars as pl
 
 from deburr.clean.field import Field, Rewrite, SourceField
 from deburr.clean.hooks import Supplied, merged_supplies, node_for, run_hooks, supplied_by
+from deburr.clean.labels import AFTER, BEFORE, Label, tally_read, tally_refused
 from deburr.clean.locate import Location, at_path, constant, per_record
 from deburr.clean.nodes import Node
-from deburr.clean.problems import Problems
+from deburr.clean.problems import NO_VALUE, Problems
 from deburr.clean.read_location import (
     Evidence,
     LocationResult,
@@ -32,7 +35,7 @@ from deburr.fields.survey import EXAMPLES, Tallies, Tally
 from deburr.read.batch import Cells
 from deburr.series.decimals import plain_values
 from deburr.series.distinct import Distinct, coded, first_in_order
-from deburr.series.rows import Columns, Mask, Positions, coalesced, index, is_null, overlaid
+from deburr.series.rows import Columns, Mask, Positions, coalesced, index, is_null, nulled, overlaid
 from deburr.values.settings import OPEN
 
 _MISFIT = Refusal(
@@ -64,7 +67,9 @@ def candidates_of(
 ) -> list[Candidate]:
     """How to read each location. `shared` has the paths that another field of its type reads."""
     field, candidates = source_field.field, []
-    conventions = tuple(sorted(segment.conventions.get(field.name, {}).items()))
+    decided = dict(segment.conventions.get(field.name, {}))
+    label = Label(decided.pop(BEFORE, ""), decided.pop(AFTER, ""))
+    conventions = tuple(sorted(decided.items()))
     siblings = _siblings(segment, source_field, locations)
     for location in locations:
         ignored = field.type.sharing_codes if location.path in shared else ()
@@ -80,7 +85,7 @@ def candidates_of(
         )
         for evaluator, own in _by_evaluator(location, siblings, choose):
             method = Method(
-                evaluator, rewrite, ignored, bool(field.before) and is_input, keeps_nulls
+                evaluator, rewrite, ignored, bool(field.before) and is_input, keeps_nulls, label
             )
             candidates.append(Candidate(segment, own, method))
     return candidates
@@ -158,6 +163,8 @@ class FieldReader:
             for method, members in groups.items():
                 self._read_together(members, method, is_first=not rank)
         result.problems.extend(block.only(is_kept) for block, is_kept in self._misfits)
+        for block in result.problems:
+            self._count_without_value(block)
         values = self._values()
         if field.spec.default is not None:
             values = self._with_default(values)
@@ -204,6 +211,8 @@ class FieldReader:
         self._is_open[rows] = is_open & ~read.is_present
         self._has_raw[rows] |= has_raw
         self._tally(read.evidence, segments)
+        if not self._field.type.reads_anything and members[0].location.origin == "input":
+            self._tally_labels(read.evidence, segments)
         merged_supplies(result.supplied, read.supplied, rows)
 
     def _now(self, rows: Positions) -> Now:
@@ -223,15 +232,43 @@ class FieldReader:
             )
             self._misfits.append((block, self._is_open[rows]))
 
+    def _count_without_value(self, block: Problems) -> None:
+        if block.effect != "blank" or block.which is None:
+            return
+        is_counted = np.array([one.code == NO_VALUE for one in block.refusals])[block.which]
+        rows = np.unique(block.rows[is_counted])
+        for segment in self._batch.segments:
+            start, stop = np.searchsorted(rows, [segment.start, segment.start + segment.height])
+            tallies = self._result.tallies.setdefault(segment, {})
+            tallies.setdefault(NO_VALUE, Tally()).votes[NO_VALUE] += int(stop - start)
+
+    def _tally_labels(self, evidence: Evidence, segments: list[Segment]) -> None:
+        """Note for each segment what its values show of a label."""
+        _, distinct, node, texts, refused = evidence
+        read, refused_rows = texts, np.zeros(0, np.int64)
+        if refused:
+            is_refused = np.zeros(len(texts), bool)
+            is_refused[refused] = True
+            read = nulled(texts, is_refused)
+            refused_rows = np.flatnonzero(distinct.spread_array(is_refused, False))
+        by_row, bounds = distinct.spread(read), _bounds(segments, node)
+        for segment, start, stop in zip(segments, bounds, bounds[1:], strict=False):
+            tallies = self._result.tallies.setdefault(segment, {})
+            own = by_row if len(segments) == 1 else by_row.slice(start, stop - start)
+            if count := own.count():
+                tally_read(tallies, read if len(segments) == 1 else own, count)
+            if refused and len(
+                rows := refused_rows[(start <= refused_rows) & (refused_rows < stop)]
+            ):
+                at = index(rows) if distinct.positions is None else distinct.positions[index(rows)]
+                tally_refused(tallies, Counter(texts[at].to_list()))
+
     def _tally(self, evidence: Evidence, segments: list[Segment]) -> None:
         """Count each segment's answers to the survey's questions."""
-        votes, distinct, node = evidence
+        votes, distinct, node, *_ = evidence
         if not (asked := {question: own for question, own in votes.items() if own.count()}):
             return
-        bounds = np.cumsum([0, *(segment.height for segment in segments)])
-        bounds = (
-            bounds if node.rows is None else np.searchsorted(node.rows.to_numpy(), bounds)
-        ).tolist()
+        bounds = _bounds(segments, node)
         for question, own in asked.items():
             answers, of_values = coded(own)
             of_values = of_values + 1  # 0 is no answer
@@ -279,6 +316,12 @@ class FieldReader:
         for method, members in groups.items():
             self._read_together(members, method, is_first=False)
         return self._values() | {"raw": values["raw"]}
+
+
+def _bounds(segments: list[Segment], node: Node) -> list[int]:
+    """Where each segment's values start among the node's, and where the last one's end."""
+    bounds = list(accumulate((segment.height for segment in segments), initial=0))
+    return bounds if node.rows is None else np.searchsorted(node.rows.to_numpy(), bounds).tolist()
 
 
 def read_final(field: Field, node: Node, height: int) -> LocationResult:

@@ -9,10 +9,12 @@ import polars as pl
 from deburr.clean.containers import literals_as_text, objects_as_text
 from deburr.clean.field import Field, Rewrite, marker_pattern
 from deburr.clean.hooks import HOOK_FAILED, Supplied, cells_for, run_hooks, supplied_by
+from deburr.clean.labels import Label, may_drop
 from deburr.clean.nodes import Node, Texts
-from deburr.clean.problems import Effect, Problems
+from deburr.clean.problems import NO_VALUE, Effect, Problems
 from deburr.fields.base import Now
-from deburr.fields.evaluate import Evaluator, Refusal
+from deburr.fields.evaluate import Evaluated, Evaluator, Refusal, joined, select_rows
+from deburr.fields.meanings import NUMERIC, states_number
 from deburr.read.batch import Cells
 from deburr.series.distinct import Distinct
 from deburr.series.rows import (
@@ -29,6 +31,10 @@ from deburr.series.rows import (
 _OBJECT = Refusal(
     "wrong_structure", "an object stands where a value belongs", "give the path to the value in map"
 )
+_NO_NUMBER = Refusal(NO_VALUE, "it states no value", "to accept it in silence, add it to missing")
+_EFFECTS: dict[str, Effect] = {HOOK_FAILED: "reject", NO_VALUE: "blank"}
+_DIGIT = re.compile(r"\d")
+_KNOWN_WITHOUT_VALUE = ("on_request",)
 
 
 class Method(NamedTuple):
@@ -39,6 +45,7 @@ class Method(NamedTuple):
     ignored: tuple[str, ...] = ()  # the refusals that are no complaint here
     has_hooks: bool = False
     keeps_nulls: bool = False  # so that lists from one list of objects stay in line
+    label: Label = Label()
 
 
 class Evidence(NamedTuple):
@@ -47,6 +54,8 @@ class Evidence(NamedTuple):
     votes: Columns  # by question, for each distinct value
     distinct: Distinct
     node: Node
+    texts: pl.Series  # each distinct value as the parser first got it
+    refused: list[int]  # the positions of those that it could not read so
 
 
 class LocationResult(NamedTuple):
@@ -103,7 +112,13 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         texts, is_json = cells_for(outcome.values)
         texts, refusals = nulled(texts, texts == ""), refusals | outcome.refusals
         supplied = supplied_by(outcome.others, distinct, node.rows)
-    values, votes, refused = method.evaluator.evaluate(texts, is_json, now)
+    values, votes, refused = evaluated = method.evaluator.evaluate(texts, is_json, now)
+    # A value that only waits for a convention counts as read, as it will once that is known.
+    waiting = (np.flatnonzero(~is_null(own)).tolist() for own in votes.values() if refused)
+    unread = list(set(refused).difference(*waiting))
+    if refused:
+        values, votes, refused, empty = _second_look(field, method, evaluated, texts, is_json, now)
+        is_present[empty] = False
     refusals |= {
         at: refusal for at, refusal in refused.items() if refusal.code not in method.ignored
     }
@@ -114,9 +129,64 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         {name: distinct.spread(column) for name, column in values.items()} | {"raw": node.text},
         distinct.spread_array(is_present, False),
         refused_values(field, refusals, distinct, node) if refusals else [],
-        Evidence(votes, distinct, node),
+        Evidence(votes, distinct, node, texts, unread),
         supplied,
     )
+
+
+def _second_look(
+    field: Field,
+    method: Method,
+    first: Evaluated,
+    texts: pl.Series,
+    is_json: pl.Series | None,
+    now: Now,
+) -> tuple[Columns, Columns, dict[int, Refusal], list[int]]:
+    """Read the refused texts without the site's label, and spare those that state no value.
+
+    Gives the values, votes and refusals, and the positions of the texts that are known markers.
+    """
+    parser, refusals = method.evaluator.parser, dict(first.refusals)
+    refused = dict(zip(refusals, texts.gather(list(refusals)).to_list(), strict=True))
+    empty: list[int] = []
+    if any(method.label):
+        shorter = {text: _unlabelled(text, method) for text in set(refused.values())}
+        empty = [at for at, text in refused.items() if not shorter[text]]
+        again = {
+            at: shorter[text] for at, text in refused.items() if shorter[text] not in ("", text)
+        }
+        if again:
+            rows = np.array(list(again))
+            _, flags, times = select_rows(texts, is_json, now, rows)
+            second = method.evaluator.evaluate(pl.Series(list(again.values())), flags, times)
+            everything = np.arange(len(texts)), first._replace(refusals={})
+            first = joined([everything, (rows, second)], len(texts))
+            refusals = {at: one for at, one in refusals.items() if at not in again} | first.refusals
+            refused |= again
+    if field.type.kind in NUMERIC and not field.spec.required:
+        for at, refusal in refusals.items():
+            if refusal.code in method.ignored or _DIGIT.search(text := refused[at]):
+                continue
+            if refusal.code in _KNOWN_WITHOUT_VALUE:
+                empty.append(at)
+            elif not (is_json is not None and is_json[at]) and not states_number(
+                text, field.type.kind, parser.settings
+            ):
+                refusals[at] = _NO_NUMBER
+    for at in empty:
+        refusals.pop(at, None)
+    return first.values, first.evidence, refusals, empty
+
+
+def _unlabelled(text: str, method: Method) -> str:
+    """The text without as much of the label as may go; empty where a marker is left."""
+    parser, shortest = method.evaluator.parser, text
+    for before, value, after in method.label.cuts(text):
+        if value.lower() in method.rewrite.missing or parser.says_nothing(value):
+            return ""
+        if len(value) < len(shortest) and may_drop(before, value, after, parser):
+            shortest = value
+    return shortest
 
 
 def _without_markers(texts: pl.Series, method: Method) -> pl.Series:
@@ -177,9 +247,7 @@ def refused_values(
     problems = []
     effects: dict[Effect, dict[int, Refusal]] = {}
     for at, refusal in refusals.items():
-        effects.setdefault("reject" if refusal.code == HOOK_FAILED else field.effect, {})[at] = (
-            refusal
-        )
+        effects.setdefault(_EFFECTS.get(refusal.code, field.effect), {})[at] = refusal
     for effect, own in effects.items():
         which = np.full(len(distinct.values), -1)
         which[list(own)] = np.arange(len(own))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from deburr.clean.field import SourceField
+from deburr.clean.labels import BEFORE, decide_label
 from deburr.clean.row_counter import COUNTERS, IndexRange
 from deburr.clean.working import Conventions
 from deburr.fields.survey import Finding, Survey, Tallies, Tally
@@ -19,8 +20,11 @@ class SourceEvidence:
 
     def add(self, other: "SourceEvidence") -> None:
         for name, tallies in other.tallies.items():
+            own = self.tallies.setdefault(name, {})
             for question, tally in tallies.items():
-                self.tallies.setdefault(name, {}).setdefault(question, Tally()).add(tally)
+                if question not in own:
+                    own[question] = Tally()
+                own[question].add(tally)
         for key, found in other.indexes.items():
             self.indexes[key] = self.indexes[key] + found if key in self.indexes else found
 
@@ -47,11 +51,16 @@ def decide_conventions(
                 total.add(tallies[question])
         return total
 
-    conventions, findings = {}, {}
+    conventions: dict[str, dict[str, str]] = {}
+    findings: dict[str, list[Finding]] = {}
     for name, own in fields.items():
         if own.field.type.questions:
             survey = Survey(evidence.tallies.get(name, {}), partial(of_others, name))
             conventions[name], findings[name] = own.field.type.decide(survey, own.settings)
+        if BEFORE in evidence.tallies.get(name, ()):
+            label = decide_label(evidence.tallies[name])
+            conventions[name] = conventions.get(name, {}) | label.conventions
+            findings[name] = findings.get(name, []) + label.findings
     conventions[COUNTERS] = {
         key: "counter" for key, one in evidence.indexes.items() if one.is_counter
     }

@@ -116,9 +116,11 @@ def rejects(
 ) -> None:
     """Group a run's problems by field, cause and shape, with the config lines that fix them."""
     from deburr.report.advice import advise
+    from deburr.run.reporting import load_report
 
     pipeline = options.pipeline_for_history(config, options.overrides(out), run)
-    advice = advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.schema)
+    found = pipeline.dataset.find(run)
+    advice = advise(pipeline.store.stored(found), pipeline.schema)
     if as_json:
         print(json.dumps([one.model_dump() for one in advice], indent=2, ensure_ascii=False))
         return
@@ -136,6 +138,10 @@ def rejects(
         lines.append("")
     if len(advice) > limit:
         lines.append(f"and {len(advice) - limit:,} smaller groups; use --limit")
+    for source, report in load_report(pipeline.store, found.id).sources.items():
+        for name, stats in report.fields.items():
+            if words := ", ".join(f"{w} ({n:,})" for w, n in stats.unread_words.items()):
+                lines.append(f"{source}: {name}: unread words in {stats.sampled:,} values: {words}")
     print(printable("\n".join(lines).rstrip()))
 
 

@@ -10,7 +10,7 @@ from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
 from deburr.errors import ConfigError, ParseError
 from deburr.locales.resolve import resolve_locale
 from deburr.values.phrases import atoms_of, phrases_in
-from deburr.values.text import fold, repair_text
+from deburr.values.text import fold, letters_in, own_letters, repair_text
 
 _FOLDER = Path(__file__).with_name("vocabularies")
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -28,6 +28,20 @@ class Vocabulary:
     _terms: dict[str, dict[str, str]] = field(default_factory=dict)  # folded term, language: value
     _spellings: dict[str, str] = field(default_factory=dict)  # by folded term
     _ignored: dict[str, str] = field(default_factory=dict)  # by phrase, with 0 for any number
+    _written: dict[str, set[str]] = field(default_factory=dict)  # all spellings, by folded term
+    _apart: set[str] = field(default_factory=set)  # folded terms that only their accents tell apart
+
+    def _key(self, text: str) -> str:
+        key = fold(text)
+        return key + _accented(text) if key in self._apart else key
+
+    def _is_other_word(self, text: str, locale: str | None) -> bool:
+        """Whether the term that the text folds to has other letters of this language: Hår, Här."""
+        letters = own_letters(locale)
+        if not letters or not (own := letters_in(repair_text(text), letters)):
+            return False
+        known = {letters_in(term, letters) for term in self._written.get(fold(text), ())}
+        return bool(known) and known.isdisjoint((own, ""))
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -48,7 +62,7 @@ class Vocabulary:
             raise ParseError("ambiguous_term", text, message, hint, tuple(meanings))
         hint, values = "add it to the vocabulary", tuple[str, ...]()
         if nearest := self.nearest(text):
-            values = tuple(dict.fromkeys(self._terms[fold(nearest)].values()))
+            values = tuple(dict.fromkeys(self._terms.get(self._key(nearest), {}).values()))
             hint += f"; the nearest term is {nearest!r}, for {' or '.join(values)}"
         raise ParseError("unknown_term", text, "the vocabulary has no such term", hint, values)
 
@@ -63,7 +77,9 @@ class Vocabulary:
 
     def _meanings(self, text: str, locale: str | None) -> list[str]:
         language = resolve_locale(locale).language if locale else _ANY
-        if meanings := self._by_language(fold(text), language):
+        if self._is_other_word(text, locale):
+            return []
+        if meanings := self._by_language(self._key(text), language):
             return meanings
         if not self._ignored or len(text) > _LONGEST_TEXT:
             return []
@@ -92,6 +108,10 @@ class Vocabulary:
         phrases = [phrase.replace(" ", "") for phrase, _ in phrases_in(words, self._spellings)]
         meanings = {tuple(self._by_language(phrase, language)) for phrase in phrases}
         return list(meanings.pop()) if len(meanings) == 1 else []
+
+
+def _accented(text: str) -> str:
+    return "".join(c for c in repair_text(text).lower() if c.isalpha() and not c.isascii())
 
 
 def bundled_vocabularies() -> tuple[str, ...]:
@@ -171,6 +191,10 @@ class _Layer:
     def _terms(self, vocabulary: Vocabulary) -> dict[str, dict[str, str]]:
         terms: dict[str, dict[str, str]] = {}
         written: dict[tuple[str, str], str] = {}
+        accents: dict[str, set[str]] = {}
+        for name in map(str, self.data):
+            accents.setdefault(fold(name), set()).add(_accented(name))
+        vocabulary._apart |= {key for key, own in accents.items() if len(own) > 1}
         for name, node in self.data.items():
             if name in ("extends", "ignore"):
                 continue
@@ -182,7 +206,8 @@ class _Layer:
                 ((name,), _ANY, value),
                 *self._by_language(node, (name,)),
             ]:
-                key = fold(term)
+                key = vocabulary._key(term)
+                vocabulary._written.setdefault(fold(term), set()).add(repair_text(term))
                 earlier = terms.setdefault(key, {}).setdefault(language, value)
                 if earlier != value:
                     problem = (
@@ -214,8 +239,8 @@ class _Layer:
 
 def _respell(vocabulary: Vocabulary, value: str) -> None:
     """A later layer's spelling of a value replaces the earlier one, for all its terms."""
-    earlier = vocabulary._values.get(fold(value), value)
-    vocabulary._values[fold(value)] = value
+    earlier = vocabulary._values.get(vocabulary._key(value), value)
+    vocabulary._values[vocabulary._key(value)] = value
     if earlier != value:
         for meanings in vocabulary._terms.values():
             meanings |= {language: value for language, old in meanings.items() if old == earlier}

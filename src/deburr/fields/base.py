@@ -142,6 +142,11 @@ class FieldType(Section, ABC):
         return self.kind != "text"
 
     @property
+    def has_unit(self) -> bool:
+        """Whether a word after a number may be its unit, currency or time zone."""
+        return self.is_price or self.kind == "datetime" or "unit" in type(self).model_fields
+
+    @property
     def terms(self) -> tuple[str, ...] | None:
         """The only texts that the value can be, where that is known."""
         return None

@@ -8,6 +8,7 @@ import polars as pl
 from deburr.config.base import Lower
 from deburr.fields.base import NOTHING, WORDS, Now, ParseContext, Parsed, Parser
 from deburr.fields.words import WordsType
+from deburr.locales.site_words import data_file
 from deburr.values.names import tidy_name
 from deburr.values.settings import Settings
 
@@ -78,4 +79,6 @@ class TextParser(Parser[Text]):
         return text
 
     def is_missing(self, marker: str) -> bool:
+        if marker in data_file("column_words")["markers_as_names"]:
+            return False
         return not self.type.has_term(marker, self.settings.locale)

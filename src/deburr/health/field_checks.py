@@ -10,6 +10,7 @@ from statistics import median
 
 from msgspec.structs import replace
 
+from deburr.clean.labels import SIDES
 from deburr.health.night import FieldSummary, Finding
 
 RECENT_NIGHTS = 10
@@ -19,12 +20,14 @@ _OBVIOUS_FACTOR = 30  # no spread of the values excuses this much
 _MIN_MEDIAN, _MIN_CONSTANT, _MIN_SHAPES = 5, 8, 15  # values that each check needs
 _CONSTANT, _VARIED = 0.9, 0.5  # shares of the commonest value
 _NEW_SHAPES = 0.4
+_REJECT_RISE, _MIN_REJECTS = 0.08, 4
+_IDLE_SETTINGS = ("currency", *SIDES)
 
 History = list[FieldSummary]
 
 
 def field_findings(now: FieldSummary, history: History) -> list[Finding]:
-    checks = (_fill, _median, _currency, _shapes, _convention) if history else ()
+    checks = (_fill, _without_value, _median, _currency, _shapes, _convention) if history else ()
     return [finding for check in checks for finding in check(now, history)]
 
 
@@ -56,6 +59,22 @@ def is_beyond_chance(part: int, whole: int, past_part: int, past_whole: int) -> 
     pooled = (part + past_part + 1) / (whole + past_whole + 2)
     error = sqrt(pooled * (1 - pooled) * (1 / whole + 1 / past_whole))
     return abs(part / whole - past_part / past_whole) > _SURE * error
+
+
+def has_risen(failed: int, read: int, past: list[tuple[int, int]]) -> bool:
+    """Whether a rate of failures is well above that of the `past` pairs of failed and read."""
+    past_failed, past_read = map(sum, zip(*past, strict=True))
+    worst = max(part / (whole or 1) for part, whole in past)
+    limit = max(past_failed / past_read + _REJECT_RISE, worst + _REJECT_RISE / 2)
+    is_large = failed / read > limit and failed >= _MIN_REJECTS
+    return is_large and is_beyond_chance(failed, read, past_failed, past_read)
+
+
+def _without_value(now: FieldSummary, history: History) -> Iterator[Finding]:
+    past = [one.without_value for one in history if one.without_value]
+    if past and now.without_value and has_risen(*now.without_value, past):
+        (count, read), usual = now.without_value, sum(n for n, _ in past) / sum(n for _, n in past)
+        yield "reject_rate", f"texts without a value went from {usual:.0%} to {count / read:.0%}"
 
 
 def constant_findings(now: FieldSummary, history: History) -> Iterator[Finding]:
@@ -118,7 +137,7 @@ def _shapes(now: FieldSummary, history: History) -> Iterator[Finding]:
 def _convention(now: FieldSummary, history: History) -> Iterator[Finding]:
     for setting, (value, basis) in now.conventions.items():
         was, was_basis = history[0].conventions.get(setting, (None, ""))
-        is_shown = basis == "values" and was_basis != "setting" and setting != "currency"
+        is_shown = basis == "values" and was_basis != "setting" and setting not in _IDLE_SETTINGS
         if is_shown and was not in (None, value):
             yield "convention", f"{setting} went from {was!r} to {value!r}"
 

@@ -39,6 +39,7 @@ class FieldSummary(Struct, frozen=True):
     currencies: dict[str, int]
     shapes: dict[str, int]
     conventions: dict[str, tuple[str | None, str]]  # by setting: the value and its basis
+    without_value: tuple[int, int] | None = None  # records with a text that states none, and all
 
 
 class Items(Struct, frozen=True):
@@ -126,6 +127,7 @@ def summaries_of(report: SourceReport, conventions: list[Convention]) -> dict[st
             stats.currencies,
             stats.shapes,
             {one.setting: (one.value, one.basis) for one in conventions if one.field == name},
+            None if stats.without_value is None else (stats.without_value, report.read),
         )
     return summaries
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from math import sqrt
 from statistics import median
 
-from deburr.health.field_checks import RECENT_NIGHTS, is_beyond_chance
+from deburr.health.field_checks import RECENT_NIGHTS, has_risen
 from deburr.health.night import Finding, Night, Volume
 
 _SHRUNK, _GROWN = 0.6, 3  # times the usual count, and times the highest
 _SLID, _SLIDING = 2 / 3, 0.9  # times the highest level: tonight, and the night before
 _LEVEL_NIGHTS = 3  # a count that lasts for fewer nights is no level
-_REJECT_RISE = 0.08
 
 
 def volume_findings(tonight: Night, past: list[Volume]) -> Iterator[Finding]:
@@ -62,9 +61,6 @@ def _reject_rate(now: Volume, past: list[Volume]) -> Iterator[Finding]:
         if is_total:
             yield "reject_rate", "every record is rejected"
         return
-    rate, worst = now.rejected / now.read, max(one.rejected / (one.read or 1) for one in past)
-    is_large = rate > max(rejected / read + _REJECT_RISE, worst + _REJECT_RISE / 2)
-    if is_total or (
-        is_large and now.rejected > 3 and is_beyond_chance(now.rejected, now.read, rejected, read)
-    ):
+    rate = now.rejected / now.read
+    if is_total or has_risen(now.rejected, now.read, [(one.rejected, one.read) for one in past]):
         yield "reject_rate", f"the reject rate went from {rejected / read:.0%} to {rate:.0%}"

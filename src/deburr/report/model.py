@@ -51,7 +51,7 @@ class Convention(Model):
 
 
 class FieldStats(Model):
-    """`filled` counts all valid records; the rest comes from a sample."""
+    """`filled` and `without_value` count all records; the rest comes from a sample."""
 
     filled: int
     sampled: int = 0
@@ -60,6 +60,8 @@ class FieldStats(Model):
     commonest: dict[str, int] = {}
     currencies: dict[str, int] = {}
     shapes: dict[str, int] = {}
+    unread_words: dict[str, int] = {}  # that vary between the values, and that no rule explains
+    without_value: int | None = None  # of all records: texts without a number that are no marker
     example: tuple[str, str] | None = None  # raw and clean
 
 

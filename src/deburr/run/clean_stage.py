@@ -14,6 +14,7 @@ from itertools import groupby
 
 import polars as pl
 
+from deburr.clean.labels import BEFORE
 from deburr.clean.schema import Schema
 from deburr.clean.survey import SourceEvidence, decide_conventions
 from deburr.clean.working import Conventions
@@ -91,7 +92,9 @@ class CleanStage:
             self.progress(
                 "Cleaning", done := done + summary.segment.valid + summary.segment.rejected
             )
-        if outdated := _outdated(sources):
+        for is_last in (False, True):
+            if not (outdated := _outdated(sources)):
+                break
             involved = {name for name, one in sources.items() if outdated & one.summaries.keys()}
             groups = groupby(
                 _counted(chunks(involved)), lambda pair: partitions[pair[1].number, pair[0]]
@@ -104,9 +107,22 @@ class CleanStage:
                 self.progress(
                     "Cleaning again, by the conventions found", done := done + summary.segment.valid
                 )
+            if surveys and not is_last:
+                for name in involved:
+                    self._survey_again(name, sources[name])
         for name, outcome in sources.items():
             _check_each(self.schema.source(name).spec.each, outcome)
         return sources
+
+    def _survey_again(self, source: str, outcome: SourceOutcome) -> None:
+        """Values that are read only without their label give their evidence in the second pass."""
+        if not any(BEFORE in tallies for tallies in outcome.evidence.tallies.values()):
+            return
+        outcome.evidence = SourceEvidence()
+        for summary in outcome.summaries.values():
+            outcome.evidence.add(summary.evidence)
+        fields = self.schema.source(source).fields
+        outcome.conventions, outcome.findings = decide_conventions(fields, outcome.evidence)
 
     def _cleaned(
         self, batches: Iterable[tuple[str, list[InputChunk]]], sources: dict[str, SourceOutcome]

@@ -7,10 +7,14 @@ from typing import Any
 
 import polars as pl
 
+from deburr.clean.problems import NO_VALUE
 from deburr.clean.schema import Schema
+from deburr.fields.meanings import NUMERIC
 from deburr.report.model import Convention, Counts, Report, SourceReport
 from deburr.report.problems import grouped
+from deburr.report.sample import RAW
 from deburr.report.statistics import field_stats
+from deburr.report.unread import unread_words
 from deburr.run.clean_stage import SourceOutcome
 from deburr.store.datasets import DatasetHistory
 from deburr.store.record import RunRecord, StoredSegment
@@ -63,7 +67,20 @@ def source_reports(
             unmapped_keys=dict(outcome.total("unmapped").most_common(MAX_GROUPS)),
             fields={name: own[at] for name, own in stats.items()},
         )
+        _add_unread(schema, source, outcome, reports[source])
     return reports
+
+
+def _add_unread(schema: Schema, source: str, outcome: SourceOutcome, report: SourceReport) -> None:
+    """Count for each field the texts without a value, and the words that no rule explains."""
+    sample = outcome.sample
+    for name, own in schema.source(source).fields.items():
+        stats, tally = report.fields[name], outcome.evidence.tallies.get(name, {}).get(NO_VALUE)
+        stats.without_value = tally.votes.total() if tally else 0
+        has_words = any(map(str.isalpha, "".join(stats.shapes)))
+        if has_words and sample is not None and own.field.type.kind in NUMERIC:
+            texts = sample[RAW + name].filter(sample[name].is_not_null())
+            stats.unread_words = unread_words(own.evaluator("", (), False, None).parser, texts)
 
 
 def conventions_of(source: str, outcome: SourceOutcome) -> list[Convention]:

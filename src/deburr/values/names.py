@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Protocol
 
-from deburr.locales.site_words import notation
+from deburr.locales.site_words import data_file, notation
 from deburr.values.text import fold
 
 # Decoration: symbols, runs of ! or #, a # before no number, and empty brackets.
@@ -35,8 +35,15 @@ def tidy_name(text: str, vocabulary: Spellings | None = None) -> str:
     if vocabulary is not None and name and (known := vocabulary.lookup(name)):
         return known
 
+    words, particles = name.lower().split(), data_file("column_words")["name_particles"]
+    if name.isupper() and "".join(words).isalpha() and any(w in particles for w in words[1:-1]):
+        name = name.lower()  # a person or a place, whose short words are no acronyms
+    inner = set(words[1:-1]).intersection(particles)
+
     def tidy(match: re.Match[str]) -> str:
         word = match[0]
+        if word in inner and match.start():
+            return word
         if word in _MODELS["small_letters"] and (match.start() or word == name):
             return word
         return _spelling(word, vocabulary) or _hyphenated(word.rstrip("!"), vocabulary)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from deburr.locales.resolve import resolve_locale
-from deburr.locales.site_words import site_words
+from deburr.locales.site_words import data_file, site_words
 
 # The character classes and patterns in capitals are also run by Polars.
 INVISIBLE = (
@@ -22,6 +22,7 @@ COMPATIBLE = (
 )
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: no spaces between words
 ENTITY = "&(?:amp;)*(?:#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|nbsp;?|[A-Za-z][A-Za-z0-9]{1,30};)"
+ESCAPE = r"\\u[0-9a-fA-F]{4}"  # left by a scraper that cut a string out of a script
 BLANKS = "\u2800\u3164\uffa0"  # they show as a space, though Unicode does not call them one
 
 # The gate: a character outside a safe set (printable ASCII but &, most Latin letters, a few signs).
@@ -29,6 +30,7 @@ BLANKS = "\u2800\u3164\uffa0"  # they show as a space, though Unicode does not c
 _NEEDS_WORK = re.compile("[^ -%'-~¡-¬®-ÁÄ-ıĴ-ž€–’₹\xa0\u202f]|[^ -~][^ -~]")
 _ODD_FORM = f"[{INVISIBLE}{COMPATIBLE}{BLANKS}\x80-\x9f]"
 _SURROGATE = "[\ud800-\udfff]"
+_OTHER_BACKSLASH = r"""\\(?!u[0-9a-fA-F]{4}|[/"'])"""  # as in a Windows path
 _ESCAPE_ROUNDS = 4
 _SIGNS_OF_NOTHING = {sign * count for sign in "-–—―−_?" for count in range(6)}
 _SIGNS_OF_NOTHING |= {"- -", "-/-", "...", "…"}
@@ -36,6 +38,8 @@ _SIGNS_OF_NOTHING |= {"- -", "-/-", "...", "…"}
 
 def repair_text(text: str) -> str:
     """Mend mojibake and entities, drop invisible characters, fold forms, collapse whitespace."""
+    if "\\u" in text and not _pattern(_OTHER_BACKSLASH).search(text):
+        text = _pattern(ESCAPE).sub(lambda escape: chr(int(escape[0][2:], 16)), text)
     if text.isascii():
         if "&" not in text and text.isprintable():
             return " ".join(text.split()) if "  " in text else text.strip()
@@ -171,6 +175,18 @@ def fold(text: str) -> str:
     every mark that makes another letter, as in й, が and ี.
     """
     return fold_repaired(repair_text(text))
+
+
+@cache
+def own_letters(locale: str | None) -> str:
+    """The letters that `fold` takes for accented forms, and this language for letters apart."""
+    letters = data_file("column_words")["letters"]
+    return str(letters.get(resolve_locale(locale).language, "")) if locale else ""
+
+
+def letters_in(text: str, letters: str) -> str:
+    """Those of `letters` that a repaired text has, in its order and in lower case."""
+    return "".join(letter for letter in text.lower() if letter in letters)
 
 
 def fold_repaired(text: str) -> str:
