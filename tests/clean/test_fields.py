@@ -142,13 +142,13 @@ def values_of(*arguments, column="value", **options):
                 (["€ 1", 2], [1, 2]),
                 ('["€ 7"]', [7]),
                 (None, None),
-                ("€ 5; x", "no_amount"),
+                ("€ 5; two", "no_amount"),
             ],
         ),
         (
             {"type": "integer", "default": 1, "missing": ["geen"]},
             {},
-            [(None, 1), ("Geen", 1), ("x", "no_number")],
+            [(None, 1), ("Geen", 1), ("x", None), ("two", "no_number")],
         ),
         (
             {"type": "text", "min_length": 2, "pattern": "^[a-zé]+$", "one_of": ["éé", "abc"]},
