@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import polars as pl
 
+from deburr.clean.problems import NO_VALUE
 from deburr.errors import ParseError
 from deburr.pipeline import Pipeline
 
@@ -25,6 +26,11 @@ def parse_column(
         raise ParseError(
             problem["code"], problem["value"] or "", problem["message"], problem["hint"] or ""
         )
+    if on_error == "raise" and result.clean["_warnings"].list.len().sum():
+        for group in result.report.warnings:
+            if group.code == NO_VALUE:
+                text = group.examples[0].value or ""
+                raise ParseError(group.code, text, group.message, group.hint or "")
     own = result.clean.select(pl.exclude("^_.*$"))
     if own.width == 1:
         return own.to_series().alias(values.name)

@@ -39,7 +39,7 @@ def test_one_column():
     assert parse_column(pl.Series(["€ 5", "x"]), "money", on_error="null").struct[
         "amount"
     ].to_list() == [5, None]
-    with pytest.raises(ParseError, match="no price"):
+    with pytest.raises(ParseError, match="states no value"):
         parse_column(pl.Series(["x"]), "money")
 
 

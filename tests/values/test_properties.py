@@ -30,6 +30,8 @@ SOME_LOCALES = [*bundled_languages(), *random.Random(1).sample(EVERY_LOCALE, 25)
 PLACEHOLDER = re.compile(r"^[-+]\d d$|\bM\d\d")
 # In China the sign is the yuan, and two digits after a space are cents.
 READ_OTHERWISE = {("yue", "¥1,200"), ("tok", "JP¥12\xa000")}
+# In Thailand a year of two digits may be of either era, so it is refused.
+READ_OTHERWISE |= {("th", "3/4/26"), ("th", "27/11/21")}
 
 
 def formatted(locale):

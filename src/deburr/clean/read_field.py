@@ -7,6 +7,7 @@ no value, and so on. So the cost of a batch does not grow with its number of sou
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
@@ -28,9 +29,11 @@ from deburr.clean.read_location import (
     refused_values,
 )
 from deburr.clean.working import Segment, WorkingBatch
+from deburr.config.paths import UP, levels_up
 from deburr.dataset import DTYPES
 from deburr.fields.base import Now
 from deburr.fields.evaluate import Evaluator, Refusal
+from deburr.fields.money import IN_SCHEMA_ORG
 from deburr.fields.survey import EXAMPLES, Tallies, Tally
 from deburr.read.batch import Cells
 from deburr.series.decimals import plain_values
@@ -80,15 +83,38 @@ def candidates_of(
             if is_input
             else source_field.rewrite._replace(replace=(), extract=None)
         )
-        choose = partial(
-            source_field.evaluator, location.label, conventions, location.origin == "default"
-        )
-        for evaluator, own in _by_evaluator(location, siblings, choose):
-            method = Method(
-                evaluator, rewrite, ignored, bool(field.before) and is_input, keeps_nulls, label
-            )
-            candidates.append(Candidate(segment, own, method))
+        for notation, part in _by_notation(segment, field, location):
+            is_final = location.origin == "default"
+            choose = partial(source_field.evaluator, part.label, conventions + notation, is_final)
+            for evaluator, own in _by_evaluator(part, siblings, choose):
+                method = Method(
+                    evaluator, rewrite, ignored, bool(field.before) and is_input, keeps_nulls, label
+                )
+                candidates.append(Candidate(segment, own, method))
     return candidates
+
+
+def _by_notation(
+    segment: Segment, field: Field, location: Location
+) -> Iterator[tuple[tuple[tuple[str, str], ...], Location]]:
+    """Split a price's location into the records that are schema.org data and the others."""
+    is_schema = np.zeros(segment.height, bool)
+    if field.type.is_price and location.origin == "input" and len(location.keys) == 1:
+        up, path = levels_up(location.path)
+        parent = path.rpartition(".")[0] if location.trail else ""
+        is_object = location.node.text.str.contains(r"^[\[{]").any()
+        for above in {"", parent and f"{parent}.", f"{path}." if is_object else ""}:
+            for key in ("@type", "priceCurrency"):
+                with suppress(ValueError):  # a key that is no path
+                    for one in at_path(segment.record, UP * up + above + key):
+                        if (one.trail or one.keys)[-1].endswith(key):  # not `type`
+                            texts = per_record(one.node.leaves, segment.height, " ", "^$")
+                            is_schema |= ~is_null(texts)
+    if is_schema.all() or not is_schema.any():
+        yield (IN_SCHEMA_ORG,) if is_schema.any() else (), location
+        return
+    yield (), location._replace(node=location.node.of_records(~is_schema))
+    yield (IN_SCHEMA_ORG,), location._replace(node=location.node.of_records(is_schema), misfits=())
 
 
 def _siblings(

@@ -1,6 +1,7 @@
 """What sites write and CLDR lacks: one TOML file per language, in words/."""
 
 import tomllib
+import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,15 @@ _FOLDER = Path(__file__).parent
 def bundled_languages() -> tuple[str, ...]:
     """The codes of the languages that have a word file."""
     return tuple(sorted(path.stem for path in _FOLDER.glob("words/*.toml")))
+
+
+def fallback_languages(text: str) -> list[str]:
+    """The languages to ask about a text that the locale's language and English do not know."""
+    rules = notation("fallback")
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in set(text)}
+    absent = [name for name, script in rules["only_for_script"].items() if script not in scripts]
+    skipped = {*rules["never"], *absent}
+    return [language for language in bundled_languages() if language not in skipped]
 
 
 def site_words(language: str) -> dict[str, Any]:

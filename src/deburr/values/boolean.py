@@ -7,7 +7,7 @@ from typing import Final, NamedTuple, TypeVar
 
 from deburr.errors import ParseError
 from deburr.locales.resolve import resolve_locale
-from deburr.locales.site_words import bundled_languages, notation, site_words
+from deburr.locales.site_words import fallback_languages, notation, site_words
 from deburr.values.phrases import atoms_of, phrase_key, phrases_in
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
@@ -77,7 +77,7 @@ class BooleanReader:
             return _Parsed("missing", [Explanation(text, "missing", "no value")])
         by_state = {
             parsed.state: parsed
-            for language in bundled_languages()
+            for language in fallback_languages(text)
             # A lone letter says too little in a language that the site may not use.
             if not (len(text) == 1 and text.isascii())
             and (parsed := _read(text, _phrases_of(language, self._words)))

@@ -44,6 +44,7 @@ _NAMED = [
         rf"{_DAY}{_GAP}(?P<month>M)(?:[-/.,f_>]*{_YEAR}(?!w))?(?:[-/.,f_>]*(?P<late_year>Y))?",
         rf"(?P<month>M){_GAP}{_DAY}(?:[-/.,f_>]*{_YEAR}(?!w))?(?:[-/.,f_>]*(?P<late_year>Y))?",
         r"(?:(?P<year>[Yn])y)?(?P<month>n)m(?P<day>n)d?",  # 2024年5月3日
+        rf"(?P<day>n)v(?P<month>n)(?:{_GAP}(?P<year>Y))?",  # 3 tháng 5, 2024
         r"(?P<year>Y)(?P<mark>[-/.]?)(?P<month>n)(?P=mark)(?P<day>n)",  # 2024-05-03
     )
 ]

@@ -24,6 +24,7 @@ _ZONE_NAME = re.compile(r"[\[(]?\b[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}[\])]?")
 #   y m d markers  h o'clock    a am or pm       @ at          z zone     f filler    l label
 #   u time unit    r pattern    < ago            > in          1 one      D yesterday b bound
 #   e era        E the first year of an era
+#   v stands before the number of a month
 #   w unknown      ! a word that changes the meaning            _ already read
 _LETTERS = {"era": "e", "first_year": "E"}
 _LETTERS |= {"now": "D", "shift": "D", "month": "M", "weekday": "W", "zone": "z", "bound": "b"}
@@ -107,6 +108,8 @@ class SpelledShape:
             for role, letter in _AFTER_NUMBER.items():
                 if role in token and (token.glued or role != "ordinal"):
                     return letter
+        if "before_month" in token and "number" in after:
+            return "v"
         is_late = "number" in before or "clock" in before
         if "clock" in token and "number" in before:
             return "h"

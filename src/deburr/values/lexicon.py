@@ -11,7 +11,7 @@ from unicodedata import category
 from babel import Locale
 
 from deburr.locales.resolve import resolve_locale
-from deburr.locales.site_words import bundled_languages, notation
+from deburr.locales.site_words import fallback_languages, notation
 from deburr.values.shape import Explanation
 from deburr.values.text import UNSPACED, fold_repaired, repair_text
 
@@ -23,8 +23,8 @@ FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 # Each of these is an atom by itself. Lao, Burmese, Khmer and Korean too glue words to units.
 _SINGLE = UNSPACED + "\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\u3100-\u33ff\ua000-\ud7af"
 # Vowel signs and accents, from Latin to Tibetan, which Python's \w leaves out.
-_SIGNS = "".join(c for c in map(chr, range(0x300, 0x1000)) if category(c)[0] == "M")
-_LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_SINGLE}]|(?![{_SINGLE}])[{_SIGNS}])"
+VOWEL_SIGNS = "".join(c for c in map(chr, range(0x300, 0x1000)) if category(c)[0] == "M")
+_LETTER = f"(?:[^\\W\\d_{SUPERSCRIPTS}{FRACTIONS}{_SINGLE}]|(?![{_SINGLE}])[{VOWEL_SIGNS}])"
 # An atom is the least that a phrase is made of: a word, a run of digits, or one other character.
 _ATOM = re.compile(f"( ?)({_LETTER}+|[0-9]+|[{SUPERSCRIPTS}]+|[^ ])")
 _GLUED_CODES = "|".join(notation("prices")["glued_codes"])
@@ -137,14 +137,14 @@ def _table(load: Loader, locale: str) -> _Table:
 
 
 class _AllLanguages(dict[str, _Section]):
-    """The sections of every bundled language, merged on demand."""
+    """The sections of every fallback language, merged on demand."""
 
     def __init__(self, load: Loader) -> None:
         self._load = load
 
     def __missing__(self, initial: str) -> _Section:
         merged = _Section({}, set())
-        for language in bundled_languages():
+        for language in fallback_languages(initial):
             section = _table(self._load, language)[initial]
             merged.starts.update(section.starts)
             for key, meanings in section.meanings.items():

@@ -288,7 +288,8 @@ def join_ranges(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
         tokens.mark(high.first - 1, high.first - 1, "to")
         if low.magnitude == 1 and low.numeral and high.numeral:  # $60-72K
             is_shared = low.numeral.number <= high.numeral.number or high.numeral.decimals
-            low.magnitude = high.magnitude if is_shared and low.numeral.number < 1000 else 1
+            is_alike = low.numeral.number < 1000 or high.numeral.number >= 1000  # 3,000~4,000만
+            low.magnitude = high.magnitude if is_shared and is_alike else 1
         low.is_cents |= high.is_cents and not low.currencies
         low.currencies += high.currencies
         low.unit = low.unit or high.unit

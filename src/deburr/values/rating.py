@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from deburr.errors import ParseError
 from deburr.locales.site_words import bundled_languages, site_words
+from deburr.values.lexicon import VOWEL_SIGNS
 from deburr.values.phrases import atoms_of, phrase_key, phrases_in
 from deburr.values.quantity_words import number_words
 from deburr.values.settings import Settings
@@ -17,11 +18,12 @@ MAX_LENGTH = 300
 
 _USUAL_SCALES = frozenset({4, 5, 6, 7, 10, 20, 100})
 _SCALE_WORDS = ("5", "10", "100")
+_WORD = rf"(?:[^\W\d]|[{VOWEL_SIGNS}])+"
 _TOKEN = re.compile(
     r"(?P<number>\d{1,3}(?: \d{3})+(?!\d)|\d+(?:[.,٫]\d+)*½?|(?<!\w)[.]\d+)"
     r"|(?P<stars>[★⭐☆✩](?:[ \ufe0f]*[★⭐☆✩½])*\ufe0f?)|(?P<minus>(?<![\w )])[-−](?=\d))"
     r"|(?P<slash>/)|(?P<percent>%)|(?P<open>[(\[])|(?P<close>[)\]])|(?P<colon>:)"
-    r"|(?P<bound>[+<>≤≥])|(?P<words>[^\W\d]+(?:[ '’-][^\W\d]+)*)|(?P<sign>[$€£¥₹])"
+    rf"|(?P<bound>[+<>≤≥])|(?P<words>{_WORD}(?:[ '’-]{_WORD})*)|(?P<sign>[$€£¥₹])"
 )
 _DECIMAL = re.compile(r"(\d{0,3})(?:([.,٫])(\d{1,20})|(½))?")
 _PLAIN = re.compile(r"[0-9]{1,2}(?:[.,][0-9]{1,2})?")
