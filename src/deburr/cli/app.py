@@ -119,6 +119,10 @@ def init(
         option("--config", "-c", "-o", help="Where to write it, or - to print it.", metavar="FILE"),
     ] = "deburr.yaml",
     locale: options.Locale = None,
+    preset: Annotated[
+        str | None,
+        option("--preset", help="Build on this preset: a name or a file.", metavar="NAME"),
+    ] = None,
     force: Annotated[bool, option("--force", help="Replace a config that exists.")] = False,
 ) -> None:
     """Draft deburr.yaml from the files."""
@@ -126,7 +130,7 @@ def init(
 
     if config != "-" and Path(config).exists() and not force:
         raise ConfigError(f"{config} exists; use --force to replace it, or -c for another name")
-    text = draft_config(files, Path(config).parent, locale)
+    text = draft_config(files, Path(config).parent, locale, preset)
     if config == "-":
         print(text, end="")
         return

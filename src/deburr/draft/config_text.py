@@ -2,17 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from glob import escape
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from deburr.config.paths import UP, fold_key
+from deburr.config.presets import is_file_name
 from deburr.draft.fields import DraftField, lined_up, members_of
-from deburr.draft.presets import fitting_preset
+from deburr.draft.locale import likely_locale
+from deburr.draft.presets import fitting_preset, preset_fields
 from deburr.draft.sample import MIN_DISTINCT, Sample, samples_of
+from deburr.fields.recognition import Member
+from deburr.locales.resolve import resolve_locale
 from deburr.pipeline import Pipeline
 from deburr.report.advice import advise
 from deburr.result import Result
@@ -27,17 +32,23 @@ _ASKED = {
     "wrong_tense",
 }
 _TOLERATED = 0.05
+_EXAMPLE_LOCALE = "en_GB"
 
 
-def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> str:
-    Pipeline({"locale": locale, "fields": {"any": "text"}})  # words a wrong locale
+def draft_config(
+    patterns: Sequence[str], folder: Path, locale: str | None, chosen_preset: str | None = None
+) -> str:
+    """The text of a config in `folder` for these files, on the chosen preset or one that fits."""
+    # Words a wrong locale or preset.
+    Pipeline({"preset": chosen_preset, "locale": locale, "fields": {"any": "text"}})
     samples = samples_of(patterns, locale)
     members = {name: members_of(sample, locale) for name, sample in samples.items()}
     fitting = fitting_preset({name: own for name, own in members.items() if own})
     if any(sample.options.each for sample in samples.values()):
         fitting = None  # it would take a variant's title for the product's
+    attempts = [(chosen_preset or fitting, True), (chosen_preset, True), (chosen_preset, False)]
     # The strictest draft that still keeps nearly all records.
-    for preset, is_strict in ((fitting, True), (None, True), (None, False)):
+    for preset, is_strict in dict.fromkeys(attempts):
         fields = lined_up(members, preset)
         config: dict[str, Any] = {
             "preset": preset,
@@ -55,12 +66,21 @@ def draft_config(patterns: Sequence[str], folder: Path, locale: str | None) -> s
             for name, result in results.items()
         ):
             break
-    questions = {name: _questions(pipeline, results[name], name, samples[name]) for name in samples}
+    questions = {
+        name: chain(
+            _locale_question(members[name], locale),
+            _field_questions(fields, name, chosen_preset),
+            _questions(pipeline, results[name], name, sample),
+        )
+        for name, sample in samples.items()
+    }
+    if chosen_preset and is_file_name(chosen_preset):
+        config["preset"] = _path_from(folder, chosen_preset)
     return _as_yaml(config, samples, questions)
 
 
 def _as_yaml(
-    config: dict[str, Any], samples: dict[str, Sample], questions: dict[str, Iterator[str]]
+    config: dict[str, Any], samples: dict[str, Sample], questions: Mapping[str, Iterator[str]]
 ) -> str:
     lines = [f"{key}: {_flow(config[key])}" for key in ("preset", "locale") if config[key]]
     lines.append("sources:")
@@ -71,11 +91,6 @@ def _as_yaml(
         ]
         if samples[name].question:
             lines.append(f"    # Question: {samples[name].question}")
-        if config["locale"] is None:
-            lines += [
-                "    # Question: which locale? It settles currency, zone and formats.",
-                f"    # locale: {_likely_locale(samples[name])}",
-            ]
         lines += (f"    # {line}" for line in questions[name])
         if "map" in source:
             lines += [
@@ -168,6 +183,7 @@ def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[st
         and not field.spec.get("list")
         and all(
             not member.column.is_named("shared")
+            and not member.column.has_images
             and not member.column.path.startswith(UP)
             and len(member.column.values) >= MIN_DISTINCT * len(samples[name].records)
             for name, member in field.members.items()
@@ -177,16 +193,27 @@ def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[st
     return ["_source", best.name] if best else None
 
 
-def _likely_locale(sample: Sample) -> str:
-    """Only an example to start from, by the ending of the site's address."""
-    from babel.core import get_global
+def _locale_question(members: list[Member], given: str | None) -> Iterator[str]:
+    likely = likely_locale(members)
+    if given is None:
+        yield "Question: which locale? It settles currency, zone and formats."
+        yield f"locale: {likely or _EXAMPLE_LOCALE}"
+    elif likely and not likely.startswith(("en_", resolve_locale(given).language + "_")):
+        yield f"Question: is this source in another language than {given}?"
+        yield f"locale: {likely}"
 
-    for column in sample.columns:
-        if host := re.match(r"https?://[^/]+?\.([a-z]{2})(?:/|$)", column.texts[0]):
-            region = {"uk": "GB"}.get(host[1], host[1].upper())
-            if tag := get_global("likely_subtags").get(f"und_{region}"):
-                return f"{'en' if region == 'IN' else tag.partition('_')[0]}_{region}"
-    return "en_GB"
+
+def _field_questions(fields: list[DraftField], source: str, preset: str | None) -> Iterator[str]:
+    """Questions on close calls, and on what the chosen preset needs and the source lacks."""
+    for field in fields:
+        member = field.members.get(source)
+        if member and member.guess.doubt and not field.is_preset:
+            yield f"Question: {field.name} {member.guess.doubt}. Is its type under fields right?"
+        elif not member and preset and field.is_preset:
+            spec = preset_fields(preset)[field.name]
+            if spec.required:
+                yield f"Question: which key holds {field.name}? The preset requires it."
+                yield f"  Name it under map: {field.name}: KEY"
 
 
 def _questions(pipeline: Pipeline, result: Result, source: str, sample: Sample) -> Iterator[str]:

@@ -1,25 +1,24 @@
 """Lines the columns of several sources up as fields, on a preset where one truly fits."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from decimal import Decimal
+from statistics import median_low
 from typing import Any
 
-from deburr.config.paths import fold_key
-from deburr.config.presets import preset_names
 from deburr.draft.infer import FALLBACK_TYPE, guess_of
+from deburr.draft.likeness import mark_siblings, same_by_content, same_by_name, type_of
+from deburr.draft.locale import prices_in
 from deburr.draft.presets import by_alias, preset_fields
 from deburr.draft.sample import Sample
-from deburr.fields.base import WORDS, FieldType
+from deburr.fields.base import FieldType
 from deburr.fields.recognition import Member, words_of
 from deburr.fields.registry import type_named
+from deburr.locales.currencies import units_per_euro
 from deburr.locales.site_words import key_names
 
 _LONGEST_NAME = 40  # characters
-
-
-def _type_of(member: Member) -> type[FieldType]:
-    return type_named(member.guess.spec["type"])
 
 
 @dataclass
@@ -29,6 +28,10 @@ class DraftField:
     name: str
     members: dict[str, Member] = field(default_factory=dict)  # by source
     is_preset: bool = False
+
+    def takes(self, member: Member, test: Callable[[Member, Member], bool]) -> bool:
+        """Whether the test finds the member to hold the same as the field's first column."""
+        return test(next(iter(self.members.values())), member)
 
     @property
     def type_name(self) -> str:
@@ -55,8 +58,7 @@ def members_of(sample: Sample, locale: str | None) -> list[Member]:
         wholes = (
             m
             for m in members
-            if _type_of(m).is_price
-            and stem in (words_of(m.column.key), words_of(m.column.key)[:-1])
+            if type_of(m).is_price and stem in (words_of(m.column.key), words_of(m.column.key)[:-1])
         )
         whole = next(wholes, None)
         if whole and all(len(text) == 2 for text in cents.column.texts):
@@ -64,7 +66,15 @@ def members_of(sample: Sample, locale: str | None) -> list[Member]:
             whole.guess.entry |= {"join": [whole.column.path, cents.column.path], "with": mark}
             whole.column.key = " ".join(stem)
             members.remove(cents)
+    for member in members:
+        member.usual_price = _usual_price(member, locale) if type_of(member).is_price else None
+    mark_siblings(members)
     return members
+
+
+def _usual_price(member: Member, locale: str | None) -> Decimal | None:
+    prices = [one.amount / units_per_euro(one.currency) for one in prices_in(member.column, locale)]
+    return median_low(prices) if prices else None
 
 
 def lined_up(sources: dict[str, list[Member]], preset: str | None) -> list[DraftField]:
@@ -77,14 +87,14 @@ def lined_up(sources: dict[str, list[Member]], preset: str | None) -> list[Draft
         for name, member in taken.items():
             fields[name].members[source] = member
         rest = [member for member in members if member not in taken.values()]
-        for test in (_same_name, _same_content):
+        for test in (same_by_name, same_by_content):
             for member in list(rest):
                 matches = [
                     f
                     for f in fields.values()
-                    if not f.is_preset and source not in f.members and test(f, member)
+                    if not f.is_preset and source not in f.members and f.takes(member, test)
                 ]
-                if len(matches) == 1 and sum(test(matches[0], other) for other in rest) == 1:
+                if len(matches) == 1 and sum(matches[0].takes(other, test) for other in rest) == 1:
                     matches[0].members[source] = member
                     rest.remove(member)
         for member in rest:
@@ -100,37 +110,3 @@ def _free_name(key: str, fields: dict[str, DraftField]) -> str:
     taken = {*fields, *(f"{field}_{suffix}" for field in fields for suffix in suffixes)}
     taken |= {field.removesuffix(f"_{suffix}") for field in fields for suffix in suffixes}
     return next(name for name in names if name not in taken)
-
-
-@cache
-def _concepts(key: str) -> frozenset[str]:
-    """The preset fields that know this key, by which `prijs` is `price`."""
-    fields = {name: spec for one in preset_names() for name, spec in preset_fields(one).items()}
-    known = (
-        name
-        for name, spec in fields.items()
-        if fold_key(key) in map(fold_key, (name, *spec.aliases))
-    )
-    return frozenset({fold_key(key), *known})
-
-
-def _same_name(field: DraftField, member: Member) -> bool:
-    first = next(iter(field.members.values()))
-    one, other = _type_of(first), _type_of(member)
-    is_bare = one.bare_family in other.families or other.bare_family in one.families
-    return (
-        (is_bare or one.is_like(other))
-        and first.guess.spec.get("list") == member.guess.spec.get("list")
-        and one.can_line_up(first.guess, member.guess)
-        and bool(_concepts(first.column.key) & _concepts(member.column.key))
-    )
-
-
-def _same_content(field: DraftField, member: Member) -> bool:
-    first = next(iter(field.members.values()))
-    one, other = _type_of(first), _type_of(member)
-    return (
-        (one is other or (WORDS in one.families and WORDS in other.families))
-        and first.column.is_list == member.column.is_list
-        and one.has_same_content(first, member)
-    )

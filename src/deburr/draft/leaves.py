@@ -76,11 +76,15 @@ def is_labelled(items: list[Any]) -> bool:
 def _pair_keys(item: Any) -> tuple[str, str] | None:
     if not isinstance(item, dict) or len(item) > _MAX_PAIR_KEYS:
         return None
-    label, value = (
-        next((key for word in hints(role) for key in item if key.lower() == word), None)
+    labels, values = (
+        [key for word in hints(role) for key in item if key.lower() == word]
         for role in ("label_keys", "value_keys")
     )
-    return (label, value) if label and value else None
+    if not labels or not values:
+        return None
+    # A label that ends the value, as in `80 m²`, is a unit: another key says what is measured.
+    naming = (key for key in labels if not str(item[values[0]]).endswith(str(item[key])))
+    return next(naming, labels[0]), values[0]
 
 
 def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[Leaf]:

@@ -65,6 +65,17 @@ def preset_fields(name: str) -> dict[str, FieldSpec]:
     return config_from_data({"preset": name}).fields
 
 
+@cache
+def concepts_of(key: str) -> frozenset[str]:
+    """The preset fields that know this key, by which `prijs` is `price`."""
+    return frozenset(
+        name
+        for preset in preset_names()
+        for name, spec in preset_fields(preset).items()
+        if fold_key(key) in map(fold_key, (name, *spec.aliases))
+    )
+
+
 def _fit_of(preset: str) -> Fit | None:
     with as_file(files("deburr.config.presets") / f"{preset}.yaml") as path:
         section = load_yaml(path).data.get("fits")

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
+from random import Random
 from typing import Any, TypeVar
 
 from deburr.errors import ParseError
@@ -16,10 +17,11 @@ HALF, MOST = 0.5, 0.8  # shares of a column's values
 
 _MAX_TEXTS = 300
 _MIN_HEAD = 5  # letters, of a word that ends a compound such as maandprijs
-_TRIAL, _HOPELESS = 30, 0.25  # after so many values, give up where a smaller share was read
+_TRIAL, _HOPELESS = 30, 0.4  # after so many values, give up below this part of the needed share
 _MAX_LONG = 0.2  # the share of long texts above which a column is prose
 _MIN_COMMON, _MIN_COMMON_SHARE = 2, 0.4  # values that two columns of the same thing share
 _MIN_GROUPED = 5  # values, to believe that a mark groups thousands
+_UNSPACED = r"[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u9fff\uac00-\ud7a3]{2}"  # Thai, and East Asian
 _GRADE = r"\d{1,3}[A-Z]$"
 _ONE_GROUP = r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![\d.,])"
 _DECIMALS = r"[.,](?:\d{1,2}|\d{4,})(?![\d.,])|\b0[.,]0*[1-9]"
@@ -44,6 +46,18 @@ def mentions(text: str, role: str) -> bool:
     return any(word in text.lower() for word in key_names(role))
 
 
+@cache
+def _role_pattern(role: str) -> re.Pattern[str]:
+    """Finds a word of this role in a key's folded words, which are joined by spaces."""
+    patterns = []
+    for word in filter(None, (" ".join(words_of(name)) for name in key_names(role))):
+        is_head = role in hints("compounding_roles") and len(word) >= _MIN_HEAD
+        before, after = "" if is_head else r"(?<!\S)", r"(?!\S)"
+        is_unspaced = re.match(_UNSPACED, word)
+        patterns.append(re.escape(word) if is_unspaced else before + re.escape(word) + after)
+    return re.compile("|".join(patterns) or "(?!)")
+
+
 @dataclass
 class SampledColumn:
     """The sampled values under one input key."""
@@ -52,19 +66,30 @@ class SampledColumn:
     key: str
     values: Counter[str | Decimal] = field(default_factory=Counter)  # a Decimal was a JSON number
     is_list: bool = False
+    needed: float = MOST  # the share of the texts that a type has to read
 
     @cached_property
     def texts(self) -> list[str]:
         """A few hundred values at most, each about as often as the column has it."""
         texts = [str(value) for value in self.values.elements()]
-        return texts[:: len(texts) // _MAX_TEXTS + 1]
+        texts = texts[:: len(texts) // _MAX_TEXTS + 1]
+        Random(0).shuffle(texts)  # so that the first few stand for them all
+        return texts
+
+    @property
+    def has_images(self) -> bool:
+        """Whether its links lead to pictures, by its key or by their endings."""
+        endings = hints("image_endings")
+        return (
+            self.is_named("image")
+            or any(word.removesuffix("s") in hints("picture_keys") for word in words_of(self.key))
+            or self.share(lambda text: any(one in text.lower() for one in endings)) > HALF
+        )
 
     def is_named(self, *roles: str) -> bool:
         """Whether the key has a word with one of these roles; see [keys] in roles.toml."""
-        known = {word for role in roles for word in key_names(role)}
-        endings = [key_names(role) for role in roles if role in hints("compounding_roles")]
-        heads = tuple(word for words in endings for word in words if len(word) >= _MIN_HEAD)
-        return any(word in known or word.endswith(heads) for word in words_of(self.key))
+        words = " ".join(words_of(self.key))
+        return any(_role_pattern(role).search(words) for role in roles)
 
     def share(self, test: Callable[[str], object]) -> float:
         """The share of the texts that pass the test."""
@@ -98,9 +123,9 @@ class SampledColumn:
                 values.append(read(text))
             except ParseError as error:
                 counted += error.code in forgiven
-            if seen > _TRIAL and len(values) + counted < _HOPELESS * seen:
+            if seen > _TRIAL and len(values) + counted < _HOPELESS * self.needed * seen:
                 return None
-        return values if len(values) + counted >= MOST * len(self.texts) else None
+        return values if len(values) + counted >= self.needed * len(self.texts) else None
 
     def decimal_setting(self, *, is_whole: bool) -> dict[str, str]:
         """The setting `decimal`, where one mark only ever stands before three digits."""
@@ -128,6 +153,7 @@ class Guess:
     spec: dict[str, Any] = field(default_factory=dict)  # the field's options; `type` is filled in
     entry: dict[str, Any] = field(default_factory=dict)  # for this source's `map`
     dimension: str | None = None  # what the values measure or name, such as "mass" or "fuel"
+    doubt: str | None = None  # why the user should check the type
 
 
 @dataclass
@@ -136,6 +162,8 @@ class Member:
 
     column: SampledColumn
     guess: Guess
+    usual_price: Decimal | None = None  # very roughly, in euros
+    has_sibling: bool = False  # its source has another column of this kind
 
 
 def parts_option(amounts: Iterable[Any] = (), **kept: bool) -> dict[str, list[str]]:
