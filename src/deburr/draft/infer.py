@@ -9,7 +9,7 @@ from deburr.draft.presets import concepts_of
 from deburr.draft.views import one_of_each_form, shared_label, without_label, without_remarks
 from deburr.fields.base import NUMBERS, WORDS, FieldType
 from deburr.fields.recognition import Guess, SampledColumn, hints, words_of
-from deburr.fields.registry import all_types, type_named
+from deburr.fields.registry import all_types
 from deburr.values.settings import Settings
 
 FALLBACK_TYPE = "text"
@@ -34,8 +34,10 @@ def guess_of(column: SampledColumn, locale: str | None) -> Guess:
         return _with_rare_parts(plain, column, settings)
     if _is_numeric(plain):
         return Guess({"type": FALLBACK_TYPE} | ({"list": True} if column.is_list else {}))
-    is_known_kind = plain.dimension or plain.spec["type"] not in (FALLBACK_TYPE, "category")
-    for view in () if is_known_kind else _views(column):
+    has_own_terms = isinstance(plain.spec.get("vocabulary"), dict)
+    if not has_own_terms and not _type_of(plain).reads_anything:
+        return plain
+    for view in _views(column):
         guess = _first_guess(view, settings)
         if not _is_value(guess, column):
             continue
@@ -69,13 +71,17 @@ def _first_guess(column: SampledColumn, settings: Settings) -> Guess:
     return Guess({"type": FALLBACK_TYPE})
 
 
+def _type_of(guess: Guess) -> type[FieldType]:
+    return dict(_recognizers())[guess.spec["type"]]
+
+
 def _is_numeric(guess: Guess) -> bool:
-    return NUMBERS in type_named(guess.spec["type"]).families
+    return NUMBERS in _type_of(guess).families
 
 
 def _is_value(guess: Guess, column: SampledColumn) -> bool:
     """Whether the guess makes more of the column than words, and rightly so."""
-    if WORDS in type_named(guess.spec["type"]).families:
+    if WORDS in _type_of(guess).families:
         return False
     return not (_is_numeric(guess) and _holds_names(column))
 

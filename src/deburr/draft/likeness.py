@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deburr.config.paths import fold_key
 from deburr.draft.presets import concepts_of
 from deburr.fields.base import WORDS, FieldType
-from deburr.fields.recognition import HALF, Member, mentions
+from deburr.fields.recognition import HALF, Member, hints, mentions
 from deburr.fields.registry import type_named
 
 _MAX_PRICE_RATIO = 10  # between the usual prices of two columns
@@ -43,10 +43,12 @@ def same_by_content(first: Member, second: Member) -> bool:
         is_code = one.id_preference and other.id_preference
         return bool(has_words or is_code) and one.has_same_content(first, second)
     known, others = (concepts_of(member.column.key) for member in (first, second))
-    return (
+    return bool(
         one is other
         and not (known and others and known.isdisjoint(others))
+        and (first.guess.dimension or one.is_price or not one.is_measured)
         and not (one.is_measured and (first.has_sibling or second.has_sibling))
+        and first.guess.dimension not in hints("vague_dimensions")
         and _period(first) == _period(second)
         and _cost_alike(first, second)
         and one.has_same_content(first, second)

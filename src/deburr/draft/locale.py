@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from babel.core import get_global
 from babel.languages import get_official_languages
@@ -18,7 +19,9 @@ from deburr.values.settings import Settings
 
 _TEXTS, _LENGTH = 40, 200  # that are looked at in each column, and characters of each
 _MIN_SIGNS = 5  # words or letters, to believe in a language
-_KEY_WEIGHT = 3  # a key in the language counts for so many words in the values
+_MAX_REPEATS = 4  # of one word that count, since it may be a name
+_TRADE_WEIGHT = 2  # what a word from the language's word file counts for
+_SHORTEST_WORD = 4  # letters; shorter ones belong to many languages
 _ENGLISH_WEIGHT = 0.3  # English turns up on the sites of every country
 _HOST = re.compile(r"https?://[^/]+?\.([a-z]{2})(?:[/:?]|$)")
 _MONTH_FIRST = r"(?:0?[1-9]|1[0-2])/(?:1[3-9]|2\d|3[01])/\d\d"
@@ -60,24 +63,40 @@ def _home_of(language: str) -> str:
 
 def _language(columns: Sequence[SampledColumn]) -> str | None:
     texts = (text for one in columns for text in one.texts[:_TEXTS] if "://" not in text)
-    text = " ".join(text[:_LENGTH] for text in texts).lower()
-    letters, words = Counter(text), Counter(re.findall(r"[^\W\d]+", text))
+    keys = [word for column in columns for word in words_of(column.key)]
+    text = " ".join([*(one.key for one in columns), *{text[:_LENGTH] for text in texts}]).lower()
+    letters, words = Counter(text), Counter(text.split())
     scripts = Counter[str]()
     for letter, count in letters.items():
         scripts[unicodedata.name(letter, "").partition(" ")[0]] += count
-    keys = {word for column in columns for word in words_of(column.key)}
+    folded = {*keys, *words_of(text)}
     votes: dict[str, float] = {}
     for language, signs in hints("languages").items():
-        own = site_words(language).get("keys", {}) if language != _DEFAULT_LANGUAGE else {}
         votes[language] = (
-            sum(words[word] for word in signs.get("words", "").split())
+            sum(min(words[word], _MAX_REPEATS) for word in signs.get("words", "").split())
             + sum(letters[letter] for letter in signs.get("letters", ""))
             + sum(scripts[script] for script in signs.get("scripts", ()))
-            + _KEY_WEIGHT * len(keys & {word for role in own.values() for word in role})
+            + _TRADE_WEIGHT * len(folded & _trade_words(language))
         )
     votes[_DEFAULT_LANGUAGE] *= _ENGLISH_WEIGHT
     best = max(votes, key=votes.__getitem__)
     return best if votes[best] >= _MIN_SIGNS else None
+
+
+@cache
+def _trade_words(language: str) -> frozenset[str]:
+    """The words in a language's word file, but for those that the English one has too."""
+    words = frozenset(one for one in _listed(site_words(language)) if len(one) >= _SHORTEST_WORD)
+    return words if language == _DEFAULT_LANGUAGE else words - _trade_words(_DEFAULT_LANGUAGE)
+
+
+def _listed(data: object) -> Iterator[str]:
+    """The entries of all lists in nested tables, folded."""
+    if isinstance(data, dict):
+        for value in data.values():
+            yield from _listed(value)
+    elif isinstance(data, list):
+        yield from (" ".join(words_of(str(entry))) for entry in data)
 
 
 def _linked_region(columns: Sequence[SampledColumn]) -> str | None:

@@ -170,6 +170,6 @@ def parts_option(amounts: Iterable[Any] = (), **kept: bool) -> dict[str, list[st
     """The option `parts` that keeps the amounts' ranges and bounds, and the parts in `kept`."""
     amounts = list(amounts)
     kept["max"] = any(amount.max is not None for amount in amounts)
-    kept["bound"] = kept.get("bound") or any(one.bound in ("up_to", "at_least") for one in amounts)
+    kept["bound"] = kept.get("bound") or any(one.bound not in (None, "about") for one in amounts)
     parts = [part for part in ("max", "per", "bound", "count") if kept.get(part)]
     return {"parts": parts} if parts else {}
