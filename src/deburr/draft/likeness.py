@@ -20,6 +20,9 @@ def same_by_name(first: Member, second: Member) -> bool:
     """Whether the keys mean the same, and the values do not belie that."""
     one, other = type_of(first), type_of(second)
     is_bare = one.bare_family in other.families or other.bare_family in one.families
+    bare, marked = (second, first) if one.bare_family in other.families else (first, second)
+    if is_bare and not concepts_of(bare.column.key) <= concepts_of(marked.column.key):
+        return False  # a bare number under `engine` may be the power, or the size
     is_plain_match = _period(first) == _period(second) and (
         fold_key(first.column.key) == fold_key(second.column.key)
     )
