@@ -15,6 +15,7 @@ from deburr.values.settings import Settings
 FALLBACK_TYPE = "text"
 
 _MAJORITY, _NEARLY = 0.6, 0.3  # the shares of a column to read, for a type and for a question
+_MODEL_NAME = r"^[A-Z]{2,} [A-Z]?\d{3,4}[A-Z]*$|\b[A-Z]\d{2,}"  # GTX 1060, or B450
 _MIN_SERIES = 5  # numbered names, to tell them from labelled numbers
 
 
@@ -90,6 +91,8 @@ def _holds_names(column: SampledColumn) -> bool:
     """Whether its numbers are parts of names, as in the titles `Size 1` and `Size 2`."""
     words = {*words_of(column.key)[-1:], *concepts_of(column.key)}
     if not words.isdisjoint(hints("naming_keys")):
+        return True
+    if column.containing(_MODEL_NAME) > _NEARLY:
         return True
     found = [re.fullmatch(r"[^\W\d]\D*(\d{1,9})", str(value)) for value in column.values]
     numbers = [int(one[1]) for one in found if one]
