@@ -79,10 +79,12 @@ class Date(WithParts):
     @classmethod
     def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Dates and instants. A column with a time of day gets the type `datetime`."""
-        from deburr.fields.recognition import Guess, parts_option
+        from deburr.fields.recognition import HALF, Guess, parts_option
 
         if not _may_hold_dates(column, settings):
             return None
+        if column.matching(r"\D*[1-9]/\d\d?$") > HALF and not column.is_named("time", "ahead"):
+            return None  # floor 1/4, or a score
         tense: Any = "future" if column.is_named("ahead") else "past"
         for precision in ("day", "month"):
             reader = DateReader(settings._replace(precision=precision, tense=tense))

@@ -54,7 +54,7 @@ class Identifier(FieldType):
         spaced = column.key.lower().replace("_", " ")
         is_count = column.is_named("count") or any(f" {of} " in spaced for of in key_names("of"))
         is_varied = len(column.values) > _FEW or len(column.values) == column.values.total()
-        is_named = column.is_named("identifier") and not is_count and is_varied
+        is_named = column.is_named("identifier", "shared") and not is_count and is_varied
         return Guess() if is_named or column.matching(_NO_NUMBER) > _STRAY else None
 
 

@@ -159,14 +159,24 @@ class Money(RoundedAmountType):
             return None
         is_labelled = column.is_named("money") or currency_named(column.key, settings)
         is_likely = len(prices) >= HALF * len(column.texts) and (is_labelled or _ends_in_9(column))
+        named = [price.currency for price in prices if price.currency]
+        if not is_labelled and not column.containing(r"\d[.,]\d"):  # AMD 970 is a chipset
+            brands = set(hints("brand_codes")) - {_regional_currency(settings)}
+            if column.share(lambda text: not brands.isdisjoint(text.split())) > HALF:
+                return None
+        # One Latin letter may be anything, but 円 and 원 are currencies.
+        is_likely = is_likely or (
+            len(named) > HALF * len(column.texts) and column.containing("[A-Za-z]") < HALF
+        )
         if not is_likely and column.share(lambda text: _has_sign(reader, settings, text)) <= HALF:
             return None
         classes = range(hints("classes_below"))
         if prices and not is_labelled and all(price.amount in classes for price in prices):
             return None
         periods = {price.per for price in prices} - {None, EACH}
-        parts = parts_option(prices, per=len(periods) > 1, count=any(p.count for p in prices))
-        per: dict[str, Any] = {"per": periods.pop()} if len(periods) == 1 else {}
+        is_usual = sum(price.per in periods for price in prices) > HALF * len(prices)
+        per: dict[str, Any] = {"per": periods.pop()} if len(periods) == 1 and is_usual else {}
+        parts = parts_option(prices, per=bool(periods), count=any(p.count for p in prices))
         return Guess(per | parts)
 
     @classmethod

@@ -128,7 +128,13 @@ class Quantity(RoundedAmountType):
         reader, units = QuantityReader(settings), units_for(settings)
         found = column.parsed(lambda text: _size_and_unit(reader, text))
         if not found:
-            return _guess_by_key(column, settings)
+            guess = _guess_by_key(column, settings)
+            if not guess or (
+                guess.spec["unit"] in hints("rare_key_units") and "(" not in column.key
+            ):
+                return None
+            guess.spec |= parts_option(column.parsed(NumberReader(settings).read) or ())
+            return guess
         sizes, written = zip(*found, strict=True)
         dimension, count = Counter(units.named(one).dimension for one in written).most_common(1)[0]
         if dimension == "count" and count == len(sizes) and not any(size.count for size in sizes):

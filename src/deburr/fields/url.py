@@ -61,7 +61,7 @@ class Url(FieldType):
 
     @classmethod
     def has_same_content(cls, one: "Member", other: "Member") -> bool:
-        return _has_images(one.column) == _has_images(other.column)
+        return one.column.has_images == other.column.has_images
 
 
 class UrlParser(Parser[Url]):
@@ -112,10 +112,3 @@ def _drop_tracking(urls: pl.Series) -> pl.Series:
         .str.replace("?#", "#", literal=True)
         .str.strip_suffix("?")
     )
-
-
-def _has_images(column: "SampledColumn") -> bool:
-    from deburr.fields.recognition import hints, mentions
-
-    text = column.texts[0].lower() + column.key
-    return mentions(text, "image") or any(ending in text for ending in hints("image_endings"))

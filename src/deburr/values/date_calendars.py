@@ -61,7 +61,7 @@ def from_persian(year: int, month: int, day: int) -> date | None:
     from persiantools.jdatetime import JalaliDate  # few sources need it
 
     try:
-        converted: date = JalaliDate(year, month, day).to_gregorian()
+        converted: date = JalaliDate(year, month, day).to_gregorian()  # type: ignore[no-untyped-call]
     except ValueError:
         return None
     return converted

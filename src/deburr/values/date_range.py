@@ -95,7 +95,7 @@ def _ends(reader: Reader, texts: tuple[str, str], now: date | None) -> tuple[Mom
 
 
 def _varied(reader: Reader, **changes: Any) -> Reader:
-    return _reader(type(reader), reader.settings._replace(**changes))
+    return _reader(type(reader), reader.settings._replace(**changes))  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=256)
