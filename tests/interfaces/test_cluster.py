@@ -49,7 +49,7 @@ def test_a_cluster_on_s3_gives_the_local_records_though_a_worker_dies(
             {"name": f"Offer {n}", "price": f"€ {n % 700},50"}
             for n in range(number * 500, number * 500 + 600)
         ]
-        write(s3 / f"raw/shop{number}.jsonl", [*offers, {"price": "x"}])
+        write(s3 / f"raw/shop{number}.jsonl", [*offers, {"price": "1 or 2"}])
     dask = [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     start(*dask, "scheduler", *local, "--port", scheduler, port=scheduler)
