@@ -29,7 +29,6 @@ from deburr.values.amount import AmountReader, ParsedAmount
 from deburr.values.numeral import EXACT, is_finite_decimal, to_decimal
 from deburr.values.settings import OPEN, Settings
 from deburr.values.shape import MASK, MASKED_BYTES, MAX_PLANS, NOT_DIGITS, Explanation
-from deburr.values.text import repair_text
 from deburr.values.zero_words import subjects_of
 
 Decimals = Annotated[int, Field(ge=0, le=SCALE - 1)]
@@ -195,11 +194,6 @@ class AmountParser(Parser[Type]):
             name.removeprefix(_EVIDENCE): plans[name] for name in plans if _EVIDENCE in name
         }
         return Parsed(plans | {"value": plans["value"] * digits}, evidence)
-
-    @cached_property
-    def markers(self) -> frozenset[str]:
-        own = (word for word, meaning in self.settings.words if meaning == "missing")
-        return super().markers | {repair_text(word).lower() for word in own}
 
     def constant(self, text: str) -> Any:
         is_number = text.lstrip("-").replace(".", "", 1).isdecimal()

@@ -18,7 +18,7 @@ from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Survey
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
-from deburr.values.text import missing_markers
+from deburr.values.text import missing_markers, repair_text
 
 if TYPE_CHECKING:
     from deburr.fields.recognition import Guess, Member, SampledColumn
@@ -277,7 +277,8 @@ class Parser(ABC, Generic[Type]):
     @cached_property
     def markers(self) -> frozenset[str]:
         """The texts that usually stand for no value, in lower case."""
-        return missing_markers(self.settings.locale)
+        own = (word for word, meaning in self.settings.words if meaning == "missing")
+        return missing_markers(self.settings.locale) | {repair_text(word).lower() for word in own}
 
     def says_nothing(self, text: str) -> bool:
         return text.lower() in self.markers and (not text or self.is_missing(text))

@@ -5,9 +5,10 @@ from functools import cache, lru_cache
 
 from deburr.dataset import Kind
 from deburr.locales.resolve import resolve_locale
-from deburr.locales.site_words import bundled_languages, data_file, site_words
+from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values import amount_words, date_words
 from deburr.values.lexicon import Lexicon, Token
+from deburr.values.quantity_words import number_words, other_number_words
 from deburr.values.settings import Settings
 from deburr.values.text import fold_words
 
@@ -40,8 +41,9 @@ def _languages(locale: str | None) -> tuple[str, ...]:
 def _number_words(locale: str | None) -> frozenset[str]:
     return frozenset(
         word
-        for language, words in data_file("column_words")["numbers"].items()
-        for word in fold_words(" ".join(words.split()))
+        for language in bundled_languages()
+        for phrase in (*number_words(language), *other_number_words(language))
+        for word in fold_words(phrase)
         if language in _languages(locale) or len(word) >= _SHORTEST_FOREIGN
     )
 

@@ -82,8 +82,9 @@ def with_proved_grouping(decision: Decision, survey: Survey, usual: str | None) 
 def _groups(mark: str, survey: Survey, usual: str | None) -> bool:
     """Whether the column proves that the mark groups thousands."""
     marks = survey.own(QUESTION).votes
-    if survey.own("decimal").votes[mark]:
-        return False
+    if against := survey.own("decimal").votes[mark]:
+        grouped = sum(marks[mark + kind] for kind in (_TWICE, _LONG, _SHORT))
+        return against < marks[mark + _TWICE] and against < _STRAYS * grouped
     # A site that pads its decimals to three would pad a whole price too.
     is_unpadded = marks[mark + _PADDED] >= _ENOUGH and marks[_WHOLE] and usual == OTHER_MARK[mark]
     is_many = marks[mark + _LONG] and marks[mark + _LONG] + marks[mark + _SHORT] >= _ENOUGH

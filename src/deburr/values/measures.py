@@ -9,16 +9,11 @@ from deburr.locales.site_words import notation
 from deburr.values.amount_words import unit_table
 from deburr.values.durations import read_initials
 from deburr.values.lexicon import Token, Tokens
-from deburr.values.mentions import (
-    Mention,
-    join_ranges,
-    mentions_in,
-    one_or_two,
-    rule_out,
-    several,
-)
+from deburr.values.mentions import Mention, mentions_in, one_or_two, several
 from deburr.values.numeral import NUMBER, Numeral
-from deburr.values.quantity_words import containers, number_words
+from deburr.values.qualifiers import rule_out
+from deburr.values.quantity_words import containers, number_words, other_number_words
+from deburr.values.ranges import join_ranges
 from deburr.values.settings import Settings
 from deburr.values.units import Unit, Units
 
@@ -90,6 +85,10 @@ def measures_in(
 def _read_number_words(tokens: Tokens, locale: str | None) -> None:
     """Make each word such as `three` a number. `One` is too common, unless a unit follows."""
     words = number_words(locale)
+    if any(token.key in words for token in tokens):
+        unread = other_number_words(locale)
+        if any(token.key in unread and "unit" not in token for token in tokens):
+            return  # in `one hundred two`, the `two` is not the number
     for at, token in enumerate(tokens):
         digits = words.get(token.key)
         if digits and "unit" not in token and (digits != "1" or "unit" in tokens.at(at + 1)):

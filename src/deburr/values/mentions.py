@@ -21,13 +21,6 @@ _TWO_NUMBERS = re.compile(r"[0-9]+ [1-9][0-9]{2}")  # "15 999" may also be 15 an
 _FIRST_UNSPACED = "\u0e00"  # Thai; from here on, scripts glue numbers to any word
 _FIRST_CJK = "\u3040"
 _MYRIAD = 10_000  # the step between Chinese and Japanese magnitudes
-_NEAR = 6  # tokens, within which a word speaks of a number
-_CLAUSE_MARKS = frozenset("()[],;|•·!。、")
-_COMPARING = {"more_than", "less_than"}
-_RULING_NEXT = {"rules_out_next", "old", *_COMPARING}
-_RULING = {"rules_out_previous", "rule_out", "extra", *_RULING_NEXT}
-_BOUNDS_BEFORE = {"up_to": "up_to", "from": "from", "about": "about"}
-_BOUNDS_BEFORE |= {"more_than": "at_least", "less_than": "up_to"}
 
 
 @dataclass(slots=True)
@@ -156,10 +149,15 @@ def _take_magnitude(text: str, tokens: Tokens, mention: Mention, wanted: Wanted)
         if len(tokens[mention.last].key) > 2 and "currency" in tokens[mention.last]:  # tkr
             mention.currencies.append(tokens[mention.last].meanings["currency"])
     step = mention.magnitude
-    while step >= 1000 and tokens[mention.last].text > _FIRST_CJK:  # 1億2000万
+    while step >= 1000:  # 1億2000万, 1 tỷ 200 triệu
         digits, size = tokens.at(mention.last + 1), tokens.at(mention.last + 2)
         lower = numeral_of(digits.meanings["number"]) if "number" in digits else None
         factor = size.meanings.get("magnitude", 1)
+        if tokens[mention.last].text < _FIRST_CJK:
+            is_spelled = len(tokens[mention.last].key) > 1 and factor > 1 and DISPUTED not in size
+            is_whole = mention.numeral and mention.numeral.written.isdecimal()
+            if not (is_spelled and is_whole and digits.key.isdecimal()):
+                return
         if lower is None or lower.decimals or not step // _MYRIAD <= lower.number * factor < step:
             return
         if factor == 1 and len(lower.written) == 1:  # 1万2 is said for 12,000
@@ -277,135 +275,6 @@ def _is_preposition(tokens: Tokens, at: int) -> bool:
     return is_word and ("number" in after or after.is_unknown)
 
 
-def join_ranges(tokens: Tokens, mentions: list[Mention]) -> list[Mention]:
-    """Merge each pair of mentions that are the ends of a range."""
-    joined: list[Mention] = []
-    for high in mentions:
-        low = joined[-1] if joined else None
-        if low is None or low.high or not _is_range(tokens, low, high):
-            joined.append(high)
-            continue
-        tokens.mark(high.first - 1, high.first - 1, "to")
-        if low.magnitude == 1 and low.numeral and high.numeral:  # $60-72K
-            is_shared = low.numeral.number <= high.numeral.number or high.numeral.decimals
-            is_alike = low.numeral.number < 1000 or high.numeral.number >= 1000  # 3,000~4,000만
-            low.magnitude = high.magnitude if is_shared and is_alike else 1
-        low.is_cents |= high.is_cents and not low.currencies
-        low.currencies += high.currencies
-        low.unit = low.unit or high.unit
-        high.unit = high.unit or low.unit
-        low.high, low.last = high, high.last
-    return joined
-
-
-def _is_range(tokens: Tokens, low: Mention, high: Mention) -> bool:
-    link = tokens[high.first - 1]
-    is_link = "to" in link or ("and" in link and "between" in tokens.at(low.first - 1))
-    between = [token.key for token in tokens[low.last + 1 : high.first - 1]]
-    is_repeated = between == [token.key for token in tokens[high.last + 1 :][: len(between)]]
-    is_period = len(between) < 3 and {"per", "period"} & {*tokens[low.last + 1].meanings}
-    if not is_link or (between and not (is_period and is_repeated)):  # $25/hr - $30/hr
-        return False
-    if low.unit and high.unit:
-        return low.unit.dimension == high.unit.dimension.partition("/")[0]
-    return not (low.is_money and high.unit) and not (low.unit and high.is_money)
-
-
-def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
-    """Give each word such as `off`, `save` or `was` to the numbers that it speaks of."""
-    upcoming = 0
-    for at, token in enumerate(tokens):
-        if _RULING.isdisjoint(token.meanings):
-            continue
-        while upcoming < len(mentions) and mentions[upcoming].last < at:
-            upcoming += 1
-        roles = token.meanings.keys() & _RULING
-        if token.used_as or {"including", "excluding"} & {*tokens.at(at - 1).meanings}:
-            continue
-        if roles & _COMPARING and not upcoming and _opens_value(tokens, at):
-            continue
-        left = mentions[upcoming - 1] if upcoming else None
-        right = mentions[upcoming] if upcoming < len(mentions) else None
-        near_left = left if left and _is_near(tokens, left.last, at) else None
-        near_right = right if right and _is_near(tokens, at, right.first) else None
-        if near_left and any(map(starts_addition, tokens[near_left.last + 1 : at])):
-            near_left = None  # $72,000 plus monthly bonus
-        targets = [near_left, near_right]
-        if roles & _RULING_NEXT or tokens.at(at + 1).key == ":":
-            targets = [near_right or near_left or right]
-        elif "rules_out_previous" in roles:
-            is_base = near_left and near_left.is_money and near_right and near_right.is_money
-            is_new = any("now" in one for one in tokens[at : at + _NEAR])
-            targets = [near_left, near_right if is_base and not is_new else None]  # $5 off $25
-        for target in filter(None, targets):
-            if roles <= {"old", "extra"}:
-                target.is_aside = True
-                token.use_as("aside", "marks another amount")
-                target.is_extra |= "extra" in roles
-            else:
-                target.ruled_out = token
-                token.use_as("rule_out", "rules a number out")
-
-
-def _is_near(tokens: Tokens, left: int, right: int) -> bool:
-    between = tokens[left + 1 : min(right, left + _NEAR)]
-    return right - left < _NEAR and not any(token.key in _CLAUSE_MARKS for token in between)
-
-
-def _opens_value(tokens: Tokens, at: int) -> bool:
-    """Whether a word such as `over` bounds the value, and is no condition for something free."""
-    if any("free" in token or "zero" in token for token in tokens):
-        return False
-    words = [token for token in tokens[:at] if token.is_word]
-    return tokens.at(at - 1).key == ":" or all("label" in one or "period" in one for one in words)
-
-
-def starts_addition(token: Token) -> bool:
-    """Whether what follows the token comes on top of the amount, as after `plus`."""
-    return "besides" in token or token.key == "+"
-
-
-def bound_of(tokens: Tokens, mention: Mention, reach: int = 4) -> str | None:
-    """The mention's bound (`from`, `at_least`, `up_to` or `about`), from its own phrase."""
-    if bound := _bound_after(tokens, mention):
-        return bound
-    for at in reversed(range(max(mention.first - reach, 0), mention.first)):
-        token = tokens.at(at)
-        if "number" in token or (token.is_unknown and tokens.at(at + 1).key != ":"):
-            break  # Max Mara $500
-        if {"of", "each_of"} & {*token.meanings} and tokens.at(at - 1).is_word:
-            continue  # lot de 3
-        for role, bound in _BOUNDS_BEFORE.items():
-            if role in token.meanings and not token.used_as:
-                token.use_as("bound")
-                return None if mention.high and bound in ("from", "at_least") else bound
-    return None
-
-
-def _bound_after(tokens: Tokens, mention: Mention) -> str | None:
-    """The bound in `75+`, `3000元/月以上` and `500 € aprox.`."""
-    at = mention.last + 1
-    while tokens.at(at).used_as == "per":
-        at += 1
-    if at >= len(tokens):
-        return None
-    token, after = tokens.at(at), tokens.at(at + 1)
-    is_sum = {"number", "currency", "tax", "extra"} & {*after.meanings}
-    is_joined = after.glued and after.is_unknown and mention.unit
-    is_plus = token.key == "+" and ((token.glued and at == mention.last + 1) or not after.text)
-    is_last_word = not after.text and token.is_word and not token.text.isupper()
-    if (is_plus and not (is_sum or is_joined)) or "or_more" in token:
-        bound = "from"
-    elif "or_less" in token or (is_last_word and "up_to" in token):
-        bound = "up_to"
-    elif is_last_word and "about" in token:
-        bound = "about"
-    else:
-        return None
-    token.use_as("bound")
-    return bound
-
-
 def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> ParseError:
     """The error for a text in which no number can be the value."""
     for mention in mentions:
@@ -424,9 +293,3 @@ def several(text: str, noun: str) -> ParseError:
 def one_or_two(text: str) -> ParseError:
     """The error for digits that may be one number or two."""
     return ParseError("ambiguous_number", text, "the digits may be one number or two", EXTRACT)
-
-
-def check_order(text: str, low: Fraction, high: Fraction | None) -> None:
-    """Refuse a range whose second end is the lower."""
-    if high is not None and high < low:
-        raise ParseError("invalid_range", text, "the second number is the lower one", EXTRACT)

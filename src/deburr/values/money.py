@@ -22,10 +22,12 @@ from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Token, Tokens
-from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order
+from deburr.values.mentions import EXTRACT, Mention
 from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
 from deburr.values.price_choice import Price, only_price
 from deburr.values.price_terms import EACH, Per, per_of, tax_of
+from deburr.values.qualifiers import bound_of
+from deburr.values.ranges import check_order
 from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
 from deburr.values.zero_words import says_zero
 

@@ -10,18 +10,10 @@ from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import site_words
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Tokens
-from deburr.values.mentions import (
-    EXTRACT,
-    Mention,
-    bound_of,
-    check_order,
-    join_ranges,
-    mentions_in,
-    no_candidate,
-    rule_out,
-    several,
-)
+from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
+from deburr.values.qualifiers import bound_of, rule_out
+from deburr.values.ranges import check_order, join_ranges
 from deburr.values.settings import DecimalMark, Settings, checked
 from deburr.values.zero_words import says_zero
 

@@ -6,16 +6,10 @@ from typing import NamedTuple
 
 from deburr.errors import ParseError
 from deburr.values.lexicon import SUPERSCRIPTS, Tokens
-from deburr.values.mentions import (
-    EXTRACT,
-    Mention,
-    join_ranges,
-    mentions_in,
-    no_candidate,
-    rule_out,
-    several,
-)
+from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
 from deburr.values.number import check_unmarked
+from deburr.values.qualifiers import rule_out
+from deburr.values.ranges import join_ranges
 from deburr.values.units import Unit, Units
 
 _AFTER_PRICE = {"per", "period", "each", "tax", "tax_included", "tax_excluded", "including"}

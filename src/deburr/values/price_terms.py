@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from deburr.errors import ParseError
 from deburr.locales.site_words import notation
 from deburr.values.lexicon import Token, Tokens
-from deburr.values.mentions import EXTRACT, Mention, starts_addition
+from deburr.values.mentions import EXTRACT, Mention
 from deburr.values.price_choice import Price
+from deburr.values.qualifiers import starts_addition
 from deburr.values.units import MAX_COUNT_DIGITS, Unit, Units
 
 EACH, NIGHT = "each", "night"

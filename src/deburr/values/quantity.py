@@ -12,11 +12,14 @@ from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote
 from deburr.values.durations import TIMES, Terms, clock_terms, iso_terms
 from deburr.values.lexicon import Tokens
 from deburr.values.measures import CONTENTS, Measure, has_loose_count, measures_in
-from deburr.values.mentions import EXTRACT, Mention, bound_of, check_order, no_candidate, several
+from deburr.values.mentions import EXTRACT, Mention, no_candidate, several
 from deburr.values.number import check_unmarked
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
+from deburr.values.qualifiers import bound_of
+from deburr.values.ranges import check_order
 from deburr.values.settings import DecimalMark, Settings, checked
 from deburr.values.units import Unit
+from deburr.values.zero_words import says_zero
 
 _RAISED_UNITS = "|".join(notation("units")["raised_decimal_mark"])
 _RAISED_MARK = re.compile(rf"(?i)(?<=[0-9])['’](?=[0-9]{{1,2}} ?(?:{_RAISED_UNITS})\b)")  # 1'5 l
@@ -68,6 +71,9 @@ class QuantityReader(AmountReader[Quantity]):
 
     def interpret(self, text: str, tokens: Tokens) -> ParsedAmount[Quantity]:
         """Find the one quantity among the tokens."""
+        if self.target and not self.settings.find and says_zero(text, tokens, self.settings):
+            zero = Quantity(Decimal(0), self.target.name, self.target.public_dimension)
+            return ParsedAmount(zero, Fraction(0))
         if terms := self._duration_terms(text, tokens):
             return self._sum(text, tokens, terms)
         first, *others = self._candidates(text, tokens)

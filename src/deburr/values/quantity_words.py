@@ -17,6 +17,14 @@ def number_words(locale: str | None) -> Mapping[str, str]:
 
 
 @cache
+def other_number_words(locale: str | None) -> frozenset[str]:
+    """The folded words, such as `hundred`, that state a number and are not read."""
+    language = resolve_locale(locale).language if locale else "en"
+    words = site_words(language).get("quantities", {}).get("other_number", ())
+    return frozenset(map(fold_repaired, words))
+
+
+@cache
 def containers() -> frozenset[str]:
     """The folded plurals, such as `cans`, whose count multiplies a size; in every language."""
     tables = (site_words(language).get("quantities", {}) for language in bundled_languages())

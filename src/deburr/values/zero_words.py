@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 
 from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values.lexicon import Tokens
-from deburr.values.mentions import join_ranges, mentions_in
+from deburr.values.mentions import mentions_in
+from deburr.values.ranges import join_ranges
 from deburr.values.settings import Settings
 from deburr.values.text import UNSPACED, fold_words
 from deburr.values.units import units_for
@@ -50,6 +51,8 @@ def says_zero(text: str, tokens: Tokens, settings: Settings) -> bool:
         return False
     unmarked = Tokens(map(replace, tokens))
     mentions = join_ranges(unmarked, mentions_in(text, unmarked, units_for(settings), "money"))
+    if mentions and settings.unit:  # the time may be the value
+        return False
     if not all(one.unit and one.unit.dimension == "duration" for one in mentions):
         return False
     word.use_as("zero")
