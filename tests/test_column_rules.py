@@ -87,3 +87,44 @@ def test_names_and_escapes():
     assert tidy_name("JAN DE VRIES") == "Jan de Vries"
     assert repair_text(r"Salt \u0026 Pine \ud83d\ude00") == "Salt & Pine 😀"
     assert repair_text(r"C:\docs\u2024") == r"C:\docs\u2024"
+
+
+@pytest.mark.parametrize(
+    ("key", "field", "locale", "text", "expected"),
+    [
+        ("price", "money", "pt_BR", "R$ 795.000Cond. R$ 528 | IPTU R$ 0", 795000),
+        ("price", {"type": "money", "parts": ["max"]}, "de", "495,000 - 1,190,000 €", 495000),
+        ("experience", {"type": "quantity", "unit": "year"}, "ru", "Нет опыта", 0),
+        ("term", {"type": "quantity", "unit": "year"}, "ru", "три года", 3),
+        ("term", {"type": "quantity", "unit": "day"}, "ar", "2 يومين", 2),
+        ("built", "integer", "pl", "Rok budowy 2010", 2010),
+        ("views", "integer", "ko", "조회수 3.7만회", 37000),
+        ("sold", "integer", "es", "Nuevo | 2 vendidos", 2),
+    ],
+)
+def test_value_among_words(key, field, locale, text, expected):
+    rows = Pipeline({"fields": {key: field}, "locale": locale}).clean([{key: text}]).to_dicts()
+    assert [row[key] for row in rows] == [expected]
+
+
+@pytest.mark.parametrize("text", ["двадцать два года", "два с половиной года"])
+def test_part_of_a_spelled_number_is_not_read(text):
+    assert not any(values("quantity", [text], "ru"))
+
+
+def test_plus_before_a_tally_is_a_bound():
+    [row] = clean({"type": "integer", "parts": ["bound"]}, ["+100 vendidos"], "es").to_dicts()
+    assert (row["v"], row["v_bound"]) == (100, "at_least")
+
+
+def test_three_decimals_are_not_taken_for_thousands():
+    texts = ["0.886", *(f"{whole}.530" for whole in range(8, 60))]
+    assert values("money", texts, "fr_FR") == [Decimal("0.886")]
+
+
+@pytest.mark.parametrize("type", ["text", "category", "boolean", "date", "url", "country", "money"])
+def test_own_missing_word_in_every_type(type):
+    config = {"fields": {"v": type, "n": "integer"}, "words": {"Zilch": "missing"}}
+    [row] = Pipeline(config).clean([{"v": "zilch", "n": 1}]).to_dicts()
+    assert row["v"] is None
+    assert not row["_warnings"]

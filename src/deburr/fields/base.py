@@ -277,8 +277,14 @@ class Parser(ABC, Generic[Type]):
     @cached_property
     def markers(self) -> frozenset[str]:
         """The texts that usually stand for no value, in lower case."""
+        return missing_markers(self.settings.locale) | self._own_markers
+
+    @cached_property
+    def _own_markers(self) -> frozenset[str]:
         own = (word for word, meaning in self.settings.words if meaning == "missing")
-        return missing_markers(self.settings.locale) | {repair_text(word).lower() for word in own}
+        return frozenset(repair_text(word).lower() for word in own)
 
     def says_nothing(self, text: str) -> bool:
-        return text.lower() in self.markers and (not text or self.is_missing(text))
+        if (low := text.lower()) not in self.markers:
+            return False
+        return not text or low in self._own_markers or self.is_missing(text)

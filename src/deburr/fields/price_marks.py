@@ -18,10 +18,12 @@ _WHOLE, _OTHER = "whole", "other"
 _TWICE = "twice"  # 1,250,000 or 1,250.50
 _LONG, _SHORT = "long", "short"  # 21,500, and 1,799 which may be a tariff
 _PADDED = "padded"  # 85.000 in schema.org data
+_FINE = "fine"  # 0.886, which has three decimals whatever the locale
 
 _ENOUGH = 10  # prices with three digits after the mark
 _STRAYS = 0.05  # the share of a column's prices that can be slips of the pen
 _GROUPED = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2})([.,])([0-9]{3})(?![0-9])([.,][0-9])?")
+_THREE_DECIMALS = re.compile(r"(?<![0-9.,])0([.,])(?!000)[0-9]{3}(?![0-9.,])")
 _MARKED = re.compile(r"[0-9][.,][0-9]")
 
 
@@ -37,6 +39,8 @@ class MarkReader:
         """The answer to QUESTION. `vote` is what the text shows of the decimal mark."""
         found = _GROUPED.search(text) if vote else None
         if found is None:
+            if fine := _THREE_DECIMALS.search(text):
+                return fine[1] + _FINE
             return _OTHER if _MARKED.search(text) else _WHOLE
         lead, mark, _, more = found.groups()
         if more:
@@ -67,6 +71,11 @@ def with_proved_grouping(decision: Decision, survey: Survey, usual: str | None) 
     decimals, marks = survey.own("decimal"), survey.own(QUESTION).votes
     proved = [mark for mark in OTHER_MARK if _groups(mark, survey, usual)]
     others = [one for one in decision.findings if one.setting != "decimal"]
+    for mark in OTHER_MARK:  # share prices, padded to three decimals
+        is_fine = marks[mark + _FINE] > marks[_WHOLE] + marks[mark + _TWICE]
+        if is_fine and mark != usual and decimals.waiting and not decimals.votes[OTHER_MARK[mark]]:
+            finding = Finding("decimal", mark, "values", decimals.described(), decimals.waiting)
+            return Decision({"decimal": mark}, [*others, finding])
     if len(proved) == 1 and decimals.waiting and (proved == [usual] or marks["." + _PADDED]):
         decimal, evidence = OTHER_MARK[proved[0]], f"the prices group thousands by {proved[0]!r}"
         finding = Finding("decimal", decimal, "values", evidence, decimals.waiting)

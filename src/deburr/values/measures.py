@@ -12,7 +12,7 @@ from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import Mention, mentions_in, one_or_two, several
 from deburr.values.numeral import NUMBER, Numeral
 from deburr.values.qualifiers import rule_out
-from deburr.values.quantity_words import containers, number_words, other_number_words
+from deburr.values.quantity_words import containers, duals, number_words, other_number_words
 from deburr.values.ranges import join_ranges
 from deburr.values.settings import Settings
 from deburr.values.units import Unit, Units
@@ -90,6 +90,8 @@ def _read_number_words(tokens: Tokens, locale: str | None) -> None:
         if any(token.key in unread and "unit" not in token for token in tokens):
             return  # in `one hundred two`, the `two` is not the number
     for at, token in enumerate(tokens):
+        if token.is_unknown and tokens.at(at - 1).key == "2" and token.key in duals():
+            token.meanings = {"unit": duals()[token.key]}
         digits = words.get(token.key)
         if digits and "unit" not in token and (digits != "1" or "unit" in tokens.at(at + 1)):
             token.key, token.meanings = digits, {"number": NUMBER.match(digits)}

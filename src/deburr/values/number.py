@@ -3,6 +3,7 @@
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from deburr.errors import ParseError
@@ -13,6 +14,7 @@ from deburr.values.lexicon import Tokens
 from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
 from deburr.values.qualifiers import bound_of, rule_out
+from deburr.values.quantity_words import tallies
 from deburr.values.ranges import check_order, join_ranges
 from deburr.values.settings import DecimalMark, Settings, checked
 from deburr.values.zero_words import says_zero
@@ -48,6 +50,10 @@ class NumberReader(AmountReader[Number]):
         bound = bound_of(tokens, mention)
         if bound == "from" and tokens.at(mention.last + 1).used_as == "bound":
             bound = "at_least"  # 75+ is no count of 75
+        before, after = tokens.at(mention.first - 1), tokens.at(mention.last + 1)
+        if before.key == "+" and after.key in tallies():
+            before.use_as("bound")
+            bound = "at_least"
         decimals = low.decimals if mention.magnitude == 1 else 0
         top = None if exact_max is None else to_decimal(exact_max)
         value = Number(to_decimal(exact, decimals), top, bound)
@@ -160,7 +166,10 @@ def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: b
         and token.used_as != "number"
     ]
     is_labelled = before.key in (":", "(") and mention.last + 2 >= len(tokens) and not after.is_word
-    is_counted = allow_noun and not any(token.is_unknown for token in tokens[: mention.first])
+    lead = tokens[: mention.first]
+    if after.is_unknown:  # a count with its noun may be one item of a list: New | 2 sold
+        lead = list(takewhile(lambda token: token.key not in _LIST_MARKS, reversed(lead)))
+    is_counted = allow_noun and not any(token.is_unknown for token in lead)
     is_dangling = after.key == "-" and after.glued and not tokens.at(mention.last + 2).is_word
     is_suffixed = after.glued and after.is_word and after.text.isascii() and after in strays
     if is_dangling:
@@ -171,6 +180,7 @@ def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: b
             raise ParseError("unknown_word", text, f"{token.text!r} is not understood", hint)
 
 
+_LIST_MARKS = frozenset("|•·")
 _IDLE = frozenset("()[]:;,.!*+=#|•·\"'†‡¹²³")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import bundled_languages, site_words
@@ -27,5 +28,21 @@ def other_number_words(locale: str | None) -> frozenset[str]:
 @cache
 def containers() -> frozenset[str]:
     """The folded plurals, such as `cans`, whose count multiplies a size; in every language."""
-    tables = (site_words(language).get("quantities", {}) for language in bundled_languages())
-    return frozenset(fold_repaired(word) for one in tables for word in one.get("container", ()))
+    return frozenset(fold_repaired(word) for one in _tables() for word in one.get("container", ()))
+
+
+@cache
+def tallies() -> frozenset[str]:
+    """The folded words, such as `sold`, whose count a plus before it bounds; in every language."""
+    return frozenset(fold_repaired(word) for one in _tables() for word in one.get("tally", ()))
+
+
+@cache
+def duals() -> Mapping[str, str]:
+    """The unit for each folded word that means two of it; in every language."""
+    forms = (pair for one in _tables() for pair in one.get("dual", {}).items())
+    return {fold_repaired(word): unit for unit, words in forms for word in words}
+
+
+def _tables() -> list[dict[str, Any]]:
+    return [site_words(language).get("quantities", {}) for language in bundled_languages()]
