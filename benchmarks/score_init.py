@@ -20,14 +20,18 @@ EXAMPLES, EXAMPLE_LENGTH = 5, 40
 
 
 def drafted(file: Path, locale: str | None) -> dict[str, tuple[str, list[str]]]:
-    """Each column's drafted type and commonest values, by its folded path."""
+    """Each column's drafted type and commonest values, by its folded path.
+
+    The columns of a file without a header go by position: `column_1` is the first.
+    """
     try:
         (sample,) = samples_of([str(file)], locale).values()
     except InputError as error:
         print(f"{file.name}: {error}")
         return {}
+    positions = {name: f"column_{n}" for n, name in enumerate(sample.options.columns, 1)}
     return {
-        fold_key(member.column.path): (
+        fold_key(positions.get(member.column.path, member.column.path)): (
             member.guess.spec["type"],
             [str(one)[:EXAMPLE_LENGTH] for one, _ in member.column.values.most_common(EXAMPLES)],
         )

@@ -66,6 +66,7 @@ def _language(columns: Sequence[SampledColumn]) -> str | None:
     keys = [word for column in columns for word in words_of(column.key)]
     text = " ".join([*(one.key for one in columns), *{text[:_LENGTH] for text in texts}]).lower()
     letters, words = Counter(text), Counter(text.split())
+    key_letters = {letter for column in columns for letter in column.key.lower()}
     scripts = Counter[str]()
     for letter, count in letters.items():
         scripts[unicodedata.name(letter, "").partition(" ")[0]] += count
@@ -75,6 +76,7 @@ def _language(columns: Sequence[SampledColumn]) -> str | None:
         votes[language] = (
             sum(min(words[word], _MAX_REPEATS) for word in signs.get("words", "").split())
             + sum(letters[letter] for letter in signs.get("letters", ""))
+            + _MIN_SIGNS * len(key_letters.intersection(signs.get("letters", "")))  # keys are few
             + sum(scripts[script] for script in signs.get("scripts", ()))
             + _TRADE_WEIGHT * len(folded & _trade_words(language))
         )
