@@ -84,3 +84,22 @@ def test_a_chosen_preset_is_used_and_what_it_lacks_is_asked(draft):
 def test_an_unknown_preset_is_refused(write, command):
     write("a.jsonl", [{"a": 1}])
     assert command("init", "a.jsonl", "--preset", "nothing")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "expected"),
+    [
+        ("comfort", ["1"] * 20 + ["2", "3"] * 4 + ["lux"] * 12, "text"),
+        ("gears", ["Stick", "Paddles"] * 30 + ["2019", "2020", "2021"], "text"),
+        ("car", [f"Fiat Panda, {2010 + n % 9}" for n in range(40)], "text"),
+        ("lift", ["Lift yes here", "Lift no here"] * 20, "boolean"),
+    ],
+)
+def test_words_are_cut_off_only_where_they_are_no_values(key, values, expected):
+    found = guess(key, values, "en_GB").spec["type"]
+    assert found.replace("category", "text") == expected
+
+
+def test_a_letter_in_a_key_tells_the_language(draft):
+    _, text = draft(cars=[{"pojemność": f"{n} cm3"} for n in range(990, 999)])
+    assert "locale: pl_PL" in text

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 
 from deburr.draft.presets import concepts_of
-from deburr.draft.views import one_of_each_form, shared_label, without_label, without_remarks
-from deburr.fields.base import NUMBERS, WORDS, FieldType
+from deburr.draft.views import is_scale, one_of_each_form, without_label, without_remarks
+from deburr.fields.base import NUMBERS, WORDS, FieldType, ParseContext
 from deburr.fields.recognition import Guess, SampledColumn, hints, words_of
 from deburr.fields.registry import all_types
 from deburr.values.settings import Settings
@@ -16,6 +16,7 @@ FALLBACK_TYPE = "text"
 
 _MAJORITY, _NEARLY = 0.6, 0.3  # the shares of a column to read, for a type and for a question
 _MODEL_NAME = r"^[A-Z]{2,} [A-Z]?\d{3,4}[A-Z]*$|\b[A-Z]\d{2,}"  # GTX 1060, or B450
+_NAME_AND_YEAR = r"[^\W\d]\D*, \d{4}$"  # no comma stands between a label and its value
 _MIN_SERIES = 5  # numbered names, to tell them from labelled numbers
 
 
@@ -36,9 +37,9 @@ def guess_of(column: SampledColumn, locale: str | None) -> Guess:
     if _is_numeric(plain):
         return Guess({"type": FALLBACK_TYPE} | ({"list": True} if column.is_list else {}))
     has_own_terms = isinstance(plain.spec.get("vocabulary"), dict)
-    if not has_own_terms and not _type_of(plain).reads_anything:
+    if is_scale(column) or not (has_own_terms or _type_of(plain).reads_anything):
         return plain
-    for view in _views(column):
+    for view in _views(column, settings):
         guess = _first_guess(view, settings)
         if not _is_value(guess, column):
             continue
@@ -52,12 +53,15 @@ def guess_of(column: SampledColumn, locale: str | None) -> Guess:
     return plain
 
 
-def _views(column: SampledColumn) -> Iterator[SampledColumn]:
+def _views(column: SampledColumn, settings: Settings) -> Iterator[SampledColumn]:
     """The column without what hides its type, and then with ever fewer values having to fit."""
     views = [without_remarks(column)]
-    if label := shared_label(column):
-        bare = without_label(column, label)
-        views += [bare, without_remarks(bare)] if bare.values else []
+    if (bare := without_label(column)) is not column:
+        # What may be cut off depends on the type, and the type shows only after a cut.
+        likely = _first_guess(replace(without_remarks(bare), needed=_NEARLY), settings)
+        if _is_value(likely, column):
+            bare = without_label(column, _type_of(likely)().parser(ParseContext(settings)))
+            views += [bare, without_remarks(bare)]
     yield from (view for view in views if view is not column)
     for needed in (_MAJORITY, _NEARLY):
         if views[-1].containing(r"\d") >= needed:
@@ -92,7 +96,7 @@ def _holds_names(column: SampledColumn) -> bool:
     words = {*words_of(column.key)[-1:], *concepts_of(column.key)}
     if not words.isdisjoint(hints("naming_keys")):
         return True
-    if column.containing(_MODEL_NAME) > _NEARLY:
+    if column.containing(_MODEL_NAME) > _NEARLY or column.matching(_NAME_AND_YEAR) > _NEARLY:
         return True
     found = [re.fullmatch(r"[^\W\d]\D*(\d{1,9})", str(value)) for value in column.values]
     numbers = [int(one[1]) for one in found if one]

@@ -4,35 +4,42 @@ import re
 from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
-from deburr.fields.recognition import MOST, SampledColumn
+from deburr.clean.labels import AFTER, BEFORE, Label, decide_label, may_drop, tally_refused
+from deburr.fields.base import Parser
+from deburr.fields.recognition import HALF, MOST, SampledColumn
+from deburr.fields.survey import Tallies
 
-_NEARLY_ALL = 0.9  # the share of the values that have the label
-_LONGEST_LABEL = 5  # words
+_MAX_STEPS = 5  # different values of a scale
+_MIN_NUMBER_SHARE = 0.2  # fewer numbers are strays among words
 _MAX_REMARKS = 2  # different ones; more are values in their own right, as the sizes S, M and L
 _MIN_NUMBERS = 3  # different ones
 _DIGITS = re.compile(r"\d+")
 
 
-def shared_label(column: SampledColumn) -> str:
-    """The words that nearly all values start with, as in `Rooms: 3`; empty if there are none."""
-    label = ""
-    for size in range(1, _LONGEST_LABEL + 1):
-        pattern = re.compile(rf"(?:[^\d\s:]+[\s:]+){{{size}}}")
-        starts = Counter(found[0] for text in column.texts if (found := pattern.match(text)))
-        start, count = max(starts.items(), key=lambda item: item[1], default=("", 0))
-        if count < _NEARLY_ALL * len(column.texts):
-            break
-        label = start
-    return label if len(column.values) > 1 else ""
+def without_label(column: SampledColumn, parser: Parser[Any] | None = None) -> SampledColumn:
+    """The column without the label that a run would find, as in `Rooms: 3`.
 
-
-def without_label(column: SampledColumn, label: str) -> SampledColumn:
-    """The column with the label cut from its values."""
+    With a parser, the words that change a value's meaning for its type stay, as they do in a run.
+    """
+    tallies: Tallies = {}
+    tally_refused(tallies, Counter(column.texts))
+    found = decide_label(tallies).conventions
+    if not found:
+        return column
+    label = Label(found.get(BEFORE, ""), found.get(AFTER, ""))
     values = Counter[str | Decimal]()
     for value, count in column.values.items():
-        values[str(value).removeprefix(label)] += count
+        cuts = (cut for cut in label.cuts(str(value)) if not parser or may_drop(*cut, parser))
+        values[min((bare for _, bare, _ in cuts), key=len, default=value)] += count
     return replace(column, values=values)
+
+
+def is_scale(column: SampledColumn) -> bool:
+    """Whether it has a few steps, of which a common one is a word: 1, 2, 3 and `luxury`."""
+    is_short = len(column.values) <= _MAX_STEPS and not column.is_named("money", "count")
+    return is_short and column.matching(r"\d$") > HALF and column.containing(r"\d") < MOST
 
 
 def without_remarks(column: SampledColumn) -> SampledColumn:
@@ -42,7 +49,8 @@ def without_remarks(column: SampledColumn) -> SampledColumn:
     is_stock = sum(n for _, n in remarks.most_common(_MAX_REMARKS)) >= MOST * remarks.total()
     is_price = column.is_named("money")
     has_numbers = len(numbers) >= (1 if is_price else _MIN_NUMBERS)
-    is_hidden = remarks and has_numbers and (is_stock or is_price)
+    is_stray = numbers.total() < _MIN_NUMBER_SHARE * column.values.total()
+    is_hidden = remarks and has_numbers and (is_price or (is_stock and not is_stray))
     return replace(column, values=numbers) if is_hidden else column
 
 
