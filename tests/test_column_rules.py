@@ -128,3 +128,8 @@ def test_own_missing_word_in_every_type(type):
     [row] = Pipeline(config).clean([{"v": "zilch", "n": 1}]).to_dicts()
     assert row["v"] is None
     assert not row["_warnings"]
+
+
+def test_a_key_with_two_units_names_none():
+    config = {"fields": {"sqft_m2": {"type": "quantity", "unit": "m2"}}}
+    assert Pipeline(config).clean([{"sqft_m2": "106"}]).report.totals.rejected == 1

@@ -54,8 +54,16 @@ class Identifier(FieldType):
         spaced = column.key.lower().replace("_", " ")
         is_count = column.is_named("count") or any(f" {of} " in spaced for of in key_names("of"))
         is_varied = len(column.values) > _FEW or len(column.values) == column.values.total()
-        is_named = column.is_named("identifier", "shared") and not is_count and is_varied
-        return Guess() if is_named or column.matching(_NO_NUMBER) > _STRAY else None
+        is_named = column.is_named("identifier", "shared") and not is_count
+        is_named = is_named and (is_varied or column.is_named("shared"))
+        # Zeros mean nothing in `000`, or in `06` beside `6`.
+        known = {"", *column.texts}
+        spoiled = column.share(
+            lambda text: (
+                re.match(_NO_NUMBER, text) and (text[0] != "0" or text.lstrip("0") not in known)
+            )
+        )
+        return Guess() if is_named or spoiled > _STRAY else None
 
 
 class IdentifierParser(Parser[Identifier]):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # For `init`.
 _MAX_NOUNS, _STEM = 3, 4  # different words beside the numbers, told apart by so many letters
 _DECIMALS = r"[.,](?:\d{1,2}|\d{4,})(?!\d)|\b0[.,]"
+_WHOLE_FLOAT = r"\d+\.0"  # as pandas writes an integer column that has gaps
 _DECIMALS_OR_GROUP = r"\d[.,]\d{3}"
 
 
@@ -36,6 +37,8 @@ class Number(RoundedAmountType):
         nouns = {re.sub(r"[\d\W]", "", text)[:_STEM] for text in column.texts}
         if not numbers or (len(nouns) > _MAX_NOUNS and column.matching(r"[\d\W]+$") < MOST):
             return None
+        if all(re.fullmatch(_WHOLE_FLOAT, str(value)) for value in column.values):
+            return Guess({"type": "integer"})
         entry = column.decimal_setting(is_whole=column.is_named("count"))
         if column.containing(_DECIMALS) or (column.containing(_DECIMALS_OR_GROUP) and not entry):
             return Guess(parts_option(numbers), entry)

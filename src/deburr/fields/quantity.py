@@ -85,7 +85,10 @@ class Quantity(RoundedAmountType):
             return settings._replace(assume_unit=sized[0].name) if len(sized) == 1 else settings
         dimension = units.named(self.unit).dimension
         top, _, below = dimension.partition("/")
-        own = next((unit for unit in named if unit.dimension in (top, dimension)), None)
+        fitting = [unit for unit in named if unit.dimension in (top, dimension)]
+        if len({unit.name for unit in fitting if unit.dimension == fitting[0].dimension}) > 1:
+            return settings  # `sqft_m2` does not say which it is
+        own = next(iter(fitting), None)
         if below != "calendar":
             return (
                 settings._replace(assume_unit=own.name)

@@ -39,14 +39,17 @@ class Rating(FieldType):
     @classmethod
     def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
         """Scores under the name of a rating, on the smallest usual scale that holds them."""
-        from deburr.fields.recognition import Guess, hints
+        from deburr.fields.recognition import HALF, Guess, hints
 
         is_count = column.is_named("count") and not column.matching(r"\d[.,]\d$")
-        if is_count or not column.is_named("rating"):
+        is_scored = column.is_named("scored") and column.matching(r"\d[.,][1-9]$") > HALF
+        if is_count or not (is_scored or column.is_named("rating")):
             return None
         for scale in hints("rating_scales"):
             ratings = column.parsed(RatingReader(settings, Decimal(scale)).read)
-            if ratings and len(ratings) >= _MIN_ON_SCALE * len(column.texts):
+            if ratings and len(ratings) >= _MIN_ON_SCALE * column.containing(r"\d") * len(
+                column.texts
+            ):
                 return Guess({} if scale == cls().out_of else {"out_of": scale})
         return None
 

@@ -30,6 +30,7 @@ def date_entries(locale: Locale) -> Iterator[Entry]:
     yield from _site_entries(locale.language)
     yield from calendar_entries(locale.language)
     yield from (Entry(word, "one", int(n)) for word, n in number_words(locale.language).items())
+    yield from (Entry(word, "one", count) for word, count in _larger_counts(locale.language))
     if locale.language == "en":
         yield from (
             Entry(sign, role) for role, signs in notation("date_markers").items() for sign in signs
@@ -85,3 +86,13 @@ def _site_entries(language: str) -> Iterator[Entry]:
                 (int(count), unit) if role == "shift" else int(name) if name.isdecimal() else name
             )
             yield from (Entry(word, role, value) for word in spellings)
+
+
+def _larger_counts(language: str) -> Iterator[tuple[str, int]]:
+    """The spelled counts from 13 to 59, as in `twenty one days ago`."""
+    dates = site_words(language).get("dates", {})
+    yield from ((word, count) for count, word in enumerate(dates.get("teens", ()), 13))
+    ones = [(word, int(n)) for word, n in number_words(language).items() if int(n) < 10]
+    for tens, word in enumerate(dates.get("tens", ()), 2):
+        yield word, 10 * tens
+        yield from ((f"{word}{gap}{one}", 10 * tens + n) for one, n in ones for gap in " -")
