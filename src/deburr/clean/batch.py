@@ -10,7 +10,7 @@ import polars as pl
 from deburr.clean.fetch_time import FETCH_KEYS, FETCHED_AT, FileTime, fetch_times
 from deburr.clean.hooks import Supplied, node_for, supplied_to
 from deburr.clean.items import Items, item_numbers
-from deburr.clean.locate import Location, locations_of
+from deburr.clean.locate import Location, locations_of, longer_texts
 from deburr.clean.nodes import Members, Node
 from deburr.clean.problems import Problems, problem_frame
 from deburr.clean.read_field import FieldReader, candidates_of, read_final
@@ -181,10 +181,12 @@ def _read_fields(schema: Schema, batch: WorkingBatch) -> None:
 
 def _located(segment: Segment) -> tuple[dict[str, list[Location]], set[str]]:
     """Each field's locations, and the paths that several fields of one type share."""
+    fields, record = segment.schema.fields, segment.record
+    direct = {name: locations_of(own, record, segment.height) for name, own in fields.items()}
     locations, readers = {}, Counter[tuple[str, str]]()
-    for name, own in segment.schema.fields.items():
-        locations[name] = found = locations_of(own, segment.record, segment.height)
-        for location in found:
+    for name, own in fields.items():
+        locations[name] = direct[name] + longer_texts(own, record, direct)
+        for location in direct[name]:
             segment.taken.update(location.keys)
             if own.field.type.is_verbatim:
                 segment.verbatim.add((*location.keys[:1], *location.trail))
@@ -234,7 +236,8 @@ def _note_unmapped_keys(
         compared.append(
             Members({k: node for k, node in record.items() if k not in segment.set_aside})
         )
-        extra = {key: node for key, node in compared[-1].items() if key not in segment.taken}
+        used = segment.taken | segment.searched
+        extra = {key: node for key, node in compared[-1].items() if key not in used}
         counts.append(+Counter({key: node.text.count() for key, node in extra.items()}))
         if policy == "reject":
             batch.add(extra_problems(extra, segment.start))

@@ -15,7 +15,7 @@ from deburr.config.plugins import Plugins
 from deburr.config.sources import MapSpec, SourceSpec
 from deburr.dataset import Column, Kind
 from deburr.errors import ParseError
-from deburr.fields.base import ParseContext
+from deburr.fields.base import FieldType, ParseContext
 from deburr.fields.evaluate import Evaluator
 from deburr.fields.setup import configured_type, settings_of
 from deburr.values.settings import Settings
@@ -42,7 +42,27 @@ class Field:
         self.after = plugins.hooks(spec.after, (*self.location, "after"))
         self.effect: Effect = spec.on_error
         self._variants = {"{}": self.type}
+        self._types: Mapping[str, FieldType] = {}
         self._evaluators = lru_cache(_CONTEXTS)(self._evaluator)
+
+    def link(self, types: Mapping[str, FieldType]) -> None:
+        """Let the type meet those of all fields that are read."""
+        self._types = types
+        self._link(self.type)
+        if self.spec.find_in and "find" not in self.type.map_options:
+            message = f"a field of type {self.spec.type} takes no find_in"
+            raise self.config.mistake((*self.location, "find_in"), message)
+
+    def _link(self, own: FieldType) -> None:
+        try:
+            own.link(self.name, self._types)
+        except ValueError as error:
+            raise self.config.mistake(self.location, str(error)) from None
+
+    @property
+    def needs(self) -> set[str]:
+        """The fields that have to be read before this one."""
+        return {name for one in self._variants.values() for name in one.needs}
 
     @cached_property
     def keeps_raw(self) -> bool:
@@ -92,6 +112,7 @@ class Field:
                 self.spec.type, merged, self.config.origin, location
             )
             self._variants[name].load(self.config.origin, self.location)
+            self._link(self._variants[name])
         return name
 
     def evaluator(self, context: ParseContext, variant: str = "{}") -> Evaluator:
@@ -150,7 +171,14 @@ class SourceField:
         )
         location = ("sources", source_name, "map", field.name)
         self._variant = field.variant(entry.type_options, location) if entry else "{}"
+        self._finding = self._variant
         self.evaluator = lru_cache(_CONTEXTS)(self._evaluator)
+        if field.spec.find_in:
+            options = (entry.type_options if entry else {}) | {"find": True}
+            if "assume_unit" in field.type.map_options:  # a bare number there is another field's
+                options["assume_unit"] = None
+            self._finding = field.variant(options, location)
+            self.evaluator("", (), False, None, finds=True)
         parser = self.evaluator(
             "", (), False, None
         ).parser  # a mistake shows before any file is read
@@ -166,7 +194,8 @@ class SourceField:
         conventions: tuple[tuple[str, str], ...],
         is_final: bool,
         sibling: str | None,
+        finds: bool = False,
     ) -> Evaluator:
         settings = self.settings._replace(decimal=".") if is_final else self.settings
         context = ParseContext(settings, key, conventions, sibling, is_final)
-        return self.field.evaluator(context, self._variant)
+        return self.field.evaluator(context, self._finding if finds else self._variant)

@@ -1,14 +1,16 @@
 """Finds a field's values in the raw records: by name or alias, or as the source's `map` says."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Literal, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from deburr.clean import schema_org
 from deburr.clean.field import SourceField
 from deburr.clean.nodes import Members, Node
+from deburr.config.fields import Unless
 from deburr.config.paths import UP, Key, Position, Step, Where, fold_key, levels_up, steps_of
 from deburr.config.sources import MapSpec
 from deburr.read.batch import Cells
@@ -28,6 +30,7 @@ class Location(NamedTuple):
     trail: tuple[str, ...] = ()  # the keys below the top-level one that lead here
     origin: Literal["input", "hook", "default"] = "input"
     is_in_objects: bool = False  # its values are members of objects, of which a list may have many
+    finds: bool = False  # it is a longer text, of which the field takes its part
 
 
 def constant(text: str | None, height: int) -> Node:
@@ -38,14 +41,53 @@ def locations_of(source_field: SourceField, record: Members, height: int) -> lis
     """Where the records have the field, in the order to try."""
     entry, field = source_field.entry, source_field.field
     inherits = field.type.is_inherited
-    if entry is None or not (entry.paths or entry.join or entry.value is not None):
+    if entry is None or not _is_placed(entry):
         find = partial(_by_name, (field.name, *field.spec.aliases), source_field.names_unit)
-        return list(_nearest(record, find, inherits=inherits))
+        found = list(_nearest(record, find, inherits=inherits))
+        return _unless(field.spec.unless, found, record, height) if field.spec.unless else found
     if entry.value is not None:
         return [Location("", constant(entry.value, height), label=None)]
     if entry.join:
         return [_joined(record, entry, height, source_field.markers, field.type.is_price)]
     return [one for path in entry.paths for one in at_path(record, path, inherits=inherits)]
+
+
+def _is_placed(entry: MapSpec | None) -> bool:
+    return bool(entry and (entry.paths or entry.join or entry.value is not None))
+
+
+def _named(names: tuple[str, ...], record: Members) -> list[Location]:
+    return list(_nearest(record, partial(_by_name, names, lambda _: False), inherits=True))
+
+
+def _unless(rule: Unless, found: list[Location], record: Members, height: int) -> list[Location]:
+    """Hide the rule's aliases in the records that have one of its other keys."""
+    others = [per_record(one.node.leaves, height, " ", "^$") for one in _named(rule.beside, record)]
+    if not others:
+        return found
+    is_free = np.logical_and.reduce([is_null(texts) for texts in others])
+    doubtful = set(map(fold_key, rule.aliases))
+    return [
+        one._replace(node=one.node.of_records(is_free))
+        if fold_key((one.label or "").partition("(")[0]) in doubtful
+        else one
+        for one in found
+    ]
+
+
+def longer_texts(
+    source_field: SourceField, record: Members, located: Mapping[str, list[Location]]
+) -> list[Location]:
+    """Where the field's `find_in` leads. Another field's name stands for that field's locations."""
+    if _is_placed(source_field.entry):
+        return []
+    seen, found = {one.path for one in located[source_field.field.name]}, []
+    for name in source_field.field.spec.find_in:
+        for one in located[name] if name in located else _named((name,), record):
+            if one.path not in seen:
+                seen.add(one.path)
+                found.append(one._replace(label="", misfits=(), finds=True))
+    return found
 
 
 def _nearest(

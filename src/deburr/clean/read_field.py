@@ -31,14 +31,24 @@ from deburr.clean.read_location import (
 from deburr.clean.working import Segment, WorkingBatch
 from deburr.config.paths import UP, levels_up
 from deburr.dataset import DTYPES
-from deburr.fields.base import Now
+from deburr.fields.base import BESIDE, Now
 from deburr.fields.evaluate import Evaluator, Refusal
 from deburr.fields.money import IN_SCHEMA_ORG
 from deburr.fields.survey import EXAMPLES, Tallies, Tally
 from deburr.read.batch import Cells
 from deburr.series.decimals import plain_values
 from deburr.series.distinct import Distinct, coded, first_in_order
-from deburr.series.rows import Columns, Mask, Positions, coalesced, index, is_null, nulled, overlaid
+from deburr.series.rows import (
+    Columns,
+    Mask,
+    Positions,
+    coalesced,
+    index,
+    is_null,
+    is_true,
+    nulled,
+    overlaid,
+)
 from deburr.values.settings import OPEN
 
 _MISFIT = Refusal(
@@ -80,15 +90,27 @@ def candidates_of(
         is_input = location.origin == "input"
         rewrite = (
             source_field.rewrite
-            if is_input
+            if is_input and not location.finds
             else source_field.rewrite._replace(replace=(), extract=None)
         )
         for notation, part in _by_notation(segment, field, location):
             is_final = location.origin == "default"
-            choose = partial(source_field.evaluator, part.label, conventions + notation, is_final)
+            choose = partial(
+                source_field.evaluator,
+                part.label,
+                conventions + notation,
+                is_final,
+                finds=location.finds,
+            )
             for evaluator, own in _by_evaluator(part, siblings, choose):
                 method = Method(
-                    evaluator, rewrite, ignored, bool(field.before) and is_input, keeps_nulls, label
+                    evaluator,
+                    rewrite,
+                    ignored,
+                    bool(field.before) and is_input and not location.finds,
+                    keeps_nulls,
+                    label,
+                    location.finds,
                 )
                 candidates.append(Candidate(segment, own, method))
     return candidates
@@ -202,13 +224,19 @@ class FieldReader:
         rows = np.concatenate([np.arange(s.start, s.start + s.height) for s in segments])
         node = Node.stacked([m.location.node for m in members], [s.height for s in segments])
         is_open = self._is_open[rows]
+        own_type, is_wanted = method.evaluator.parser.type, is_open
+        if method.finds and own_type.leaves_out:
+            is_wanted = is_open & self._is_shared(members, own_type.leaves_out)
         read = read_location(
             self._field,
-            node if is_first else node.of_records(is_open),
+            node if is_first and is_wanted is is_open else node.of_records(is_wanted),
             method,
             len(rows),
             self._now(rows),
+            self._beside(own_type.needs, rows),
         )
+        if method.finds:  # a text that gave nothing is not this field's
+            read.values["raw"] = nulled(read.values["raw"], ~read.is_present)
         has_raw = ~is_null(read.values["raw"])
         takes = (
             is_open if is_first else is_open & (read.is_present | (has_raw & ~self._has_raw[rows]))
@@ -223,6 +251,8 @@ class FieldReader:
             taken = np.flatnonzero(takes[start : (start := start + segment.height)]) + segment.start
             result.paths.note(location.path, taken)
             self._note_misfits(segment, location)
+            if method.finds and len(taken):
+                segment.searched.update(location.keys)
         for block in read.problems:
             result.problems.append(
                 block._replace(rows=rows[block.rows], path=result.paths(rows[block.rows]))
@@ -237,9 +267,26 @@ class FieldReader:
         self._is_open[rows] = is_open & ~read.is_present
         self._has_raw[rows] |= has_raw
         self._tally(read.evidence, segments)
-        if not self._field.type.reads_anything and members[0].location.origin == "input":
+        if not (own_type.reads_anything or method.finds) and members[0].location.origin == "input":
             self._tally_labels(read.evidence, segments)
         merged_supplies(result.supplied, read.supplied, rows)
+
+    def _beside(self, names: tuple[str, ...], rows: Positions) -> pl.Series | None:
+        """These fields' values for each row, as a parser gets them before its text."""
+        if not names:
+            return None
+        values = (self._batch.exact[name][index(rows)] for name in names)
+        texts = (pl.lit(one.list.first() if one.dtype == pl.List else one) for one in values)
+        return pl.select(pl.concat_str([one.fill_null("") + BESIDE for one in texts])).to_series()
+
+    def _is_shared(self, members: list[Candidate], names: tuple[str, ...]) -> Mask:
+        """Where one of these fields came from the same text. Only there is its rest this one's."""
+        masks = []
+        for segment, location, _ in members:
+            rows = np.arange(segment.start, segment.start + segment.height)
+            same = [is_true(self._batch.paths[name](rows) == location.path) for name in names]
+            masks.append(np.logical_or.reduce(same))
+        return np.concatenate(masks)
 
     def _now(self, rows: Positions) -> Now:
         now = self._batch.now

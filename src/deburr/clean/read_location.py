@@ -16,7 +16,7 @@ from deburr.fields.base import Now
 from deburr.fields.evaluate import Evaluated, Evaluator, Refusal, joined, select_rows
 from deburr.fields.meanings import NUMERIC, states_number
 from deburr.read.batch import Cells
-from deburr.series.distinct import Distinct
+from deburr.series.distinct import Distinct, coded
 from deburr.series.rows import (
     FEW,
     Columns,
@@ -46,6 +46,7 @@ class Method(NamedTuple):
     has_hooks: bool = False
     keeps_nulls: bool = False  # so that lists from one list of objects stay in line
     label: Label = Label()
+    finds: bool = False  # the location is one of `find_in`
 
 
 class Evidence(NamedTuple):
@@ -69,8 +70,9 @@ class LocationResult(NamedTuple):
 
 
 def read_location(
-    field: Field, node: Node, method: Method, height: int, now: Now
+    field: Field, node: Node, method: Method, height: int, now: Now, beside: pl.Series | None = None
 ) -> LocationResult:
+    """`beside` has, for each record, the values of the fields that the parser needs."""
     whole, rewrite = node, method.rewrite
     node = node.leaves if field.type.kind == "text" and not field.spec.is_list else node.opened
     if rewrite.separator:
@@ -78,13 +80,15 @@ def read_location(
             _rewritten(node.texts(field.type.is_verbatim), rewrite), node, rewrite.separator
         )
         method = method._replace(rewrite=Rewrite(missing=rewrite.missing))
-    result = _read_values(field, node, method, now)
+    result = _read_values(field, node, method, now, beside)
     if field.spec.is_list:
         return _as_lists(result, node, height, whole, method.keeps_nulls)
     return result if node.rows is None else _as_single(field, result, node.rows, height)
 
 
-def _read_values(field: Field, node: Node, method: Method, now: Now) -> LocationResult:
+def _read_values(
+    field: Field, node: Node, method: Method, now: Now, beside: pl.Series | None
+) -> LocationResult:
     """Read each distinct value once. The result has a row for each of the node's values."""
     distinct, texts, is_json = _rewritten(node.texts(field.type.is_verbatim), method.rewrite)
     if not field.type.uses_fetch_time:
@@ -96,6 +100,10 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
             None if is_json is None else distinct.spread(is_json),
         )
         distinct = Distinct(node.text, None)
+    if beside is not None:
+        beside = beside if node.rows is None else beside[node.rows]
+        distinct, origins, beside = _with_beside(distinct, node.text, beside)
+        texts, is_json = texts[origins], None if is_json is None else is_json[origins]
     objects: list[int] = []
     if "{" in node.openers:
         texts, is_json, objects = objects_as_text(texts, is_json, method.evaluator.parser)
@@ -103,7 +111,9 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         texts = literals_as_text(texts)
     texts = _without_markers(texts, method)
     is_present, refusals = ~is_null(texts), dict.fromkeys(objects, _OBJECT)
-    is_present[objects] = True
+    if method.finds:  # an object is no text to search
+        refusals = {}
+    is_present[list(refusals)] = True
     if is_json is not None and is_json.null_count():
         is_json = is_json.fill_null(False)
     supplied: Supplied = {}
@@ -112,11 +122,12 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         texts, is_json = cells_for(outcome.values)
         texts, refusals = nulled(texts, texts == ""), refusals | outcome.refusals
         supplied = supplied_by(outcome.others, distinct, node.rows)
-    values, votes, refused = evaluated = method.evaluator.evaluate(texts, is_json, now)
+    whole = texts if beside is None else beside + texts
+    values, votes, refused = evaluated = method.evaluator.evaluate(whole, is_json, now)
     # A value that only waits for a convention counts as read, as it will once that is known.
     waiting = (np.flatnonzero(~is_null(own)).tolist() for own in votes.values() if refused)
     unread = list(set(refused).difference(*waiting))
-    if refused:
+    if refused and beside is None:
         values, votes, refused, empty = _second_look(field, method, evaluated, texts, is_json, now)
         is_present[empty] = False
     refusals |= {
@@ -132,6 +143,22 @@ def _read_values(field: Field, node: Node, method: Method, now: Now) -> Location
         Evidence(votes, distinct, node, texts, unread),
         supplied,
     )
+
+
+def _with_beside(
+    distinct: Distinct, raw: pl.Series, beside: pl.Series
+) -> tuple[Distinct, pl.Series, pl.Series]:
+    """Tell equal texts apart by what is beside them.
+
+    Gives the distinct pairs, and for each its position in `distinct` and what is beside it.
+    """
+    if distinct.positions is None:
+        return distinct, numbered(len(raw)), beside
+    labels, codes = coded(beside)
+    pairs = distinct.positions.cast(pl.Int64).fill_null(-1).to_numpy() * len(labels) + codes
+    _, first, positions = np.unique(pairs, return_index=True, return_inverse=True)
+    rows = index(first)
+    return Distinct(raw[rows], index(positions)), distinct.positions[rows], beside[rows]
 
 
 def _second_look(

@@ -46,6 +46,9 @@ class Schema:
             (field for field in self.fields.values() if not field.spec.compute),
             key=lambda field: not (field.before or field.after),
         )
+        types = {field.name: field.type for field in self.read_fields}
+        for field in self.fields.values():
+            field.link(types)
         self.fetch_time = fetch_time_field(config, plugins)
         self.before = plugins.hooks(config.before, ("before",))
         self.after = plugins.hooks(config.after, ("after",))
@@ -54,6 +57,7 @@ class Schema:
         self.rules = Rules(config, self.fields, self.columns)
         self.keys = Keys(config, self.fields)
         self._sources = {name: SourceSchema(self, name) for name in ("", *config.sources)}
+        self.read_fields = self._in_order(self.read_fields)
         self._check()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -73,6 +77,17 @@ class Schema:
     def source(self, name: str) -> "SourceSchema":
         """The sources that the config does not list all share one."""
         return self._sources.get(name) or self._sources[""]
+
+    def _in_order(self, fields: list[Field]) -> list[Field]:
+        """The fields in their order, but each after those whose values it needs."""
+        waiting, ordered = {field.name: field for field in fields}, []
+        while waiting:
+            ready = next((f for f in waiting.values() if f.needs.isdisjoint(waiting)), None)
+            if ready is None:
+                message = f"within and without make a circle among {', '.join(waiting)}"
+                raise self.config.mistake(("fields", next(iter(waiting))), message)
+            ordered.append(waiting.pop(ready.name))
+        return ordered
 
     def _columns(self) -> dict[str, Column]:
         columns: dict[str, Column] = {}
@@ -135,7 +150,11 @@ class SourceSchema:
     def named_keys(self) -> frozenset[str]:
         """Every key that the source may read, folded."""
         fields = (own.field for own in self.fields.values())
-        names = [name for field in fields for name in (field.name, *field.spec.aliases)]
+        names = [
+            name
+            for field in fields
+            for name in (field.name, *field.spec.aliases, *field.spec.find_in)
+        ]
         paths = [
             *self._paths(),
             *paths_for(tuple(names)),

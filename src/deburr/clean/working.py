@@ -34,6 +34,7 @@ class Segment:
     height: int
     tallies: dict[str, Tallies] = field(default_factory=dict)  # by field
     taken: set[str] = field(default_factory=set)  # the top-level keys that some field reads
+    searched: set[str] = field(default_factory=set)  # those in which `find_in` found a value
     set_aside: set[str] = field(default_factory=set)  # row counters and fetch times
     verbatim: set[tuple[str, ...]] = field(default_factory=set)  # paths that one reads unrepaired
 

@@ -20,6 +20,13 @@ class Checks(Section):
     one_of: OneOrMore[Text] = ()
 
 
+class Unless(Section):
+    """Aliases that mean something else in a record that has one of the keys `beside`."""
+
+    aliases: OneOrMore[str]
+    beside: OneOrMore[str]
+
+
 class FieldSpec(ValueParsing, Checks):
     """The keys that every field has, whatever its type."""
 
@@ -28,6 +35,8 @@ class FieldSpec(ValueParsing, Checks):
     type: Lower[str] = "text"
     description: str = ""
     aliases: OneOrMore[str] = ()
+    find_in: OneOrMore[str] = ()
+    unless: Unless | None = None
     is_list: bool = Field(False, alias="list")
     on_error: Lower[Literal["reject", "blank"]] = "reject"
     default: Text | None = None

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,26 +12,46 @@ from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
 from deburr.errors import ConfigError, ParseError
 from deburr.locales.resolve import resolve_locale
 from deburr.values.phrases import atoms_of, phrases_in
+from deburr.values.terms import MAX_WILDCARDS, WILDCARD
 from deburr.values.text import fold, letters_in, own_letters, repair_text
 
 _FOLDER = Path(__file__).with_name("vocabularies")
 _SUFFIXES = (".yaml", ".yml", ".json")
 _ANY = "any"  # in place of a language: the term holds in all
+_LANGUAGE = re.compile("any|[a-z]{2}(?:[-_][A-Za-z]+)?")
 _NUMBER = "{n}"
 _LONGEST_TEXT = 200  # longer text is looked up whole, and gets no nearest term
 
 Ref = str | Mapping[str, Any]
+_bundled = cache(load_yaml)
 
 
 @dataclass
 class Vocabulary:
     files: tuple[Path, ...] = ()  # the user's files that were read
+    is_nested: bool = False
     _values: dict[str, str] = field(default_factory=dict)  # by folded value
     _terms: dict[str, dict[str, str]] = field(default_factory=dict)  # folded term, language: value
     _spellings: dict[str, str] = field(default_factory=dict)  # by folded term
     _ignored: dict[str, str] = field(default_factory=dict)  # by phrase, with 0 for any number
     _written: dict[str, set[str]] = field(default_factory=dict)  # all spellings, by folded term
     _apart: set[str] = field(default_factory=set)  # folded terms that only their accents tell apart
+    _parts: dict[str, list[tuple["_Layer", str]]] = field(default_factory=dict)  # by folded owner
+
+    def part(self, owner: str) -> "Vocabulary":
+        """The values that belong to one value of another field, as models do to a make."""
+        part = Vocabulary()
+        for layer, name in self._parts.get(fold(owner), ()):
+            layer.below(name).apply_to(part)
+        return part
+
+    def spellings(self, locale: str | None = None) -> Iterator[tuple[str, str]]:
+        """Each term as it is written, with its value. Values come first, and terms with # last."""
+        language = resolve_locale(locale).language if locale else _ANY
+        yield from ((value, value) for value in self.values)
+        for term in sorted(chain(*self._written.values()), key=lambda one: (one.count("#"), one)):
+            if len(meanings := self._by_language(self._key(term), language)) == 1:
+                yield term, meanings[0]
 
     def _key(self, text: str) -> str:
         key = fold(text)
@@ -118,9 +140,14 @@ def bundled_vocabularies() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in _FOLDER.glob("*.yaml")))
 
 
-def load_vocabulary(refs: Sequence[Ref], base: Path, origin: str = "") -> Vocabulary:
-    """Each ref is a bundled name, a path from `base`, or a mapping. Later ones override."""
-    vocabulary = Vocabulary()
+def load_vocabulary(
+    refs: Sequence[Ref], base: Path, origin: str = "", *, is_nested: bool = False
+) -> Vocabulary:
+    """Each ref is a bundled name, a path from `base`, or a mapping. Later ones override.
+
+    With `is_nested`, a name that has values below it starts a `part`.
+    """
+    vocabulary = Vocabulary(is_nested=is_nested)
     for ref in refs:
         _add(vocabulary, ref, base, parents=(), origin=origin)
     return vocabulary
@@ -133,12 +160,16 @@ def _add(into: Vocabulary, ref: Ref, base: Path, parents: tuple[Path, ...], orig
         path = _locate(ref, base, origin)
         if path.resolve() in parents:
             raise ConfigError(f"{origin}{ref} extends itself")
-        layer = _Layer(load_yaml(path))
+        layer = _Layer(_bundled(path) if path.parent == _FOLDER else load_yaml(path))
         base, parents = path.parent, (*parents, path.resolve())
         if path.parent != _FOLDER and path not in into.files:
             into.files += (path,)
     for place, parent in layer.texts(layer.data.get("extends"), ("extends",)):
         _add(into, parent, base, parents, layer.where(place))
+    for name in layer.split_off_parts() if into.is_nested else ():
+        into._parts.setdefault(fold(name), []).append((layer, name))
+        if isinstance(ref, Mapping) or base != _FOLDER:
+            into.part(name)  # so that a user's mistake shows now
     layer.apply_to(into)
 
 
@@ -159,15 +190,29 @@ def _locate(ref: str, base: Path, origin: str) -> Path:
 class _Layer:
     """One file or inline mapping. It may override earlier layers, but not contradict itself."""
 
-    def __init__(self, document: YamlDocument) -> None:
-        self._document = document
-        self.data = document.data
+    def __init__(self, document: YamlDocument, above: KeyPath = ()) -> None:
+        self._document, self._above = document, above
+        self.data = document.data[above[0]] if above else document.data
         if isinstance(self.data, list):  # values without other terms
             self.data = {text: None for _, text in self.texts(self.data, ())}
         if not isinstance(self.data, dict) or not self.data:
             raise self._error((), "write each value with its terms, like `Electric: [EV, BEV]`")
 
+    def split_off_parts(self) -> list[str]:
+        """Take out the names that have values below them, and not terms or languages."""
+        names = [
+            name
+            for name, node in self.data.items()
+            if isinstance(node, Mapping) and not all(_LANGUAGE.fullmatch(str(key)) for key in node)
+        ]
+        self.data = {name: node for name, node in self.data.items() if name not in names}
+        return names
+
+    def below(self, name: str) -> "_Layer":
+        return _Layer(self._document, (name,))
+
     def where(self, place: KeyPath) -> str:
+        place = (*self._above, *place)
         line = f", line {self._document.line_of(place)}" if self._document.lines else ""
         return f"{self._document.name}{line}: "
 
@@ -206,6 +251,8 @@ class _Layer:
                 ((name,), _ANY, value),
                 *self._by_language(node, (name,)),
             ]:
+                if len(WILDCARD.findall(term)) > MAX_WILDCARDS:
+                    raise self._error(place, f"a term may have at most {MAX_WILDCARDS} of #")
                 key = vocabulary._key(term)
                 vocabulary._written.setdefault(fold(term), set()).add(repair_text(term))
                 earlier = terms.setdefault(key, {}).setdefault(language, value)

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 # Families of types, whose columns in different sources `init` may merge as one field.
 WORDS, CODES, NUMBERS, TIMES = "words", "codes", "numbers", "times"
 
+BESIDE = "\x1f"  # no repaired text has it
+
 # The fetch time, or only its date. Where records differ, structs with a `time` or a `day`.
 Now = date | pl.Series | None
 
@@ -120,6 +122,19 @@ class FieldType(Section, ABC):
         Paths start from `origin.base`. Raises ConfigError.
         """
         return []
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The other fields whose values the parser gets before each text, joined by `BESIDE`."""
+        return ()
+
+    @property
+    def leaves_out(self) -> tuple[str, ...]:
+        """The other fields whose parts of a text this one leaves out, taking the rest."""
+        return ()
+
+    def link(self, name: str, types: Mapping[str, "FieldType"]) -> None:
+        """Meet the types of all fields. `name` is this one's. Raises ValueError."""
 
     @property
     def extra_columns(self) -> dict[str, Kind]:

@@ -7,9 +7,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
+import polars as pl
+
 from deburr.config.vocabulary import Vocabulary, load_vocabulary
 from deburr.errors import ParseError
-from deburr.fields.base import WORDS, Fix, ParseContext, Parsed, Parser
+from deburr.fields.base import BESIDE, NOTHING, WORDS, Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.words import WordsType
 from deburr.values.settings import Settings
 from deburr.values.text import fold
@@ -29,6 +31,8 @@ class Category(WordsType):
     families = (WORDS,)
 
     def parser(self, context: ParseContext) -> "CategoryParser":
+        if self.find and not self.vocabulary:
+            raise ValueError("find needs a vocabulary")
         return CategoryParser(self, context)
 
     @classmethod
@@ -45,7 +49,7 @@ class Category(WordsType):
 
     @property
     def terms(self) -> tuple[str, ...] | None:
-        return self.known.values if self.known else None
+        return self.known.values if self.known and not self.within else None
 
     @classmethod
     def recognize(cls, column: "SampledColumn", settings: Settings) -> "Guess | None":
@@ -88,14 +92,35 @@ class Category(WordsType):
 class CategoryParser(Parser[Category]):
     def __init__(self, type: Category, context: ParseContext) -> None:
         super().__init__(type, context)
-        self._known = type.known
+        self._known, self._search = type.known, type.search
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
-        return Parsed(
-            {"value": self._known.read(text, self.settings.locale) if self._known else text}
-        )
+        owner, _, text = text.rpartition(BESIDE)
+        search, locale = self._search, self.settings.locale
+        if self.type.find:
+            term = search.find(text, owner, locale)
+            return Parsed({"value": term.value}) if term else NOTHING
+        if owner:
+            value = search.lookup(text, owner, locale) or search.part(owner).read(text, locale)
+            return Parsed({"value": value})
+        return Parsed({"value": self._known.read(text, locale) if self._known else text})
+
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+        if not self.type.find:
+            return None
+        found = self._search.find_all(texts, self.settings.locale, lambda term: term.value)
+        return Parsed({"value": found})
+
+    @property
+    def may_find_nothing(self) -> bool:
+        return self.type.find
+
+    def constant(self, text: str) -> Any:
+        return text if self.type.within else super().constant(text)
 
     def fixes(self, error: ParseError) -> Iterable[Fix]:
+        if self.type.find or self.type.within:
+            return
         for value in error.choices:
             yield Fix(f"If it means {value}", ("vocabulary", value), [error.text])
         if not error.choices:

@@ -7,6 +7,7 @@ from typing import Protocol
 from deburr.locales.site_words import data_file, notation
 from deburr.values.text import fold
 
+TAG = r"</?[A-Za-z][A-Za-z0-9]*(?: [^<>]*=[^<>]*)? ?/?>"
 # Decoration: symbols, runs of ! or #, a # before no number, and empty brackets.
 _STRAY = re.compile(r'[*|~^_"“”„«»•…<>{}=\\@$?¿¡]|!{2,}|(?<!\S)#(?![0-9])|#{2,}|\(\s*\)|\[\s*\]')
 _EDGES = " ,;:/-–—·&'‘’"
@@ -52,6 +53,7 @@ def tidy_name(text: str, vocabulary: Spellings | None = None) -> str:
 
 
 def _without_strays(text: str) -> str:
+    text = re.sub(TAG, " ", text)
     if not text.isascii():
         text = "".join(" " if _is_ornament(character) else character for character in text)
     name = " ".join(_STRAY.sub(" ", text).split()).lstrip(f"{_EDGES}.!+").rstrip(_EDGES)

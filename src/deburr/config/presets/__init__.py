@@ -12,6 +12,7 @@ from deburr.config.yaml_file import YamlDocument, load_yaml
 from deburr.errors import ConfigError
 
 ENTRY_POINT_GROUP = "deburr.presets"
+_DEPENDENT = ("within", "without", "find_in", "vocabulary")  # they go with a field that they name
 _FOLDER = Path(__file__).parent
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -123,6 +124,11 @@ def _extended(preset: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
             fields.pop(name, None)
         else:
             fields[name] = _extended_field(fields.get(name, {}), spelled_out(spec or {}))
+    for name, spec in fields.items():
+        if isinstance(spec, dict) and any(
+            one in removed for one in (spec.get("within"), *listed(spec.get("without") or []))
+        ):
+            fields[name] = {key: value for key, value in spec.items() if key not in _DEPENDENT}
     if preset.get("id"):
         preset = preset | {"id": [name for name in listed(preset["id"]) if name not in removed]}
     both = merged(preset, own) | {"fields": fields}
@@ -138,8 +144,9 @@ def _extended_field(preset: Any, own: Any) -> Any:
     if own.get("type", old_type) != old_type:
         preset = {"aliases": preset.get("aliases")}  # the other keys belong to the old type
     field = preset | own
-    if preset.get("aliases") and own.get("aliases"):
-        field["aliases"] = listed(own["aliases"]) + listed(preset["aliases"])
+    for key in ("aliases", "find_in"):
+        if preset.get(key) and own.get(key):
+            field[key] = listed(own[key]) + listed(preset[key])
     if preset.get("vocabulary") and own.get("vocabulary"):
         field["vocabulary"] = listed(preset["vocabulary"]) + listed(own["vocabulary"])
     if str(own.get("required")).lower() in ("true", "yes") and "on_error" not in own:

@@ -1,0 +1,114 @@
+"""Looks a field's vocabulary up within its owner's value, and finds its terms in longer texts."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import polars as pl
+
+from deburr.config.vocabulary import Vocabulary
+from deburr.errors import ParseError
+from deburr.fields.base import BESIDE
+from deburr.fields.term_column import found_terms, keys_of
+from deburr.series.rows import FEW, nulls
+from deburr.values.names import Spellings
+from deburr.values.terms import Match, Term, TermFinder, Word, words_of
+from deburr.values.text import fold
+
+_OWNERS = 1024  # for which the part and its finder are kept
+
+
+class TermSearch:
+    """A field's vocabulary. `owner` is always the record's value of the field in `within`."""
+
+    def __init__(self, vocabulary: Vocabulary | None = None) -> None:
+        self._vocabulary = vocabulary or Vocabulary()
+        self.owner: Vocabulary | None = None  # that of the field which this one is within
+        self.members: list[TermSearch] = []  # of the fields that are within this one
+        self.part = lru_cache(_OWNERS)(self._vocabulary.part)
+        self.finder = lru_cache(_OWNERS)(self._finder)
+
+    def _finder(self, owner: str, locale: str | None) -> TermFinder:
+        if not self._vocabulary.is_nested:
+            return TermFinder(self._vocabulary.spellings(locale))
+        known = self.owner.spellings(locale) if self.owner else ()
+        names = [owner, *(term for term, value in known if value == owner)]
+        return TermFinder(self.part(owner).spellings(locale), names)
+
+    def lookup(self, text: str, owner: str, locale: str | None) -> str | None:
+        """The value of a text that is one term and no more."""
+        if owner:
+            if value := self.part(owner).lookup(text, locale):
+                return value
+            words = tuple(word.folded for word in words_of(text))
+            if term := self.finder(owner, locale).terms.get(words):
+                return term.value
+        return self._vocabulary.lookup(text, locale)
+
+    def spellings(self, owner: str) -> Spellings:
+        """How names are spelled, the owner's own first."""
+        return _Respelled(self._vocabulary, self.part(owner)) if owner else self._vocabulary
+
+    def find(self, text: str, owner: str, locale: str | None) -> Term | None:
+        """The one term in a text, or None. Raises ParseError where different ones stand."""
+        matches = self._matches(words_of(text), owner, locale)
+        values = tuple(dict.fromkeys(str(match.term.value) for match in matches))
+        if len(values) > 1:
+            message, hint = f"it names {' and '.join(values)}", "take one with extract in map"
+            raise ParseError("several_terms", text, message, hint, values)
+        return matches[0].term if matches else None
+
+    def _matches(self, words: Sequence[Word], owner: str, locale: str | None) -> list[Match]:
+        matches, opens = self.finder(owner, locale).find(words)
+        if not self.members or self._is_settled([match.term for match in matches], opens):
+            return matches
+        # `Seat` and `Smart` are words too: a make counts where one of its models bears it out.
+        borne_out = [match for match in matches if self._has_member(match.term, words, locale)]
+        if opens and borne_out[:1] != matches[:1]:
+            return borne_out or matches
+        return borne_out
+
+    def _has_member(self, term: Term, words: Sequence[Word], locale: str | None) -> bool:
+        finders = (member.finder(term.value or "", locale) for member in self.members)
+        return any(match.term.is_owned for one in finders for match in one.find(words)[0])
+
+    def _is_settled(self, terms: Sequence[Term], opens: bool) -> bool:
+        return len({term.value for term in terms}) == 1 and (opens or not self.members)
+
+    def words_for(
+        self, value: str, words: Sequence[Word], owner: str, locale: str | None
+    ) -> Sequence[Word]:
+        """The first words that stand for a value: a term of it, or else the value itself."""
+        for term, matched in self.finder(owner, locale).find(words)[0]:
+            if value == term.value or fold(value) == fold(term.written):
+                return matched
+        return next((match.words for match in TermFinder([(value, value)]).matches(words)), ())
+
+    def find_all(
+        self, texts: pl.Series, locale: str | None, value_of: Callable[[Term], str | None]
+    ) -> pl.Series:
+        """The values of the terms that `find` gives. What it may judge otherwise stays null."""
+        owners = pl.Series([""]).new_from_index(0, len(texts))
+        if self._vocabulary.is_nested:
+            owners, texts = texts.str.splitn(BESIDE, 2).struct.unnest()
+        frame = pl.DataFrame({"owner": owners, "key": keys_of(texts)}).with_row_index().drop_nulls()
+        values = nulls(pl.String, len(texts)).clone()
+        for (owner,), group in frame.partition_by("owner", as_dict=True).items():
+            if group.height > FEW and (finder := self.finder(owner, locale)).terms:
+                outcomes, positions = found_terms(finder, group["key"])
+                found = [
+                    value_of(terms[0]) if self._is_settled(terms, opens) else None
+                    for terms, opens in outcomes
+                ]
+                values.scatter(group["index"], pl.Series(found, dtype=pl.String)[positions])
+        return values
+
+
+class _Respelled:
+    """A vocabulary, and before it the values of a part, which only ever mend a spelling."""
+
+    def __init__(self, shared: Vocabulary, part: Vocabulary) -> None:
+        self._shared, self._part = shared, part
+
+    def lookup(self, text: str, /) -> str | None:
+        own = self._part.lookup(text)
+        return own if own and fold(own) == fold(text) else self._shared.lookup(text)
