@@ -56,6 +56,11 @@ def sentence():
     return f"Ruime  coupé met {number(10**7)} km op de teller"
 
 
+def title():
+    cars = ["BMW 320d Touring", "VW Golf", "Mercedes Clase A", "Peugeot e-208", "Škoda Octavia"]
+    return f"{chance.choice(cars)} 1.{number(9)} Business {number(300)} kW, nr. {number(10**7)}"
+
+
 parse_time = partial(deburr.parse_datetime, locale="nl_NL", now=NOW)
 CALLS = {
     "price-parser": (price, partial(deburr.parse_money, locale="nl_NL"), Price.fromstring),
@@ -128,9 +133,30 @@ def columns(sizes):
         print(f"{kind:18}" + "".join(f"{ratio:11.1f}" for ratio in ratios), flush=True)
 
 
+def per_text(name, fields, make, size):
+    pipeline = deburr.Pipeline({"fields": fields, "dedup": False}, locale="nl_NL")
+    frame = pl.DataFrame({"title": [make() for _ in range(size)]})
+    pipeline.clean(frame.head(10_000))
+    print(f"{name:18}{cpu_seconds(lambda: pipeline.clean(frame).clean) / size * 1e6:11.1f}")
+
+
+def finding(size):
+    print(f"\nµs for each of {size:,} different titles")
+    found = {"type": "category", "find_in": "title"}
+    car = {
+        "make": found | {"vocabulary": "make"},
+        "family": found | {"vocabulary": "model_family", "within": "make"},
+    }
+    per_text("make and model", car, title, size)
+    per_text(
+        "quantity", {"power": {"type": "quantity", "unit": "kW", "find_in": "title"}}, title, size
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 1_000_000])
     sizes = parser.parse_args().sizes
     calls()
     columns(sizes)
+    finding(max(sizes))

@@ -284,7 +284,11 @@ class FieldReader:
         masks = []
         for segment, location, _ in members:
             rows = np.arange(segment.start, segment.start + segment.height)
-            same = [is_true(self._batch.paths[name](rows) == location.path) for name in names]
+            paths, raw = self._batch.paths, self._batch.raw
+            same = [
+                is_true(paths[name](rows) == location.path) & ~is_null(raw[name][segment.rows])
+                for name in names
+            ]
             masks.append(np.logical_or.reduce(same))
         return np.concatenate(masks)
 

@@ -46,7 +46,7 @@ class TermSearch:
 
     def spellings(self, owner: str) -> Spellings:
         """How names are spelled, the owner's own first."""
-        return _Respelled(self._vocabulary, self.part(owner)) if owner else self._vocabulary
+        return _Respelled(self._vocabulary, self.finder(owner, None)) if owner else self._vocabulary
 
     def find(self, text: str, owner: str, locale: str | None) -> Term | None:
         """The one term in a text, or None. Raises ParseError where different ones stand."""
@@ -104,11 +104,18 @@ class TermSearch:
 
 
 class _Respelled:
-    """A vocabulary, and before it the values of a part, which only ever mend a spelling."""
+    """A vocabulary, and after it the terms of a part, which only ever lend their capitals."""
 
-    def __init__(self, shared: Vocabulary, part: Vocabulary) -> None:
+    def __init__(self, shared: Vocabulary, part: TermFinder) -> None:
         self._shared, self._part = shared, part
 
     def lookup(self, text: str, /) -> str | None:
-        own = self._part.lookup(text)
-        return own if own and fold(own) == fold(text) else self._shared.lookup(text)
+        if known := self._shared.lookup(text):
+            return known
+        term = self._part.terms.get(tuple(word.folded for word in words_of(text)))
+        letters = "".join(filter(str.isalpha, term.written)) if term else ""
+        own = "".join(filter(str.isalpha, text))
+        if not letters or len(letters) != len(own) or letters.lower() != own.lower():
+            return None
+        cased = iter(letters)
+        return "".join(next(cased) if one.isalpha() else one for one in text)
