@@ -185,7 +185,7 @@ def _located(segment: Segment) -> tuple[dict[str, list[Location]], set[str]]:
     direct = {name: locations_of(own, record, segment.height) for name, own in fields.items()}
     locations, readers = {}, Counter[tuple[str, str]]()
     for name, own in fields.items():
-        locations[name] = direct[name] + longer_texts(own, record, direct)
+        locations[name] = direct[name] + longer_texts(name, fields, record, direct)
         for location in direct[name]:
             segment.taken.update(location.keys)
             if own.field.type.is_verbatim:

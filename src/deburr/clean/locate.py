@@ -76,14 +76,22 @@ def _unless(rule: Unless, found: list[Location], record: Members, height: int) -
 
 
 def longer_texts(
-    source_field: SourceField, record: Members, located: Mapping[str, list[Location]]
+    name: str,
+    fields: Mapping[str, SourceField],
+    record: Members,
+    located: Mapping[str, list[Location]],
 ) -> list[Location]:
-    """Where the field's `find_in` leads. Another field's name stands for that field's locations."""
-    if _is_placed(source_field.entry):
+    """Where a field's `find_in` leads. Another field's name stands for that field's locations."""
+    if _is_placed(fields[name].entry):
         return []
-    seen, found = {one.path for one in located[source_field.field.name]}, []
-    for name in source_field.field.spec.find_in:
-        for one in located[name] if name in located else _named((name,), record):
+    seen, found = {one.path for one in located[name]}, []
+    others = {key: field for key, field in fields.items() if key != name}
+    for key in fields[name].field.spec.find_in:
+        if key in others:
+            texts = located[key] + longer_texts(key, others, record, located)
+        else:
+            texts = _named((key,), record)
+        for one in texts:
             if one.path not in seen:
                 seen.add(one.path)
                 found.append(one._replace(label="", misfits=(), finds=True))

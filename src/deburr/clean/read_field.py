@@ -51,6 +51,7 @@ from deburr.series.rows import (
 )
 from deburr.values.settings import OPEN
 
+_NOT_FOUND = ("no_unit",)  # under `find_in`, a bare number is another field's
 _MISFIT = Refusal(
     "wrong_structure", "a value stands where an object belongs", "check the path in map"
 )
@@ -86,6 +87,7 @@ def candidates_of(
     siblings = _siblings(segment, source_field, locations)
     for location in locations:
         ignored = field.type.sharing_codes if location.path in shared else ()
+        ignored += _NOT_FOUND if location.finds else ()
         keeps_nulls = field.spec.is_list and location.is_in_objects
         is_input = location.origin == "input"
         rewrite = (

@@ -12,7 +12,6 @@ from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
 from deburr.errors import ConfigError, ParseError
 from deburr.locales.resolve import resolve_locale
 from deburr.values.phrases import atoms_of, phrases_in
-from deburr.values.terms import MAX_WILDCARDS, WILDCARD
 from deburr.values.text import fold, letters_in, own_letters, repair_text
 
 _FOLDER = Path(__file__).with_name("vocabularies")
@@ -251,8 +250,6 @@ class _Layer:
                 ((name,), _ANY, value),
                 *self._by_language(node, (name,)),
             ]:
-                if len(WILDCARD.findall(term)) > MAX_WILDCARDS:
-                    raise self._error(place, f"a term may have at most {MAX_WILDCARDS} of #")
                 key = vocabulary._key(term)
                 vocabulary._written.setdefault(fold(term), set()).add(repair_text(term))
                 earlier = terms.setdefault(key, {}).setdefault(language, value)

@@ -1,15 +1,18 @@
 """`TermFinder.find` for a whole column: Polars matches, and Python judges each set of matches."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 from string import digits, punctuation
 
 import polars as pl
 
 from deburr.series.distinct import distinct
 from deburr.values.names import TAG
-from deburr.values.terms import GAP, JOINED, Term, TermFinder, key_part
+from deburr.values.terms import ANY_DIGIT, GAP, JOINED, Term, TermFinder, Words, key_part
 
 _ASCII = [*map(chr, range(ord(" ") + 1)), *punctuation, "\x7f"]
+_SPECIAL = {ANY_DIGIT: "[0-9]", "+": "[+]"}
 _BETWEEN = "|"  # no key has it
 
 
@@ -24,10 +27,33 @@ def keys_of(texts: pl.Series) -> pl.Series:
 
 
 @lru_cache(maxsize=1024)
-def _patterns(finder: TermFinder) -> pl.Series:
-    """The longest first, since of those that start at one place Polars takes the first."""
-    ordered = sorted(finder.terms, key=len, reverse=True)
-    return pl.Series([[f" {GAP.join(words)} " for words in ordered]], dtype=pl.List(pl.String))
+def _pattern(finder: TermFinder) -> str:
+    """Any term, the longest first: of those that start at one place, Polars takes the first."""
+    forms, names = _by_length(finder.forms), _by_length(finder.names)
+    choices = [*forms.items(), *names.items()]
+    choices += [
+        (n + k, name + GAP + form) for n, name in names.items() for k, form in forms.items()
+    ]
+    return f" (?:{'|'.join(choice for _, choice in sorted(choices, reverse=True))}) "
+
+
+def _by_length(terms: Iterable[Words]) -> dict[int, str]:
+    """A pattern for the terms of each number of words."""
+    texts: dict[int, list[str]] = {}
+    for words in terms:
+        texts.setdefault(len(words), []).append(GAP.join(words))
+    return {length: _tree(sorted(own)) for length, own in texts.items()}
+
+
+def _tree(texts: list[str]) -> str:
+    """A pattern for these sorted texts that has each common start once, which is far faster."""
+    if texts == [""]:
+        return ""
+    branches = [
+        _SPECIAL.get(first, first) + _tree([text[1:] for text in group])
+        for first, group in groupby(texts, key=lambda text: text[:1])
+    ]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
 
 
 def found_terms(
@@ -41,7 +67,7 @@ def found_terms(
         opens |= key.str.strip_chars_start(f"{digits} ").str.starts_with(first.str.slice(1))
     shapes = (
         keys.to_frame("key")
-        .with_columns(found=key.str.extract_many(pl.lit(_patterns(finder)), leftmost=True))
+        .with_columns(found=key.str.extract_all(_pattern(finder)))
         .select(pl.when(opens).then(pl.lit("^")).otherwise(pl.lit("")) + found.list.join(_BETWEEN))
     )
     values, positions = distinct(shapes.to_series())
@@ -49,6 +75,9 @@ def found_terms(
     outcomes = []
     for shape in values:
         matched = filter(None, shape.removeprefix("^").split(_BETWEEN))
-        terms, is_first = [finder.terms[tuple(one.split())] for one in matched], shape[:1] == "^"
+        terms, is_first = (
+            [t for one in matched if (t := finder.get(tuple(one.split())))],
+            shape[:1] == "^",
+        )
         outcomes.append(([terms[at] for at in finder.chosen(terms, is_first)], is_first))
     return outcomes, positions

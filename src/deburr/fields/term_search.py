@@ -40,7 +40,7 @@ class TermSearch:
             if value := self.part(owner).lookup(text, locale):
                 return value
             words = tuple(word.folded for word in words_of(text))
-            if term := self.finder(owner, locale).terms.get(words):
+            if term := self.finder(owner, locale).get(words):
                 return term.value
         return self._vocabulary.lookup(text, locale)
 
@@ -93,7 +93,7 @@ class TermSearch:
         frame = pl.DataFrame({"owner": owners, "key": keys_of(texts)}).with_row_index().drop_nulls()
         values = nulls(pl.String, len(texts)).clone()
         for (owner,), group in frame.partition_by("owner", as_dict=True).items():
-            if group.height > FEW and (finder := self.finder(owner, locale)).terms:
+            if group.height > FEW and (finder := self.finder(owner, locale)).forms:
                 outcomes, positions = found_terms(finder, group["key"])
                 found = [
                     value_of(terms[0]) if self._is_settled(terms, opens) else None
@@ -112,7 +112,7 @@ class _Respelled:
     def lookup(self, text: str, /) -> str | None:
         if known := self._shared.lookup(text):
             return known
-        term = self._part.terms.get(tuple(word.folded for word in words_of(text)))
+        term = self._part.get(tuple(word.folded for word in words_of(text)))
         letters = "".join(filter(str.isalpha, term.written)) if term else ""
         own = "".join(filter(str.isalpha, text))
         if not letters or len(letters) != len(own) or letters.lower() != own.lower():

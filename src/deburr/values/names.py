@@ -74,7 +74,7 @@ def _spelling(word: str, vocabulary: Spellings | None) -> str | None:
     known = vocabulary.lookup(word) if vocabulary is not None and word else None
     if known is None or fold(known) != fold(word) or known.endswith("!") > word.endswith("!"):
         return None
-    return known
+    return word if known.isupper() and word[:2].isupper() and _is_styled(word) else known  # GTi
 
 
 def _hyphenated(word: str, vocabulary: Spellings | None) -> str:

@@ -16,7 +16,7 @@ GAP = "  "
 # The pairs that fold otherwise than their characters: 1.6 is one word, and a lone + is none.
 JOINED = {f"{a}{mark}{b}": f"{a}_{b}" for a in digits for mark in ".," for b in digits}
 JOINED[" +"] = GAP
-MAX_WILDCARDS = 4
+ANY_DIGIT = "?"  # no key has it
 WILDCARD = re.compile(r"(?<=[\w#])#|#(?!\d)")  # the # of `#1` is itself
 
 _PIECE = re.compile(rf"{TAG}|[0-9][.,][0-9]| \+|[A-Za-z]+|.", re.DOTALL)
@@ -26,12 +26,15 @@ _SEAM = re.compile(
 _HOLDING = " ,;:/|!-–—·•"
 _MAX_SEAMS = 4  # a term with more is found only with all of them open, shut, or as written
 _SHORTEST_WORD = 4  # away from its owner, a shorter term without a digit is more often a trim
+_REMEMBERED = 4096  # runs of words, for each finder
+_MASKED = str.maketrans(dict.fromkeys(digits, ANY_DIGIT))
+
+Words = tuple[str, ...]
 
 
 class Term(NamedTuple):
     value: str | None  # None for the owner's name alone
     written: str = ""  # as the vocabulary spells it
-    owner_words: int = 0  # how many of the matched words are the owner's name
     is_owned: bool = False  # it stands right after the owner's name, or starts with it
 
 
@@ -90,21 +93,26 @@ def _spacings(term: str) -> set[tuple[str, ...]]:
     return {written, *(tuple(text.split()) for text in spaced)}
 
 
-def _forms(term: str, value: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    """A term's words and its spelling, in each spacing and with each digit for a `#`."""
+def _forms(term: str, value: str) -> Iterator[Words]:
+    """A term's words in each spacing, with `ANY_DIGIT` for each `#`."""
     if term == value or not WILDCARD.search(term):
-        yield from ((words, term) for words in _spacings(term))
+        yield from _spacings(term)
         return
-    choices = [
-        digits if one == "*" else one
-        for one in re.findall("[0-9*]", WILDCARD.sub("*", term.replace("*", " ")))
-    ]
-    sample = WILDCARD.sub("0", term)
-    written = re.sub("[0-9]", "%s", sample.replace("%", "%%"))
-    for words in _spacings(sample):
-        form = re.sub("[0-9]", "%s", " ".join(words))
-        if form.count("%s") == len(choices):
-            yield from ((tuple((form % one).split()), written % one) for one in product(*choices))
+    # Where two fillings of the term differ, it has a #.
+    zeros, ones = (sorted(_spacings(WILDCARD.sub(digit, term)), key=_masked) for digit in "01")
+    for zero, one in zip(zeros, ones, strict=True):
+        pairs = zip(" ".join(zero), " ".join(one), strict=True)
+        yield tuple("".join(a if a == b else ANY_DIGIT for a, b in pairs).split())
+
+
+def _masked(words: Words) -> str:
+    return " ".join(words).translate(_MASKED)
+
+
+def _filled(term: str, words: Words) -> str:
+    """The term with the digits that the words have for its `#`."""
+    own = iter(re.findall("[0-9]", "".join(words)))
+    return re.sub(f"[0-9]|{WILDCARD.pattern}", lambda match: next(own, match[0]), term)
 
 
 class TermFinder:
@@ -114,32 +122,46 @@ class TermFinder:
     """
 
     def __init__(self, terms: Iterable[tuple[str, str]], owner: Iterable[str] = ()) -> None:
-        names = {words for name in owner for words in _spacings(name)}
-        self.has_owner = bool(names)
-        own: dict[tuple[str, ...], Term] = {}
-        for term, value in terms:
-            for words, written in _forms(term, value):
-                own.setdefault(words, Term(value, written))
-        self.terms = dict.fromkeys(names, Term(None)) | own
-        for name in sorted(names):
-            for words, (value, written, *_) in own.items():
-                if name + words not in own:
-                    self.terms[name + words] = Term(value, written, len(name), True)
-                if words != name and "".join(words).startswith("".join(name)):
-                    self.terms[words] = Term(value, written, 0, True)
-        self._lengths: dict[str, set[int]] = {}
-        for words in self.terms:
-            self._lengths.setdefault(words[0], set()).add(len(words))
+        self.names = sorted({words for name in owner for words in _spacings(name)})
+        self.has_owner = bool(self.names)
+        self._prefixes = tuple(map("".join, self.names))
+        self.forms: dict[Words, Term] = {}
+        self._with_digits: dict[str, list[Words]] = {}  # by their masked text
+        for written, value in terms:
+            for words in _forms(written, value):
+                self.forms.setdefault(words, Term(value, written))
+                if ANY_DIGIT in "".join(words):
+                    self._with_digits.setdefault(_masked(words), []).append(words)
+        self._longest = max(map(len, self.forms), default=0) + max(map(len, self.names), default=0)
+        self._starts = {_masked(words[:1]) for words in (*self.forms, *self.names)}
+        self.get = lru_cache(_REMEMBERED)(self._term)
+
+    def _own(self, words: Words) -> Term | None:
+        if term := self.forms.get(words):
+            return term
+        for form in self._with_digits.get(_masked(words), ()):
+            if all(a in (b, ANY_DIGIT) for a, b in zip("".join(form), "".join(words), strict=True)):
+                return Term(self.forms[form].value, _filled(self.forms[form].written, words))
+        return None
+
+    def _term(self, words: Words) -> Term | None:
+        """The term that is just these words: alone, after the owner's name, or that name."""
+        if term := self._own(words):
+            is_owned = words not in self.names and "".join(words).startswith(self._prefixes)
+            return term._replace(is_owned=is_owned)
+        for name in self.names:
+            if words[: len(name)] == name and (term := self._own(words[len(name) :])):
+                return term._replace(is_owned=True)
+        return Term(None) if words in self.names else None
 
     def matches(self, words: Sequence[Word]) -> list[Match]:
         """The longest term at each place, from left to right."""
         folded, found, end = tuple(word.folded for word in words), [], 0
         for at, word in enumerate(folded):
-            if at >= end and word in self._lengths:
-                for length in sorted(self._lengths[word], reverse=True):
-                    if term := self.terms.get(folded[at : at + length]):
-                        end = at + length
-                        found.append(Match(term, words[at:end]))
+            if at >= end and word.translate(_MASKED) in self._starts:
+                for stop in range(min(at + self._longest, len(folded)), at, -1):
+                    if term := self.get(folded[at:stop]):
+                        found.append(Match(term, words[at : (end := stop)]))
                         break
         return found
 

@@ -96,6 +96,7 @@ fields:
   mileage_per_year:
     type: quantity
     unit: km/year
+    parts: [bound]
     # The regions that drive in miles. There, and where the region is unknown, a number needs a unit.
     assume_unit:
       unit: km/year

@@ -25,6 +25,7 @@ fields:
               vételár, preț, fiyat, цена]
   first_registration:
     type: date
+    precision: month
     on_error: blank
     aliases: [date vehicle first registered, first registered, registration date,
               datum eerste toelating, eerste toelating, erstzulassung, ez, mise en circulation,
