@@ -324,10 +324,8 @@ def test_the_car_lease_preset():
     british = Pipeline.from_preset("car-lease", locale="en_GB").clean(
         [record, record | {"km": None, "mileage": "8,000"}]
     )
-    assert (
-        british.clean["mileage_per_year"].to_list(),
-        british.rejected["problems"][0][0]["code"],
-    ) == ([10000], "no_unit")
+    assert british.clean["mileage_per_year"].to_list() == [10000, None]
+    assert "mileage_per_year: the number has no unit" in british.clean["_warnings"][1]
 
 
 def test_the_product_preset():
@@ -413,7 +411,12 @@ def test_what_stands_beside_a_price_counts(record, path, expected):
 def test_a_total_is_no_rate(key, text):
     offer = {"merk": "Kia", "model": "EV6", "prijs": "€ 5", key: text}
     result = Pipeline.from_preset("car-lease", locale="nl_NL").clean([offer])
-    assert result.rejected["problems"][0][0]["code"] == "wrong_period"
+    if key == "prijs":
+        assert result.rejected["problems"][0][0]["code"] == "wrong_period"
+    else:
+        (kept,) = result.to_dicts()
+        assert kept["mileage_per_year"] is None
+        assert kept["_warnings"] == ["mileage_per_year: it may be a total, not per year"]
 
 
 def test_a_charger_is_no_engine():
