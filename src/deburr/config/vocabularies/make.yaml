@@ -1,83 +1,122 @@
 # Car makes as they spell themselves. Case, accents and punctuation need no terms of their own.
 Abarth:
+Acura:
 Aiways:
-Alfa Romeo: [Alfa]
-Alpina:
+Aixam:
+Alfa Romeo: [Alfa, Альфа Ромео]
+Alpina: [BMW Alpina]
 Alpine:
 Aston Martin:
-Audi:
+Audi: [Ауди, Ауді]
 BAIC:
 Bentley:
-BMW:
+BMW: [БМВ]
+Bugatti:
+Buick:
 BYD:
-Cadillac:
-Chevrolet: [Chevy]
-Chrysler:
-Citroën:
+Cadillac: [Кадиллак]
+Changan: [Чанган]
+Chery: [Чери]
+Chevrolet: [Chevy, Шевроле]
+Chrysler: [Крайслер]
+Citroën: [Ситроен]
 Cupra:
-Dacia:
+Dacia: [Дачия]
+Daewoo: [Дэу]
 DAF:
 Daihatsu:
+Datsun:
 DFSK:
-Dodge:
+Dodge: [Додж]
+Dongfeng:
 DS: [DS Automobiles]
+Exeed:
 Ferrari:
-Fiat:
-Ford:
+Fiat: [Фиат]
+Fisker:
+Force Motors:
+Ford: [Форд]
+GAZ: [ГАЗ]
+Geely: [Джили]
 Genesis:
 GMC:
 GWM: [Great Wall, Great Wall Motors]
-Honda:
-Hyundai:
+Haval: [Хавал, Хавейл]
+Honda: [Хонда]
+Hongqi:
+Hummer:
+Hyundai: [Хендай, Хёндэ, Хундай, Хюндай]
 Ineos:
-Infiniti:
+Infiniti: [Инфинити]
 Isuzu:
 Iveco:
 JAC:
-Jaguar:
-Jeep:
-KGM:
-Kia:
+Jaecoo:
+Jaguar: [Ягуар]
+Jeep: [Джип]
+Jetour:
+KGM: [KG Mobility]
+Kia: [Киа]
+Lada: [VAZ, ВАЗ, Лада]
 Lamborghini:
 Lancia:
-Land Rover:
+Land Rover: [Ленд Ровер]
 Leapmotor:
 LEVC:
-Lexus:
+Lexus: [Лексус]
+Li Auto: [Lixiang]
+Ligier:
+Lincoln:
 Lotus:
+Lucid:
 Lynk & Co: [Lynk and Co, Lynk en Co]
+Mahindra:
 MAN:
+Maruti Suzuki: [Maruti]
 Maserati:
 Maxus:
-Mazda:
+Mazda: [Мазда]
 McLaren:
-Mercedes-Benz: [Mercedes]
+Mercedes-Benz: [Mercedes, Мерседес, Мерседес-Бенц]
 Mercedes-AMG:
+Mercury:
 MG: [MG Motor, MG Motor UK]
+Microcar:
 MINI:
-Mitsubishi:
+Mitsubishi: [Мицубиси, Митсубиси]
 NIO:
-Nissan:
-Opel:
+Nissan: [Ниссан]
+Oldsmobile:
+Omoda:
+Opel: [Опель]
 Ora:
-Peugeot:
+Peugeot: [Пежо]
 Polestar:
-Porsche:
+Pontiac:
+Porsche: [Порше]
 Ram:
-Renault:
+Renault: [Рено]
+Rivian:
 Rolls-Royce:
-Saab:
-SEAT:
-Škoda:
+Rover:
+Saab: [Сааб]
+Saturn:
+Scion:
+SEAT: [Сеат]
+Seres:
+Škoda: [Шкода]
 Smart:
 SsangYong:
-Subaru:
-Suzuki:
-Tesla:
-Toyota:
+Subaru: [Субару]
+Suzuki: [Сузуки]
+Tata: [Tata Motors]
+Tesla: [Тесла]
+Toyota: [Тойота]
+UAZ: [УАЗ]
 Vauxhall:
 VinFast:
-Volkswagen: [VW]
-Volvo:
+Volkswagen: [VW, Фольксваген]
+Volvo: [Вольво]
+Voyah:
 XPeng:
 Zeekr:
