@@ -15,6 +15,7 @@ Bugatti:
 Buick:
 BYD:
 Cadillac: [Кадиллак]
+Caterham:
 Changan: [Чанган]
 Chery: [Чери]
 Chevrolet: [Chevy, Шевроле]
@@ -30,6 +31,7 @@ DFSK:
 Dodge: [Додж]
 Dongfeng:
 DS: [DS Automobiles]
+Ebro:
 Exeed:
 Ferrari:
 Fiat: [Фиат]
@@ -42,6 +44,7 @@ Genesis:
 GMC:
 GWM: [Great Wall, Great Wall Motors]
 Haval: [Хавал, Хавейл]
+Hindustan Motors:
 Honda: [Хонда]
 Hongqi:
 Hummer:
@@ -60,11 +63,12 @@ Kia: [Киа]
 Lada: [VAZ, ВАЗ, Лада]
 Lamborghini:
 Lancia:
-Land Rover: [Ленд Ровер]
+Land Rover: [Range Rover, Ленд Ровер]
 Leapmotor:
 LEVC:
 Lexus: [Лексус]
 Li Auto: [Lixiang]
+Lifan: [Лифан]
 Ligier:
 Lincoln:
 Lotus:
@@ -77,13 +81,15 @@ Maserati:
 Maxus:
 Mazda: [Мазда]
 McLaren:
-Mercedes-Benz: [Mercedes, Мерседес, Мерседес-Бенц]
 Mercedes-AMG:
+Mercedes-Benz: [Mercedes, Мерседес, Мерседес-Бенц]
 Mercury:
 MG: [MG Motor, MG Motor UK]
 Microcar:
 MINI:
 Mitsubishi: [Мицубиси, Митсубиси]
+Morgan:
+Moskvich: [Москвич]
 NIO:
 Nissan: [Ниссан]
 Oldsmobile:
@@ -91,9 +97,11 @@ Omoda:
 Opel: [Опель]
 Ora:
 Peugeot: [Пежо]
+Piaggio:
 Polestar:
 Pontiac:
 Porsche: [Порше]
+Proton:
 Ram:
 Renault: [Рено]
 Rivian:
@@ -119,4 +127,5 @@ Volkswagen: [VW, Фольксваген]
 Volvo: [Вольво]
 Voyah:
 XPeng:
+ZAZ: [ЗАЗ]
 Zeekr:

@@ -259,6 +259,8 @@ Cadillac:
   XT5:
   XT6:
   XTS:
+Caterham:
+  Seven:
 Changan:
   Alsvin:
   CS35:
@@ -480,6 +482,10 @@ DS:
   DS 9: ["9"]
   N°4:
   N°8:
+Ebro:
+  S400:
+  S700:
+  S800:
 Exeed:
   LX:
   RX:
@@ -489,10 +495,11 @@ Ferrari:
   "12Cilindri":
   "296":
   "360":
+  "456":
   "458":
   "488":
   "550":
-  "575M":
+  "575M": ["575"]
   "599":
   "612":
   "812":
@@ -504,10 +511,12 @@ Ferrari:
   FF:
   GTC4Lusso:
   LaFerrari:
+  Mondial:
   Portofino:
   Purosangue:
   Roma:
   SF90:
+  Testarossa:
 Fiat:
   "124 Spider":
   "500": ["500C", "500e", "500S"]
@@ -565,7 +574,7 @@ Ford:
   E-Series: [Econoline, E-150, E-250, E-350, E-450]
   EcoSport:
   Edge:
-  Endeavour:
+  Endeavour: [Endeavor]
   Escape:
   Escort:
   Everest:
@@ -597,6 +606,7 @@ Ford:
   Puma:
   Ranger:
   S-Max:
+  Sierra:
   StreetKa:
   Taurus:
   Thunderbird:
@@ -661,6 +671,8 @@ Haval:
   H9:
   Jolion:
   M6:
+Hindustan Motors:
+  Ambassador:
 Honda:
   Accord: [Аккорд]
   Amaze:
@@ -670,6 +682,7 @@ Honda:
   Civic: [Цивик]
   Clarity:
   CR-V:
+  CR-X:
   CR-Z:
   Crosstour:
   e:
@@ -681,8 +694,10 @@ Honda:
   Freed:
   HR-V:
   Insight:
+  Integra:
   Jazz:
   Legend:
+  Logo:
   Mobilio:
   NSX:
   Odyssey:
@@ -692,6 +707,7 @@ Honda:
   Prologue:
   Ridgeline:
   S2000:
+  Shuttle:
   Stream:
   Vezel:
   WR-V:
@@ -823,7 +839,7 @@ Jaguar:
   X-Type:
   XE:
   XF: [XFR]
-  XJ: [XJ6, XJ8, XJL, XJR]
+  XJ: [XJ6, XJ8, XJL, XJR, XJ12]
   XK: [XK8, XKR]
 Jeep:
   Avenger:
@@ -965,6 +981,10 @@ Li Auto:
   L8:
   L9:
   Mega:
+Lifan:
+  Solano:
+  X50:
+  X60:
 Ligier:
   JS50:
   JS60:
@@ -1005,7 +1025,9 @@ Mahindra:
   Bolero:
   Bolero Neo:
   KUV100:
+  Logan:
   Marazzo:
+  Marshal:
   NuvoSport:
   Quanto:
   Scorpio:
@@ -1050,8 +1072,10 @@ Maruti Suzuki:
   Ritz:
   S-Cross: [SX4 S-Cross]
   S-Presso:
+  Stingray: [Wagon R Stingray]
   Swift:
   SX4:
+  Versa:
   Victoris:
   Vitara Brezza:
   Wagon R:
@@ -1223,10 +1247,12 @@ MINI:
   One:
   Paceman:
 Mitsubishi:
+  "3000GT":
   ASX:
   Attrage:
   Carisma:
   Colt:
+  Delica:
   Eclipse:
   Eclipse Cross:
   Endeavor:
@@ -1237,6 +1263,7 @@ Mitsubishi:
   Lancer: [Лансер]
   Mirage:
   Montero:
+  Montero Sport:
   Outlander: [Аутлендер]
   Outlander Sport:
   Pajero: [Паджеро]
@@ -1245,6 +1272,15 @@ Mitsubishi:
   Shogun:
   Shogun Sport:
   Space Star:
+  Space Wagon:
+Morgan:
+  Aero 8:
+  Plus Four: [Plus 4]
+  Plus Six:
+  Roadster:
+Moskvich:
+  "3":
+  "6":
 NIO:
   EL6:
   EL7:
@@ -1254,6 +1290,9 @@ NIO:
   ET5:
   ET7:
 Nissan:
+  "200SX":
+  "280ZX":
+  "300ZX":
   "350Z":
   "370Z":
   Almera: [Альмера]
@@ -1263,6 +1302,7 @@ Nissan:
   Armada:
   Cabstar:
   Cube:
+  Elgrand:
   Evalia:
   Frontier:
   GT-R:
@@ -1276,6 +1316,7 @@ Nissan:
   Murano:
   Navara:
   Note:
+  NP300:
   NV200: [e-NV200]
   NV250:
   NV300:
@@ -1292,6 +1333,7 @@ Nissan:
   Rogue Sport:
   Sentra:
   Serena:
+  Silvia:
   Skyline:
   Sunny:
   Teana:
@@ -1319,6 +1361,7 @@ Opel: &opel
   Ampera-e:
   Antara:
   Astra: [Астра]
+  Calibra:
   Cascada:
   Combo:
   Corsa: [Корса]
@@ -1326,6 +1369,7 @@ Opel: &opel
   Frontera:
   Grandland:
   Insignia:
+  Kadett:
   Karl:
   Meriva:
   Mokka:
@@ -1379,6 +1423,8 @@ Peugeot:
   RCZ:
   Rifter: [e-Rifter]
   Traveller: [e-Traveller]
+Piaggio:
+  Porter:
 Polestar:
   "1":
   "2":
@@ -1401,12 +1447,14 @@ Pontiac:
   Torrent:
   Vibe:
 Porsche:
+  "356":
   "718": ["718 Boxster", "718 Cayman"]
-  "911": ["991", "992", "993", "996", "997"]
+  "911": ["991", "992", "993", "996", "997", "964", "930"]
   "918":
   "924":
   "928":
   "944":
+  "968":
   Boxster:
   Carrera GT:
   Cayenne:
@@ -1414,6 +1462,11 @@ Porsche:
   Macan:
   Panamera:
   Taycan:
+Proton:
+  Gen-2:
+  Impian:
+  Satria:
+  Savvy:
 Ram:
   "1500":
   "2500":
@@ -1615,6 +1668,8 @@ Tata:
   Sumo:
   Tiago:
   Tigor:
+  Venture:
+  Winger:
   Xenon:
   Zest:
 Tesla:
@@ -1646,8 +1701,8 @@ Toyota:
   Fortuner:
   Glanza:
   GR86:
-  GT86:
   Grand Highlander:
+  GT86:
   Hiace:
   Highlander:
   Hilux:
@@ -1668,6 +1723,7 @@ Toyota:
   Proace:
   Proace City:
   Proace Max:
+  Qualis:
   RAV4: [РАВ4]
   Rumion:
   Sequoia:
@@ -1786,6 +1842,10 @@ XPeng:
   P5:
   P7:
   X9:
+ZAZ:
+  Lanos: [Ланос]
+  Sens: [Сенс]
+  Vida:
 Zeekr:
   "001":
   "007":
