@@ -957,22 +957,22 @@ LEVC:
   TX:
   VN5:
 Lexus:
-  CT: ["CT ###", "CT ###h"]
-  ES: ["ES ###", "ES ###h"]
-  GS: ["GS ###", "GS ###h"]
-  GX: ["GX ###", "GX ###h"]
-  IS: ["IS ###", "IS ###h", "IS ###d"]
-  LC: ["LC ###", "LC ###h"]
-  LM: ["LM ###", "LM ###h"]
-  LS: ["LS ###", "LS ###h"]
-  LX: ["LX ###", "LX ###h"]
-  NX: ["NX ###", "NX ###h"]
-  RC: ["RC ###", "RC ###h"]
-  RX: ["RX ###", "RX ###h"]
-  RZ: ["RZ ###", "RZ ###h", "RZ ###e"]
-  SC: ["SC ###", "SC ###h"]
-  TX: ["TX ###", "TX ###h"]
-  UX: ["UX ###", "UX ###h", "UX ###e"]
+  CT: ["CT ##0", "CT ##0h"]
+  ES: ["ES ##0", "ES ##0h"]
+  GS: ["GS ##0", "GS ##0h"]
+  GX: ["GX ##0", "GX ##0h"]
+  IS: ["IS ##0", "IS ##0h", "IS ##0d"]
+  LC: ["LC ##0", "LC ##0h"]
+  LM: ["LM ##0", "LM ##0h"]
+  LS: ["LS ##0", "LS ##0h"]
+  LX: ["LX ##0", "LX ##0h"]
+  NX: ["NX ##0", "NX ##0h"]
+  RC: ["RC ##0", "RC ##0h"]
+  RX: ["RX ##0", "RX ##0h"]
+  RZ: ["RZ ##0", "RZ ##0h", "RZ ##0e"]
+  SC: ["SC ##0", "SC ##0h"]
+  TX: ["TX ##0", "TX ##0h"]
+  UX: ["UX ##0", "UX ##0h", "UX ##0e"]
   LBX:
   LFA:
 Li Auto:
@@ -1151,51 +1151,51 @@ McLaren:
   P1:
   Senna:
 Mercedes-Benz: &mercedes-benz
-  A-Class: [Clase A, Classe A, Klasa A, Clasa A, Class A, A-Klasse, A-Klass, A-Класс, "A ###",
-    "A ###d", "A ###e", A 35, A 45]
-  B-Class: [Clase B, Classe B, Klasa B, Clasa B, Class B, B-Klasse, B-Klass, B-Класс, "B ###",
-    "B ###d", "B ###e"]
-  C-Class: [Clase C, Classe C, Klasa C, Clasa C, Class C, C-Klasse, C-Klass, C-Класс, "C ###",
-    "C ###d", "C ###e", "C ###de", "C ###h", C 32, C 43, C 55, C 63]
-  E-Class: [Clase E, Classe E, Klasa E, Clasa E, Class E, E-Klasse, E-Klass, E-Класс, "E ###",
-    "E ###d", "E ###e", "E ###de", "E ###h", E 43, E 53, E 55, E 63]
-  G-Class: [Clase G, Classe G, Klasa G, Clasa G, Class G, G-Klasse, G-Klass, G-Класс, "G ###",
-    "G ###d", "G ###e", G 55, G 63, G 65]
-  M-Class: [Clase M, Classe M, Klasa M, Clasa M, Class M, M-Klasse, M-Klass, M-Класс, ML, "ML ###",
-    "ML ###d", "ML ###e", ML 55, ML 63]
-  R-Class: [Clase R, Classe R, Klasa R, Clasa R, Class R, R-Klasse, R-Klass, R-Класс, "R ###",
-    "R ###d", "R ###e"]
-  S-Class: [Clase S, Classe S, Klasa S, Clasa S, Class S, S-Klasse, S-Klass, S-Класс, "S ###",
-    "S ###d", "S ###e", "S ###de", "S ###h", S 55, S 63, S 65]
-  T-Class: [Clase T, Classe T, Klasa T, Clasa T, Class T, T-Klasse, T-Klass, T-Класс, "T ###",
-    "T ###d", "T ###e"]
-  V-Class: [Clase V, Classe V, Klasa V, Clasa V, Class V, V-Klasse, V-Klass, V-Класс, "V ###",
-    "V ###d", "V ###e"]
-  X-Class: [Clase X, Classe X, Klasa X, Clasa X, Class X, X-Klasse, X-Klass, X-Класс, "X ###",
-    "X ###d", "X ###e"]
-  CL: ["CL ##", "CL ###", "CL ###d", "CL ###e"]
-  CLA: ["CLA ##", "CLA ###", "CLA ###d", "CLA ###e"]
-  CLC: ["CLC ##", "CLC ###", "CLC ###d", "CLC ###e"]
-  CLE: ["CLE ##", "CLE ###", "CLE ###d", "CLE ###e"]
-  CLK: ["CLK ##", "CLK ###", "CLK ###d", "CLK ###e"]
-  CLS: ["CLS ##", "CLS ###", "CLS ###d", "CLS ###e"]
-  EQA: ["EQA ##", "EQA ###"]
-  EQB: ["EQB ##", "EQB ###"]
-  EQC: ["EQC ##", "EQC ###"]
-  EQE: ["EQE ##", "EQE ###"]
-  EQS: ["EQS ##", "EQS ###"]
-  EQT: ["EQT ##", "EQT ###"]
-  EQV: ["EQV ##", "EQV ###"]
-  GL: ["GL ##", "GL ###", "GL ###d", "GL ###e"]
-  GLA: ["GLA ##", "GLA ###", "GLA ###d", "GLA ###e"]
-  GLB: ["GLB ##", "GLB ###", "GLB ###d", "GLB ###e"]
-  GLC: ["GLC ##", "GLC ###", "GLC ###d", "GLC ###e"]
-  GLE: ["GLE ##", "GLE ###", "GLE ###d", "GLE ###e"]
-  GLK: ["GLK ##", "GLK ###", "GLK ###d", "GLK ###e"]
-  GLS: ["GLS ##", "GLS ###", "GLS ###d", "GLS ###e"]
-  SL: ["SL ##", "SL ###", "SL ###d", "SL ###e"]
-  SLC: ["SLC ##", "SLC ###", "SLC ###d", "SLC ###e"]
-  SLK: ["SLK ##", "SLK ###", "SLK ###d", "SLK ###e"]
+  A-Class: [Clase A, Classe A, Klasa A, Clasa A, Class A, A-Klasse, A-Klass, A-Класс, "A ##0",
+    "A ##0d", "A ##0e", A 35, A 45]
+  B-Class: [Clase B, Classe B, Klasa B, Clasa B, Class B, B-Klasse, B-Klass, B-Класс, "B ##0",
+    "B ##0d", "B ##0e"]
+  C-Class: [Clase C, Classe C, Klasa C, Clasa C, Class C, C-Klasse, C-Klass, C-Класс, "C ##0",
+    "C ##0d", "C ##0e", "C ##0de", "C ##0h", C 32, C 43, C 55, C 63]
+  E-Class: [Clase E, Classe E, Klasa E, Clasa E, Class E, E-Klasse, E-Klass, E-Класс, "E ##0",
+    "E ##0d", "E ##0e", "E ##0de", "E ##0h", E 43, E 53, E 55, E 63]
+  G-Class: [Clase G, Classe G, Klasa G, Clasa G, Class G, G-Klasse, G-Klass, G-Класс, "G ##0",
+    "G ##0d", "G ##0e", G 55, G 63, G 65]
+  M-Class: [Clase M, Classe M, Klasa M, Clasa M, Class M, M-Klasse, M-Klass, M-Класс, ML, "ML ##0",
+    "ML ##0d", "ML ##0e", ML 55, ML 63]
+  R-Class: [Clase R, Classe R, Klasa R, Clasa R, Class R, R-Klasse, R-Klass, R-Класс, "R ##0",
+    "R ##0d", "R ##0e"]
+  S-Class: [Clase S, Classe S, Klasa S, Clasa S, Class S, S-Klasse, S-Klass, S-Класс, "S ##0",
+    "S ##0d", "S ##0e", "S ##0de", "S ##0h", S 55, S 63, S 65]
+  T-Class: [Clase T, Classe T, Klasa T, Clasa T, Class T, T-Klasse, T-Klass, T-Класс, "T ##0",
+    "T ##0d", "T ##0e"]
+  V-Class: [Clase V, Classe V, Klasa V, Clasa V, Class V, V-Klasse, V-Klass, V-Класс, "V ##0",
+    "V ##0d", "V ##0e"]
+  X-Class: [Clase X, Classe X, Klasa X, Clasa X, Class X, X-Klasse, X-Klass, X-Класс, "X ##0",
+    "X ##0d", "X ##0e"]
+  CL: ["CL ##", "CL ##0", "CL ##0d", "CL ##0e"]
+  CLA: ["CLA ##", "CLA ##0", "CLA ##0d", "CLA ##0e"]
+  CLC: ["CLC ##", "CLC ##0", "CLC ##0d", "CLC ##0e"]
+  CLE: ["CLE ##", "CLE ##0", "CLE ##0d", "CLE ##0e"]
+  CLK: ["CLK ##", "CLK ##0", "CLK ##0d", "CLK ##0e"]
+  CLS: ["CLS ##", "CLS ##0", "CLS ##0d", "CLS ##0e"]
+  EQA: ["EQA ##", "EQA ##0"]
+  EQB: ["EQB ##", "EQB ##0"]
+  EQC: ["EQC ##", "EQC ##0"]
+  EQE: ["EQE ##", "EQE ##0"]
+  EQS: ["EQS ##", "EQS ##0"]
+  EQT: ["EQT ##", "EQT ##0"]
+  EQV: ["EQV ##", "EQV ##0"]
+  GL: ["GL ##", "GL ##0", "GL ##0d", "GL ##0e"]
+  GLA: ["GLA ##", "GLA ##0", "GLA ##0d", "GLA ##0e"]
+  GLB: ["GLB ##", "GLB ##0", "GLB ##0d", "GLB ##0e"]
+  GLC: ["GLC ##", "GLC ##0", "GLC ##0d", "GLC ##0e"]
+  GLE: ["GLE ##", "GLE ##0", "GLE ##0d", "GLE ##0e"]
+  GLK: ["GLK ##", "GLK ##0", "GLK ##0d", "GLK ##0e"]
+  GLS: ["GLS ##", "GLS ##0", "GLS ##0d", "GLS ##0e"]
+  SL: ["SL ##", "SL ##0", "SL ##0d", "SL ##0e"]
+  SLC: ["SLC ##", "SLC ##0", "SLC ##0d", "SLC ##0e"]
+  SLK: ["SLK ##", "SLK ##0", "SLK ##0d", "SLK ##0e"]
   AMG GT:
   Citan: [eCitan]
   Marco Polo:
