@@ -17,6 +17,11 @@ TITLES = {
     "Mercedes-Benz Klasa A": ("Mercedes-Benz", "A-Class"),
     "Mercedes C220d Estate": ("Mercedes-Benz", "C-Class"),
     "Mercedes GLC 300 Coupé": ("Mercedes-Benz", "GLC"),
+    "Mercedes-Benz Classe ML": ("Mercedes-Benz", "M-Class"),
+    "Mercedes classe c220d": ("Mercedes-Benz", "C-Class"),
+    "Mercedes Clase GLA": ("Mercedes-Benz", "GLA"),
+    "Range Rover Sport HSE": ("Land Rover", "Range Rover Sport"),
+    "MINI Cooper SE ALL4 Countryman": ("MINI", "Countryman"),
     "BMW 320d Touring": ("BMW", "3 Series"),
     "BMW Serie 3": ("BMW", "3 Series"),
     "BMW 3er": ("BMW", "3 Series"),
@@ -41,7 +46,9 @@ def bundled(name):
 def find_cars(titles):
     records = [{"number": number, "title": title} for number, title in enumerate(titles)]
     clean = Pipeline({"fields": FIELDS}).clean(records).clean
-    return dict(zip(titles, clean.sort("number").select("make", "model_family").rows(), strict=True))
+    return dict(
+        zip(titles, clean.sort("number").select("make", "model_family").rows(), strict=True)
+    )
 
 
 def test_titles_give_their_make_and_family():

@@ -30,6 +30,7 @@ Datsun:
 DFSK:
 Dodge: [Додж]
 Dongfeng:
+Donkervoort:
 DS: [DS Automobiles]
 Ebro:
 Exeed:

@@ -3,4 +3,5 @@
  iX, iX1, iX2, iX3, iQ, iOn, i-MiEV, ix20, ix35, bZ4X, eVito, eSprinter, MiTo, XCeed, ProCeed,
  EcoSport, RAV4, C-HR, CR-V, HR-V, ZR-V, C-Max, S-Max, B-Max, Mach-E, T-Roc, T-Cross, X-Trail,
  ASX, CLA, CLE, GLA, GLB, GLC, GLE, EQA, EQB, EQC, EQE, EQS, EQV, AMG, GTI, GTE, GTD, EV, PHEV,
- SUV, UX, TSI, TFSI, TDI, Ka, Rio, Zoe, Fox, Mii, One, Van, Max, Pro, Air, Han, Jazz, Ami]
+ SUV, UX, TSI, TFSI, TDI, Ka, Rio, Zoe, Fox, Mii, One, Van, Max, Pro, Air, Han, Jazz, Ami,
+ MHEV, HEV, BEV, IS, ES, NX, RX, CLK, CLS, GLK, GLS, SLK, TDCi, HDi, dCi, CRDi, CDI, xDrive, sDrive]

@@ -1,5 +1,6 @@
 # The model families of each make in make.yaml, with the local names and codes that titles use.
 # Case, accents, spacing and hyphens need no terms of their own; `#` stands for one digit.
+# No term may be a word once its spaces are gone: `Class E` would match every `Classe`.
 # A family whose name holds another's (Corolla Cross) is listed, or it would be read as that one.
 Abarth:
   "124 Spider": ["124"]
@@ -145,28 +146,28 @@ Bentley:
   Flying Spur: [Continental Flying Spur]
   Mulsanne:
 BMW:
-  "1 Series": [Serie 1, Seria 1, Series 1, "1 Serie", "1er", "1 Reeks", Řada 1, "1 серия",
+  "1 Series": ["1", Serie 1, Seria 1, Series 1, "1 Serie", "1er", "1 Reeks", Řada 1, "1 серия",
     "1 серии", "1##", "1##d", "1##i", "1##e", "1##xd", "1##xi", "1##xe", "1##ci", "1##cd", "1##ti",
     "1##iA", "1##dA", "1##Li", "1##Ld", "1##Le", "M1##", "M1##i", "M1##d", "M1##e"]
-  "2 Series": [Serie 2, Seria 2, Series 2, "2 Serie", "2er", "2 Reeks", Řada 2, "2 серия",
+  "2 Series": ["2", Serie 2, Seria 2, Series 2, "2 Serie", "2er", "2 Reeks", Řada 2, "2 серия",
     "2 серии", "2##", "2##d", "2##i", "2##e", "2##xd", "2##xi", "2##xe", "2##ci", "2##cd", "2##ti",
     "2##iA", "2##dA", "2##Li", "2##Ld", "2##Le", "M2##", "M2##i", "M2##d", "M2##e"]
-  "3 Series": [Serie 3, Seria 3, Series 3, "3 Serie", "3er", "3 Reeks", Řada 3, "3 серия",
+  "3 Series": ["3", Serie 3, Seria 3, Series 3, "3 Serie", "3er", "3 Reeks", Řada 3, "3 серия",
     "3 серии", "3##", "3##d", "3##i", "3##e", "3##xd", "3##xi", "3##xe", "3##ci", "3##cd", "3##ti",
     "3##iA", "3##dA", "3##Li", "3##Ld", "3##Le", "M3##", "M3##i", "M3##d", "M3##e"]
-  "4 Series": [Serie 4, Seria 4, Series 4, "4 Serie", "4er", "4 Reeks", Řada 4, "4 серия",
+  "4 Series": ["4", Serie 4, Seria 4, Series 4, "4 Serie", "4er", "4 Reeks", Řada 4, "4 серия",
     "4 серии", "4##", "4##d", "4##i", "4##e", "4##xd", "4##xi", "4##xe", "4##ci", "4##cd", "4##ti",
     "4##iA", "4##dA", "4##Li", "4##Ld", "4##Le", "M4##", "M4##i", "M4##d", "M4##e"]
-  "5 Series": [Serie 5, Seria 5, Series 5, "5 Serie", "5er", "5 Reeks", Řada 5, "5 серия",
+  "5 Series": ["5", Serie 5, Seria 5, Series 5, "5 Serie", "5er", "5 Reeks", Řada 5, "5 серия",
     "5 серии", "5##", "5##d", "5##i", "5##e", "5##xd", "5##xi", "5##xe", "5##ci", "5##cd", "5##ti",
     "5##iA", "5##dA", "5##Li", "5##Ld", "5##Le", "M5##", "M5##i", "M5##d", "M5##e"]
-  "6 Series": [Serie 6, Seria 6, Series 6, "6 Serie", "6er", "6 Reeks", Řada 6, "6 серия",
+  "6 Series": ["6", Serie 6, Seria 6, Series 6, "6 Serie", "6er", "6 Reeks", Řada 6, "6 серия",
     "6 серии", "6##", "6##d", "6##i", "6##e", "6##xd", "6##xi", "6##xe", "6##ci", "6##cd", "6##ti",
     "6##iA", "6##dA", "6##Li", "6##Ld", "6##Le", "M6##", "M6##i", "M6##d", "M6##e"]
-  "7 Series": [Serie 7, Seria 7, Series 7, "7 Serie", "7er", "7 Reeks", Řada 7, "7 серия",
+  "7 Series": ["7", Serie 7, Seria 7, Series 7, "7 Serie", "7er", "7 Reeks", Řada 7, "7 серия",
     "7 серии", "7##", "7##d", "7##i", "7##e", "7##xd", "7##xi", "7##xe", "7##ci", "7##cd", "7##ti",
     "7##iA", "7##dA", "7##Li", "7##Ld", "7##Le", "M7##", "M7##i", "M7##d", "M7##e"]
-  "8 Series": [Serie 8, Seria 8, Series 8, "8 Serie", "8er", "8 Reeks", Řada 8, "8 серия",
+  "8 Series": ["8", Serie 8, Seria 8, Series 8, "8 Serie", "8er", "8 Reeks", Řada 8, "8 серия",
     "8 серии", "8##", "8##d", "8##i", "8##e", "8##xd", "8##xi", "8##xe", "8##ci", "8##cd", "8##ti",
     "8##iA", "8##dA", "8##Li", "8##Ld", "8##Le", "M8##", "M8##i", "M8##d", "M8##e"]
   i3: [i3s]
@@ -231,7 +232,7 @@ BYD:
   Seal U:
   Sealion 5:
   Sealion 6:
-  Sealion 7: [Sealion]
+  Sealion 7:
   Shark:
   Song:
   Tang:
@@ -474,6 +475,9 @@ Dodge:
 Dongfeng:
   Box:
   Shine:
+Donkervoort:
+  D8:
+  F22:
 DS:
   DS 3: ["3"]
   DS 4: ["4"]
@@ -519,7 +523,7 @@ Ferrari:
   Testarossa:
 Fiat:
   "124 Spider":
-  "500": ["500C", "500e", "500S"]
+  "500": ["500C", "500e", "500S", Nuova 500, Nuevo 500, Nouvelle 500, New 500]
   "500L":
   "500X":
   "600": ["600e"]
@@ -739,7 +743,7 @@ Hyundai:
   Galloper:
   Genesis:
   Getz:
-  Grand i10:
+  Grand i10: [i10 Grand]
   Grand Santa Fe:
   Grandeur:
   H-1:
@@ -757,8 +761,8 @@ Hyundai:
   ix20:
   ix35:
   ix55:
-  Kona:
   Kauai:
+  Kona:
   Matrix:
   Nexo:
   Palisade:
@@ -1151,52 +1155,53 @@ McLaren:
   P1:
   Senna:
 Mercedes-Benz: &mercedes-benz
-  A-Class: [Clase A, Classe A, Klasa A, Clasa A, Class A, A-Klasse, A-Klass, A-Класс, "A ##0",
-    "A ##0d", "A ##0e", A 35, A 45]
-  B-Class: [Clase B, Classe B, Klasa B, Clasa B, Class B, B-Klasse, B-Klass, B-Класс, "B ##0",
-    "B ##0d", "B ##0e"]
-  C-Class: [Clase C, Classe C, Klasa C, Clasa C, Class C, C-Klasse, C-Klass, C-Класс, "C ##0",
-    "C ##0d", "C ##0e", "C ##0de", "C ##0h", C 32, C 43, C 55, C 63]
-  E-Class: [Clase E, Classe E, Klasa E, Clasa E, Class E, E-Klasse, E-Klass, E-Класс, "E ##0",
-    "E ##0d", "E ##0e", "E ##0de", "E ##0h", E 43, E 53, E 55, E 63]
-  G-Class: [Clase G, Classe G, Klasa G, Clasa G, Class G, G-Klasse, G-Klass, G-Класс, "G ##0",
-    "G ##0d", "G ##0e", G 55, G 63, G 65]
-  M-Class: [Clase M, Classe M, Klasa M, Clasa M, Class M, M-Klasse, M-Klass, M-Класс, ML, "ML ##0",
-    "ML ##0d", "ML ##0e", ML 55, ML 63]
-  R-Class: [Clase R, Classe R, Klasa R, Clasa R, Class R, R-Klasse, R-Klass, R-Класс, "R ##0",
-    "R ##0d", "R ##0e"]
-  S-Class: [Clase S, Classe S, Klasa S, Clasa S, Class S, S-Klasse, S-Klass, S-Класс, "S ##0",
-    "S ##0d", "S ##0e", "S ##0de", "S ##0h", S 55, S 63, S 65]
-  T-Class: [Clase T, Classe T, Klasa T, Clasa T, Class T, T-Klasse, T-Klass, T-Класс, "T ##0",
-    "T ##0d", "T ##0e"]
-  V-Class: [Clase V, Classe V, Klasa V, Clasa V, Class V, V-Klasse, V-Klass, V-Класс, "V ##0",
-    "V ##0d", "V ##0e"]
-  X-Class: [Clase X, Classe X, Klasa X, Clasa X, Class X, X-Klasse, X-Klass, X-Класс, "X ##0",
-    "X ##0d", "X ##0e"]
-  CL: ["CL ##", "CL ##0", "CL ##0d", "CL ##0e"]
-  CLA: ["CLA ##", "CLA ##0", "CLA ##0d", "CLA ##0e"]
-  CLC: ["CLC ##", "CLC ##0", "CLC ##0d", "CLC ##0e"]
-  CLE: ["CLE ##", "CLE ##0", "CLE ##0d", "CLE ##0e"]
-  CLK: ["CLK ##", "CLK ##0", "CLK ##0d", "CLK ##0e"]
-  CLS: ["CLS ##", "CLS ##0", "CLS ##0d", "CLS ##0e"]
-  EQA: ["EQA ##", "EQA ##0"]
-  EQB: ["EQB ##", "EQB ##0"]
-  EQC: ["EQC ##", "EQC ##0"]
-  EQE: ["EQE ##", "EQE ##0"]
-  EQS: ["EQS ##", "EQS ##0"]
-  EQT: ["EQT ##", "EQT ##0"]
-  EQV: ["EQV ##", "EQV ##0"]
-  GL: ["GL ##", "GL ##0", "GL ##0d", "GL ##0e"]
-  GLA: ["GLA ##", "GLA ##0", "GLA ##0d", "GLA ##0e"]
-  GLB: ["GLB ##", "GLB ##0", "GLB ##0d", "GLB ##0e"]
-  GLC: ["GLC ##", "GLC ##0", "GLC ##0d", "GLC ##0e"]
-  GLE: ["GLE ##", "GLE ##0", "GLE ##0d", "GLE ##0e"]
-  GLK: ["GLK ##", "GLK ##0", "GLK ##0d", "GLK ##0e"]
-  GLS: ["GLS ##", "GLS ##0", "GLS ##0d", "GLS ##0e"]
-  SL: ["SL ##", "SL ##0", "SL ##0d", "SL ##0e"]
-  SLC: ["SLC ##", "SLC ##0", "SLC ##0d", "SLC ##0e"]
-  SLK: ["SLK ##", "SLK ##0", "SLK ##0d", "SLK ##0e"]
-  AMG GT:
+  "190": ["190E", "190D"]
+  A-Class: [Clase A, Classe A, Klasa A, Clasa A, A-Klasse, A-Klass, A-Класс, "A ##0", "A ##0d",
+    "A ##0e", "A ##0 CDI", A 35, A 45]
+  B-Class: [Clase B, Classe B, Klasa B, Clasa B, B-Klasse, B-Klass, B-Класс, "B ##0", "B ##0d",
+    "B ##0e", "B ##0 CDI"]
+  C-Class: [Clase C, Classe C, Klasa C, Clasa C, C-Klasse, C-Klass, C-Класс, "C ##0", "C ##0d",
+    "C ##0e", "C ##0 CDI", "C ##0de", "C ##0h", C 32, C 43, C 55, C 63]
+  E-Class: [Clase E, Classe E, Klasa E, Clasa E, E-Klasse, E-Klass, E-Класс, "E ##0", "E ##0d",
+    "E ##0e", "E ##0 CDI", "E ##0de", "E ##0h", E 43, E 53, E 55, E 63]
+  G-Class: [Clase G, Classe G, Klasa G, Clasa G, G-Klasse, G-Klass, G-Класс, "G ##0", "G ##0d",
+    "G ##0e", "G ##0 CDI", G 55, G 63, G 65]
+  M-Class: [Clase M, Classe M, Klasa M, Clasa M, M-Klasse, M-Klass, M-Класс, ML, Clase ML,
+    Classe ML, Klasa ML, "ML ##0", "ML ##0d", "ML ##0e", "ML ##0 CDI", ML 55, ML 63]
+  R-Class: [Clase R, Classe R, Klasa R, Clasa R, R-Klasse, R-Klass, R-Класс, "R ##0", "R ##0d",
+    "R ##0e", "R ##0 CDI"]
+  S-Class: [Clase S, Classe S, Klasa S, Clasa S, S-Klasse, S-Klass, S-Класс, "S ##0", "S ##0d",
+    "S ##0e", "S ##0 CDI", "S ##0de", "S ##0h", S 55, S 63, S 65]
+  T-Class: [Clase T, Classe T, Klasa T, Clasa T, T-Klasse, T-Klass, T-Класс, "T ##0", "T ##0d",
+    "T ##0e", "T ##0 CDI"]
+  V-Class: [Clase V, Classe V, Klasa V, Clasa V, V-Klasse, V-Klass, V-Класс, "V ##0", "V ##0d",
+    "V ##0e", "V ##0 CDI"]
+  X-Class: [Clase X, Classe X, Klasa X, Clasa X, X-Klasse, X-Klass, X-Класс, "X ##0", "X ##0d",
+    "X ##0e", "X ##0 CDI"]
+  CL: [Clase CL, Classe CL, Klasa CL, "CL ##", "CL ##0", "CL ##0d", "CL ##0e"]
+  CLA: [Clase CLA, Classe CLA, Klasa CLA, "CLA ##", "CLA ##0", "CLA ##0d", "CLA ##0e"]
+  CLC: [Clase CLC, Classe CLC, Klasa CLC, "CLC ##", "CLC ##0", "CLC ##0d", "CLC ##0e"]
+  CLE: [Clase CLE, Classe CLE, Klasa CLE, "CLE ##", "CLE ##0", "CLE ##0d", "CLE ##0e"]
+  CLK: [Clase CLK, Classe CLK, Klasa CLK, "CLK ##", "CLK ##0", "CLK ##0d", "CLK ##0e"]
+  CLS: [Clase CLS, Classe CLS, Klasa CLS, "CLS ##", "CLS ##0", "CLS ##0d", "CLS ##0e"]
+  EQA: [Clase EQA, Classe EQA, Klasa EQA, "EQA ##", "EQA ##0"]
+  EQB: [Clase EQB, Classe EQB, Klasa EQB, "EQB ##", "EQB ##0"]
+  EQC: [Clase EQC, Classe EQC, Klasa EQC, "EQC ##", "EQC ##0"]
+  EQE: [Clase EQE, Classe EQE, Klasa EQE, "EQE ##", "EQE ##0"]
+  EQS: [Clase EQS, Classe EQS, Klasa EQS, "EQS ##", "EQS ##0"]
+  EQT: [Clase EQT, Classe EQT, Klasa EQT, "EQT ##", "EQT ##0"]
+  EQV: [Clase EQV, Classe EQV, Klasa EQV, "EQV ##", "EQV ##0"]
+  GL: [Clase GL, Classe GL, Klasa GL, "GL ##", "GL ##0", "GL ##0d", "GL ##0e"]
+  GLA: [Clase GLA, Classe GLA, Klasa GLA, "GLA ##", "GLA ##0", "GLA ##0d", "GLA ##0e"]
+  GLB: [Clase GLB, Classe GLB, Klasa GLB, "GLB ##", "GLB ##0", "GLB ##0d", "GLB ##0e"]
+  GLC: [Clase GLC, Classe GLC, Klasa GLC, "GLC ##", "GLC ##0", "GLC ##0d", "GLC ##0e"]
+  GLE: [Clase GLE, Classe GLE, Klasa GLE, "GLE ##", "GLE ##0", "GLE ##0d", "GLE ##0e"]
+  GLK: [Clase GLK, Classe GLK, Klasa GLK, "GLK ##", "GLK ##0", "GLK ##0d", "GLK ##0e"]
+  GLS: [Clase GLS, Classe GLS, Klasa GLS, "GLS ##", "GLS ##0", "GLS ##0d", "GLS ##0e"]
+  SL: [Clase SL, Classe SL, Klasa SL, "SL ##", "SL ##0", "SL ##0d", "SL ##0e"]
+  SLC: [Clase SLC, Classe SLC, Klasa SLC, "SLC ##", "SLC ##0", "SLC ##0d", "SLC ##0e"]
+  SLK: [Clase SLK, Classe SLK, Klasa SLK, "SLK ##", "SLK ##0", "SLK ##0d", "SLK ##0e"]
+  AMG GT: [GT]
   Citan: [eCitan]
   Marco Polo:
   SLR:
@@ -1239,13 +1244,17 @@ Microcar:
   M.Go:
 MINI:
   Aceman:
-  Cabrio: [Convertible, Cabriolet]
-  Clubman: [Cooper Clubman, Cooper S Clubman, Cooper D Clubman, One Clubman]
+  Cabrio: [Convertible, Cabriolet, Cooper Cabrio, Cooper S Cabrio, One Cabrio, Cooper Convertible,
+    Cooper S Convertible]
+  Clubman: [Cooper Clubman, Cooper S Clubman, Cooper D Clubman, One Clubman, Cooper SD Clubman,
+    One D Clubman, John Cooper Works Clubman]
   Cooper:
   Countryman: [Cooper Countryman, Cooper S Countryman, Cooper SE Countryman, Cooper D Countryman,
-    Cooper SD Countryman, One Countryman]
+    Cooper SD Countryman, One Countryman, Cooper ALL4 Countryman, Cooper S ALL4 Countryman,
+    Cooper SE ALL4 Countryman, Cooper D ALL4 Countryman, Cooper SD ALL4 Countryman,
+    One D Countryman, John Cooper Works Countryman]
   One:
-  Paceman:
+  Paceman: [Cooper Paceman, Cooper S Paceman, Cooper D Paceman, Cooper SD Paceman]
 Mitsubishi:
   "3000GT":
   ASX:
@@ -1271,6 +1280,7 @@ Mitsubishi:
   Pajero Sport:
   Shogun:
   Shogun Sport:
+  Space Runner:
   Space Star:
   Space Wagon:
 Morgan:
@@ -1390,30 +1400,30 @@ Ora:
   "07":
   Funky Cat:
 Peugeot:
+  "1007":
   "106":
   "107":
   "108":
+  "2008": [e-2008, SUV 2008, Nuevo 2008, Nuovo 2008, Nouveau 2008]
   "205":
   "206": ["206CC", "206SW"]
   "207": ["207CC", "207SW"]
-  "208": [e-208]
+  "208": [e-208, Nuevo 208, Nuova 208, Nouvelle 208, New 208]
+  "3008": [e-3008, SUV 3008, Nuevo 3008, Nuovo 3008, Nouveau 3008]
   "301":
   "306":
   "307": ["307CC", "307SW"]
-  "308": [e-308, "308CC", "308SW"]
+  "308": [e-308, "308CC", "308SW", Nuevo 308, Nuova 308, Nouvelle 308, New 308]
+  "4007":
+  "4008":
   "406":
   "407": ["407SW"]
   "408": [e-408]
+  "5008": [e-5008, SUV 5008, Nuevo 5008, Nuovo 5008, Nouveau 5008]
   "508": ["508SW"]
   "607":
   "806":
   "807":
-  "1007":
-  "2008": [e-2008]
-  "3008": [e-3008]
-  "4007":
-  "4008":
-  "5008": [e-5008]
   Bipper:
   Boxer: [e-Boxer]
   Expert: [e-Expert]
@@ -1449,7 +1459,7 @@ Pontiac:
 Porsche:
   "356":
   "718": ["718 Boxster", "718 Cayman"]
-  "911": ["991", "992", "993", "996", "997", "964", "930"]
+  "911": ["991", "992", "993", "996", "997", "964", "930", "991.#", "992.#", "997.#"]
   "918":
   "924":
   "928":
@@ -1474,6 +1484,7 @@ Ram:
   ProMaster:
   ProMaster City:
 Renault:
+  "19": [R19]
   "4": [R4]
   "5": [R5]
   Alaskan:
@@ -1489,7 +1500,7 @@ Renault:
   Fluence:
   Grand Espace:
   Grand Modus:
-  Grand Scénic:
+  Grand Scénic: [Mégane Grand Scénic]
   Kadjar:
   Kangoo: [Grand Kangoo]
   Kaptur:
@@ -1501,8 +1512,8 @@ Renault:
   Lodgy:
   Logan: [Логан]
   Master:
-  Mégane: [Меган]
   Modus:
+  Mégane: [Меган]
   Pulse:
   Rafale:
   Sandero: [Сандеро]
@@ -1523,11 +1534,14 @@ Rivian:
   R1S:
   R1T:
 Rolls-Royce:
+  Corniche:
   Cullinan:
   Dawn:
   Ghost:
   Phantom:
   Silver Seraph:
+  Silver Shadow:
+  Silver Spirit:
   Spectre:
   Wraith:
 Rover:
@@ -1712,7 +1726,8 @@ Toyota:
   Innova Hycross:
   iQ:
   Land Cruiser: [Ленд Крузер]
-  Land Cruiser Prado: [Prado, Прадо]
+  Land Cruiser Prado: [Prado, Прадо, Land Cruiser 120 Prado, Land Cruiser 150 Prado,
+    Ленд Крузер Прадо]
   Matrix:
   Mirai:
   MR2:
@@ -1771,12 +1786,12 @@ Volkswagen:
   Golf Plus:
   Golf Sportsvan: [Sportsvan, Golf SV]
   Grand California:
+  ID. Buzz:
   ID.3:
   ID.4:
   ID.5:
   ID.6:
   ID.7:
-  ID. Buzz:
   Jetta: [Джетта]
   LT:
   Lupo:
@@ -1797,7 +1812,7 @@ Volkswagen:
   Tiguan: [Тигуан]
   Touareg: [Туарег]
   Touran:
-  Transporter: [T4, T5, T6]
+  Transporter: [T4, T5, T6, T6.1]
   up!: [e-up!]
   Vento:
   Virtus:
