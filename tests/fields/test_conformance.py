@@ -83,6 +83,7 @@ CASES = {
             {"parts": ["max", "bound", "per", "count"]},
             {"per": "month"},
             {"limits_in": "EUR"},
+            {"find": True},
             *ROUNDED,
         ],
     ),

@@ -40,6 +40,7 @@ _FEW_PRICES, _CHANCE_OF_9 = 20, 0.4  # up to this count or share, a last 9 prove
 
 IN_SCHEMA_ORG = ("notation", "schema.org")  # among the conventions of a price in such data
 
+_NOT_FOUND = ("no_amount", "ruled_out")
 _UNCLEAR = "?"  # stands for any text under a currency key that names no single currency
 _LONGEST_CURRENCY = 40  # characters
 
@@ -47,6 +48,7 @@ _LONGEST_CURRENCY = 40  # characters
 class Money(RoundedAmountType):
     value_name = "amount"
     python_types = (money.Money,)
+    map_options = ("find",)
     site_settings = ("locale", "decimal", "currency", "tax")
     questions = ("decimal", "currency", "assumed currency", price_marks.QUESTION)
     counted_only = ("currency", "assumed currency", price_marks.QUESTION)
@@ -65,6 +67,7 @@ class Money(RoundedAmountType):
 
     per: str | None = None
     limits_in: Currency | None = None
+    find: bool = False
 
     def parser(self, context: ParseContext) -> "MoneyParser":
         return MoneyParser(self, context)
@@ -79,6 +82,7 @@ class Money(RoundedAmountType):
         return narrowed._replace(
             settings=settings._replace(
                 currency=currency,
+                find=self.find and key is not None,
                 scale=_scale_named(key, settings) if key else 0,
                 in_schema_org=IN_SCHEMA_ORG in context.conventions,
             ),
@@ -92,6 +96,10 @@ class Money(RoundedAmountType):
     @property
     def extra_columns(self) -> dict[str, Kind]:
         return {"currency": "text", "tax": "text", **super().extra_columns}
+
+    @property
+    def has_format(self) -> bool:
+        return not self.find
 
     @property
     def comparable_within(self) -> tuple[str, ...]:
@@ -214,9 +222,13 @@ class MoneyParser(AmountParser[Money]):
         try:
             return super().parse_unplanned(text, is_json)
         except ParseError as error:
-            if error.code == "on_request":
+            if error.code == "on_request" or (self.settings.find and error.code in _NOT_FOUND):
                 return NOTHING
             raise
+
+    @property
+    def may_find_nothing(self) -> bool:
+        return self.settings.find
 
     def accepted(self, text: str, amount: ParsedAmount[money.Money]) -> Parsed:
         price = amount.value

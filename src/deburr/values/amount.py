@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from deburr.errors import ParseError
+from deburr.values.lease import has_price
 from deburr.values.lexicon import Tokens
 from deburr.values.mentions import EXTRACT, Mention
 from deburr.values.numeral import EXACT, Numeral, is_finite_decimal, to_decimal, with_ascii_digits
@@ -98,12 +99,21 @@ class AmountReader(ABC, Generic[Value]):
         if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
             raise ParseError("too_long", text, f"longer than {MAX_LENGTH} characters", EXTRACT)
         repaired = with_ascii_digits(repair_text(text))
-        tokens = self.units.cut(self.respelled(repaired), widely=not self.settings.find)
-        for token in () if self.settings.find else tokens:
+        respelled = self.respelled(repaired)
+        if self.settings.find and not self.is_offer(
+            tokens := self.units.cut(respelled, widely=False)
+        ):
+            return tokens
+        tokens = self.units.cut(respelled)
+        for token in tokens:
             if "changes_meaning" in token.meanings:
                 message = f"{token.text!r} changes what the number means"
                 raise ParseError("unknown_word", text, message, EXTRACT)
         return tokens
+
+    def is_offer(self, tokens: Tokens) -> bool:
+        """Whether `find` reads the text as a price: in any language, and heeding every word."""
+        return has_price(tokens)
 
     def respelled(self, text: str) -> str:
         """Rewrite notation that only this kind of value uses. The digits keep their order."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 from deburr.locales.site_words import notation
 from deburr.values.amount_words import unit_table
 from deburr.values.durations import read_initials
+from deburr.values.lease import OFFER_DIMENSIONS, read_short_term, with_lease_terms
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import Mention, mentions_in, one_or_two, several
 from deburr.values.numeral import NUMBER, Numeral
@@ -55,6 +56,7 @@ def measures_in(
     """
     if not settings.find:
         _read_number_words(tokens, settings.locale)
+    read_short_term(tokens, units)
     mentions = mentions_in(text, tokens, units, "quantity")
     read_initials(
         tokens, mentions, units, target.dimension if target and not settings.find else None
@@ -70,6 +72,8 @@ def measures_in(
         unit = units.unit_at(tokens, 0)[0]
         mentions[0].unit = unit if unit and unit.dimension in (*_PACKED, "area") else None
     mentions = join_ranges(tokens, mentions)
+    if target and target.dimension in OFFER_DIMENSIONS:
+        mentions = with_lease_terms(text, tokens, mentions, settings, target)
     rule_out(tokens, mentions)
     measures: list[Measure] = []
     for mention in mentions:

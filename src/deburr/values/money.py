@@ -97,7 +97,8 @@ class MoneyReader(AmountReader[Money]):
             return self.read_number(Decimal(0))
         if says_zero(text, tokens, self.settings):
             return self.read_number(Decimal(0))
-        price = only_price(text, tokens, self.units, self.expected.unit if self.expected else None)
+        expected = self.expected.unit if self.expected else None
+        price = only_price(text, tokens, self.units, expected, find=self.settings.find)
         mention = price.mention
         currency, assumed = self._currency(text, mention, tokens[price.start : price.stop])
         per = self._per(text, tokens, price)
@@ -133,6 +134,8 @@ class MoneyReader(AmountReader[Money]):
         per = per_of(text, tokens, price, self.units, expected)
         if per or not (expected and expected.is_period):
             return per
+        if self.settings.find:
+            raise ParseError("no_amount", text, f"it holds no price per {expected.name}")
         is_total = any("total" in token for token in tokens[price.start : price.stop])
         if is_total or (expected.is_day_or_longer and price.mention.is_extra):
             message = f"it is {'a total' if is_total else 'a one-off sum'}, not per {expected.name}"
@@ -262,14 +265,20 @@ def parse_money(
     locale: str | None = None,
     currency: str | None = None,
     decimal: DecimalMark | None = None,
+    find: bool = False,
 ) -> Money:
-    """The one price in the text. `currency` settles a shared sign, or stands in for none."""
-    return _reader(locale, currency, decimal).read(text)
+    """The one price in the text. `currency` settles a shared sign, or stands in for none.
+
+    With `find`, the text may be prose that holds the price among other numbers.
+    """
+    return _reader(locale, currency, decimal, find).read(text)
 
 
 @lru_cache(maxsize=256)
-def _reader(locale: str | None, currency: str | None, decimal: DecimalMark | None) -> MoneyReader:
+def _reader(
+    locale: str | None, currency: str | None, decimal: DecimalMark | None, find: bool
+) -> MoneyReader:
     code = currency.upper() if currency else None
     if code and code not in get_global("all_currencies"):
         raise ValueError(f"{currency!r} is not an ISO 4217 code such as EUR or GBP")
-    return MoneyReader(checked(Settings(locale, code, decimal=decimal)))
+    return MoneyReader(checked(Settings(locale, code, decimal=decimal, find=find)))

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from deburr.errors import ParseError
+from deburr.values.lease import read_short_term
 from deburr.values.lexicon import SUPERSCRIPTS, Tokens
 from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
 from deburr.values.number import check_unmarked
@@ -30,23 +31,32 @@ class Price(NamedTuple):
     payments: int | None  # of a salary in a year
 
 
-def only_price(text: str, tokens: Tokens, units: Units, expected: Unit | None) -> Price:
+def only_price(
+    text: str, tokens: Tokens, units: Units, expected: Unit | None, *, find: bool = False
+) -> Price:
     """Choose the one price among the numbers. Raises ParseError for none or several.
 
-    `expected` is the unit that the field wants a price for.
+    `expected` is the unit that the field wants a price for. With `find`, the text is prose, in
+    which a number is a price only where it is marked as one.
     """
+    read_short_term(tokens, units)
     mentions = _with_cents(tokens, mentions_in(text, tokens, units, "money"))
     mentions = join_ranges(tokens, mentions)
     rule_out(tokens, mentions)
     counts = _multi_buys(tokens, mentions)
     payments = _payments(tokens, mentions[1:])
     numbers = [one for one in mentions if not one.unit and not _is_counter(tokens, one)]
-    if any(one.is_money for one in numbers):
+    if find:
+        numbers = [one for one in numbers if _is_marked(tokens, one)]
+    elif any(one.is_money for one in numbers):
         numbers = [one for one in numbers if one.is_money or not _is_remark(tokens, one)]
     _set_aside(tokens, numbers, units, expected)
     candidates = [one for one in numbers if not one.ruled_out]
     if len(candidates) > 1 and not all(one.is_aside for one in candidates):
         candidates = [one for one in candidates if not one.is_aside]
+    if find and expected and len(candidates) > 1:
+        fitting = [one for one in candidates if units.per_at(tokens, one.last + 1)[0] == expected]
+        candidates = fitting or candidates
     if not candidates:
         if any("on_request" in token for token in tokens) and not numbers:
             raise ParseError("on_request", text, "the price is on request")
@@ -176,6 +186,16 @@ def _is_sum(tokens: Tokens, equals: list[Mention]) -> bool:
 
 def _is_counter(tokens: Tokens, mention: Mention) -> bool:
     return tokens[mention.first].used_as in ("count", "payments")
+
+
+def _is_marked(tokens: Tokens, mention: Mention) -> bool:
+    """Whether a number in prose is a price, unlike those in `Golf 8 R` and `2 pounds of flour`."""
+    return _has_dash(tokens, mention) or any(
+        token.used_as == "currency"
+        and "unit" not in token
+        and not (len(token.key) == 1 and token.key.isascii() and token.is_word)
+        for token in tokens[mention.first : mention.last + 1]
+    )
 
 
 def _is_remark(tokens: Tokens, bare: Mention) -> bool:

@@ -10,6 +10,7 @@ from deburr.errors import ParseError
 from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.durations import TIMES, Terms, clock_terms, iso_terms
+from deburr.values.lease import has_price
 from deburr.values.lexicon import Tokens
 from deburr.values.measures import CONTENTS, Measure, has_loose_count, measures_in
 from deburr.values.mentions import EXTRACT, Mention, no_candidate, several
@@ -199,6 +200,10 @@ class QuantityReader(AmountReader[Quantity]):
     def _unclear_period(self, text: str) -> ParseError:
         message = f"it may be a total, not per {self.settings.assume_per}"
         return ParseError("wrong_period", text, message, EXTRACT)
+
+    def is_offer(self, tokens: Tokens) -> bool:
+        """Whether the text has a price, whose term or mileage is sought."""
+        return bool(self.target and "calendar" in self.target.dimension) and has_price(tokens)
 
     def respelled(self, text: str) -> str:
         """Rewrite unusual decimal marks."""

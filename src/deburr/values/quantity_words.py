@@ -38,6 +38,12 @@ def tallies() -> frozenset[str]:
 
 
 @cache
+def lease_words(role: str) -> frozenset[str]:
+    """The folded words of the role `lease` or `other_period`; in every language."""
+    return frozenset(fold_repaired(word) for one in _tables() for word in one.get(role, ()))
+
+
+@cache
 def duals() -> Mapping[str, str]:
     """The unit for each folded word that means two of it; in every language."""
     forms = (pair for one in _tables() for pair in one.get("dual", {}).items())
