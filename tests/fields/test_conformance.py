@@ -56,7 +56,7 @@ DATES += ["1#/0#/202#", "0#/1#/202#", "0#.0#.202#", "0#/0#/202# 1#:0#", "0#/202#
 PRICES = [form.format(n) for n in AMOUNTS for form in ("€ {},-", "${}k", "{} p/m", "{}")]
 PRICES += ["€ ## - € 1##", "up to £##", "2 for $#", "Deposit £#,###", "## kr excl. VAT", "POA"]
 SIZES = [f"{n} {unit}".strip() for n in AMOUNTS for unit in ("kg", "oz", "m2", "")]
-SIZES += ["# x ### g", "Tea ### g", "1#-2# kg"]
+SIZES += ["# x ### g", "Tea ### g", "Fine green tea # x ## g loose leaf", "Tea for two", "1#-2# kg"]
 NUMBERS = [*AMOUNTS, "1#-2#", "##+"]
 WORDS = ["diesel", "BMW i#", "<b>a#</b>", "00#"]
 URLS = ["https://a.example/#?utm_source=#&p=#", "/p/#/../#", "/p/##", "//A.example/# #"]
@@ -165,6 +165,8 @@ def test_a_column_reads_as_its_values_do(name, keys, conventions, monkeypatch):
     context = reader.type.narrowed(ParseContext(reader.parser.settings, conventions=conventions))
     parser = reader.type.parser(context)
     texts, is_json, now = column_of(name, chance)
+    if keys.get("find"):  # the column path needs titles that repeat
+        texts, is_json, now = (pl.concat([column] * 2) for column in (texts, is_json, now))
     now = chance.choice([now, now, datetime(2026, 3, 31, 23, 30, tzinfo=UTC)])
     evaluator, height = Evaluator(parser), len(texts)
     expected = rows_of(texts, evaluator.one_by_one(texts, is_json, now))
@@ -177,8 +179,8 @@ def test_a_column_reads_as_its_values_do(name, keys, conventions, monkeypatch):
     ]
     assert rows_of(texts, joined(parts, height)) == expected
 
-    # Text that is rewritten, and a quantity that has to be found, are always read one by one.
-    is_exempt = keys.get("find") or (name == "text" and reader.type.keeps_raw)
+    # Text that is rewritten is always read one by one.
+    is_exempt = name == "text" and reader.type.keeps_raw
     if type(parser).parse_bulk is not Parser.parse_bulk and not is_exempt:
         slow, one_by_one = [], evaluator.one_by_one
         evaluator.one_by_one = lambda left, *rest: slow.extend(left) or one_by_one(left, *rest)

@@ -24,7 +24,7 @@ from deburr.fields.survey import Decision, Quorum, Survey, decide_by_vote
 from deburr.locales.cldr_amounts import decimal_mark
 from deburr.locales.resolve import resolve_locale
 from deburr.series.decimals import INTEGER_LIMIT, fitted, multiplies_exactly
-from deburr.series.rows import nulled
+from deburr.series.rows import Columns, nulled
 from deburr.values.amount import AmountReader, ParsedAmount
 from deburr.values.numeral import EXACT, is_finite_decimal, to_decimal
 from deburr.values.settings import OPEN, Settings
@@ -50,6 +50,17 @@ def json_number(text: str) -> Decimal:
     if abs(number.adjusted()) > _MAX_JSON_DIGITS or len(text) > _MAX_JSON_DIGITS:
         raise ParseError("too_large", text, "the number is out of range")
     return number
+
+
+def as_cells(parsed: Parsed) -> Plan:
+    """A value and its evidence as one row of a table of plans."""
+    return {**parsed.values, **{_EVIDENCE + name: vote for name, vote in parsed.evidence.items()}}
+
+
+def from_cells(cells: Columns) -> Parsed:
+    """The values and the evidence among the columns of a table of plans."""
+    evidence = {name.removeprefix(_EVIDENCE): cells[name] for name in cells if _EVIDENCE in name}
+    return Parsed(cells, evidence)
 
 
 class AmountType(WithParts):
@@ -160,11 +171,14 @@ class AmountParser(Parser[Type]):
         return _ShapePlan(to_decimal(factor, shown), no_leading_zero, parsed)
 
     @cached_property
-    def _plans(self) -> PlanTable:
+    def _schema(self) -> dict[str, Any]:
         kinds = {"value": self.type.kind, **self.type.extra_columns}
         schema: dict[str, Any] = {name: DTYPES[kind] for name, kind in kinds.items()}
-        schema |= {_EVIDENCE + question: pl.String for question in self.type.questions}
-        return PlanTable(self._cells, schema | _DIGITS_AT)
+        return schema | {_EVIDENCE + question: pl.String for question in self.type.questions}
+
+    @cached_property
+    def _plans(self) -> PlanTable:
+        return PlanTable(self._cells, self._schema | _DIGITS_AT)
 
     def _cells(self, tagged: str) -> Plan:
         """A shape's plan as a row of the table, with the factor in the place of the value."""
@@ -173,8 +187,7 @@ class AmountParser(Parser[Type]):
             return {}
         start = shape.index(MASK)
         return {
-            **plan.parsed.values,
-            **{_EVIDENCE + question: vote for question, vote in plan.parsed.evidence.items()},
+            **as_cells(plan.parsed),
             "value": plan.factor,
             "start": start,
             "length": shape.rindex(MASK) + 1 - start,
@@ -190,10 +203,7 @@ class AmountParser(Parser[Type]):
         digits = written.str.replace_many(_MARKS, [""] * len(_MARKS)).cast(pl.Int64, strict=False)
         is_unplanned = plans["no_leading_zero"] & written.str.starts_with("0")
         digits = nulled(digits, is_unplanned.fill_null(False)).cast(pl.Decimal(38, 0))
-        evidence = {
-            name.removeprefix(_EVIDENCE): plans[name] for name in plans if _EVIDENCE in name
-        }
-        return Parsed(plans | {"value": plans["value"] * digits}, evidence)
+        return from_cells(plans | {"value": plans["value"] * digits})
 
     def constant(self, text: str) -> Any:
         is_number = text.lstrip("-").replace(".", "", 1).isdecimal()

@@ -82,7 +82,7 @@ class Money(RoundedAmountType):
         return narrowed._replace(
             settings=settings._replace(
                 currency=currency,
-                find=self.find and key is not None,
+                find=settings.find if key is None else self.find,
                 scale=_scale_named(key, settings) if key else 0,
                 in_schema_org=IN_SCHEMA_ORG in context.conventions,
             ),

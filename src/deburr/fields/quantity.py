@@ -3,20 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
+
+import polars as pl
 
 from deburr.config.base import OneOrMore, Section, Upper
 from deburr.dataset import Kind
 from deburr.errors import ParseError
-from deburr.fields.amount import AmountParser, RoundedAmountType
-from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
+from deburr.fields.amount import AmountParser, RoundedAmountType, as_cells, from_cells
+from deburr.fields.base import NOTHING, NUMBERS, Fix, Now, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
+from deburr.fields.plans import Plan, PlanTable
+from deburr.fields.titles import shortened
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import key_names
+from deburr.series.rows import nulled
 from deburr.values import quantity
+from deburr.values.amount import MAX_LENGTH
 from deburr.values.number import NumberReader
 from deburr.values.quantity import QuantityReader
 from deburr.values.settings import Settings
+from deburr.values.title_words import title_words
 from deburr.values.units import units_for
 
 if TYPE_CHECKING:
@@ -175,6 +183,28 @@ class QuantityParser(AmountParser[Quantity]):
             if error.code == "no_quantity" and self.settings.find:
                 return NOTHING
             raise
+
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+        """With `find`, read each shortened title once. A refusal is left to the whole title."""
+        if not self.settings.find:
+            return super().parse_bulk(texts, is_json, now)
+        is_left = texts.is_null() | (texts.str.len_chars() > MAX_LENGTH)
+        is_left = is_left if is_json is None else is_left | is_json.fill_null(False)
+        titles = shortened(nulled(texts, is_left).fill_null(""), title_words(self.reader.units))
+        cells = self._findings.join(titles)
+        return None if cells is None else from_cells(cells)
+
+    @cached_property
+    def _findings(self) -> PlanTable:
+        return PlanTable(self._finding, self._schema | {"is_read": pl.Boolean})
+
+    def _finding(self, title: str) -> Plan:
+        if not title or self.reader.has_price(title):  # in an offer, every word may count
+            return {}
+        try:
+            return as_cells(self.parse_unplanned(title, False)) | {"is_read": True}
+        except ParseError:
+            return {}
 
     def fixes(self, error: ParseError) -> Iterable[Fix]:
         if error.code == "no_unit" and (unit := self.type.unit):

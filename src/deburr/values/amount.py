@@ -98,8 +98,7 @@ class AmountReader(ABC, Generic[Value]):
         """Repair the text and cut it into tokens, refusing a word that changes the meaning."""
         if len(text) > MAX_LENGTH and len(text := text.strip()) > MAX_LENGTH:
             raise ParseError("too_long", text, f"longer than {MAX_LENGTH} characters", EXTRACT)
-        repaired = with_ascii_digits(repair_text(text))
-        respelled = self.respelled(repaired)
+        respelled = self._prepared(text)
         if self.settings.find and not self.is_offer(
             tokens := self.units.cut(respelled, widely=False)
         ):
@@ -110,6 +109,13 @@ class AmountReader(ABC, Generic[Value]):
                 message = f"{token.text!r} changes what the number means"
                 raise ParseError("unknown_word", text, message, EXTRACT)
         return tokens
+
+    def _prepared(self, text: str) -> str:
+        return self.respelled(with_ascii_digits(repair_text(text)))
+
+    def has_price(self, text: str) -> bool:
+        """Whether `find` sees a price in the text."""
+        return has_price(self.units.cut(self._prepared(text), widely=False))
 
     def is_offer(self, tokens: Tokens) -> bool:
         """Whether `find` reads the text as a price: in any language, and heeding every word."""

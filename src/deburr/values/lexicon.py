@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -94,6 +94,11 @@ def _atoms(phrase: str) -> list[str]:
     return [atom for _, atom in _ATOM.findall(repair_text(phrase)) if atom != "."]
 
 
+def keys_of(phrase: str) -> list[str]:
+    """The folded words, digits and signs that a phrase is made of, without its dots."""
+    return list(map(_key, _atoms(phrase)))
+
+
 @lru_cache(maxsize=16384)
 def _initial(phrase: str) -> str:
     """The first character of a phrase's key; empty for a phrase without atoms."""
@@ -180,6 +185,12 @@ class Lexicon:
         """The tables that are always consulted, in order of rank."""
         tables: list[_Sections] = [_table(self._load, name) for name in self._names]
         return [self._own, *tables] if self._own.entries else tables
+
+    def near_entries(self) -> Iterator[Entry]:
+        """Every entry that `cut` can find without `widely`."""
+        for table in (self._own, *(_table(self._load, name) for name in self._names)):
+            for entries in table.entries.values():
+                yield from entries
 
     def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Token]:
         """Cut the text into tokens.

@@ -3,11 +3,13 @@
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import Mention
 
-_NEAR = 6  # tokens, within which a word speaks of a number
+NEAR = 6  # tokens, within which a word speaks of a number
 _CLAUSE_MARKS = frozenset("()[],;|•·!。、")
 _COMPARING = {"more_than", "less_than"}
 _RULING_NEXT = {"rules_out_next", "old", *_COMPARING}
 _RULING = {"rules_out_previous", "rule_out", "extra", *_RULING_NEXT}
+# The roles that act on a quantity across unknown words. A shortened title keeps only these.
+FAR_REACHING = {*_RULING, "now", "free", "zero", "total"}
 _BOUNDS_BEFORE = {"up_to": "up_to", "from": "from", "about": "about"}
 _BOUNDS_BEFORE |= {"more_than": "at_least", "less_than": "up_to"}
 
@@ -37,7 +39,7 @@ def rule_out(tokens: Tokens, mentions: list[Mention]) -> None:
             targets = [near_right or near_left or right]
         elif "rules_out_previous" in roles:
             is_base = near_left and near_left.is_money and near_right and near_right.is_money
-            is_new = any("now" in one for one in tokens[at : at + _NEAR])
+            is_new = any("now" in one for one in tokens[at : at + NEAR])
             targets = [near_left, near_right if is_base and not is_new else None]  # $5 off $25
         for target in filter(None, targets):
             if roles <= {"old", "extra"}:
@@ -58,8 +60,8 @@ def _lists_side_costs(tokens: Tokens, rest: list[Mention]) -> bool:
 
 
 def _is_near(tokens: Tokens, left: int, right: int) -> bool:
-    between = tokens[left + 1 : min(right, left + _NEAR)]
-    return right - left < _NEAR and not any(token.key in _CLAUSE_MARKS for token in between)
+    between = tokens[left + 1 : min(right, left + NEAR)]
+    return right - left < NEAR and not any(token.key in _CLAUSE_MARKS for token in between)
 
 
 def _opens_value(tokens: Tokens, at: int) -> bool:

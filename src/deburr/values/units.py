@@ -60,7 +60,7 @@ class Units:
         own = [*own_entries(words), *(Entry(name, "unit", name) for name, _ in units)]
         if is_imperial:
             own += (Entry(s, "unit", name) for s, name in _NOTATION["imperial_signs"].items())
-        self._lexicon = Lexicon(amount_entries, locale, own)
+        self.lexicon = Lexicon(amount_entries, locale, own)
         for name, definition in units:
             self._by_name[name] = self._defined(name, definition)
 
@@ -70,7 +70,7 @@ class Units:
     def cut(self, text: str, *, widely: bool = True) -> Tokens:
         """Cut text into tokens with the meanings that they have around amounts."""
         text = _POWER.sub(lambda power: "²" if power[1] == "2" else "³", _SUBSTANCE.sub("", text))
-        return Tokens(self._lexicon.cut(text, NUMBER, widely=widely))
+        return Tokens(self.lexicon.cut(text, NUMBER, widely=widely))
 
     def base_of(self, unit: Unit) -> Unit:
         """The unit in which a dimension is given when none is asked for."""
