@@ -23,9 +23,11 @@ def shapes_of(texts: pl.Series) -> pl.Series:
 class PlanTable:
     """Makes the plans of a column's shapes into columns, so that Polars can apply them."""
 
-    def __init__(self, plan: Callable[[str], Plan], schema: dict[str, Any]) -> None:
-        """`plan` gives an empty dict for a shape that has none."""
-        self._plan, self._schema = lru_cache(MAX_PLANS)(plan), schema
+    def __init__(
+        self, plan: Callable[[str], Plan], schema: dict[str, Any], size: int = MAX_PLANS
+    ) -> None:
+        """`plan` gives an empty dict for a shape that has none. `size` plans are remembered."""
+        self._plan, self._schema = lru_cache(size)(plan), schema
 
     def join(self, shapes: pl.Series) -> Columns | None:
         """Each row's plan, less the cells that no plan has. None where planning would not pay."""

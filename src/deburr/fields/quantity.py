@@ -36,6 +36,7 @@ _MIN_SAME_DIMENSION = 0.95  # the share of the values, for the field to get one 
 _SHORTEST_KEY = 3  # characters; a shorter key is no unit's name
 _YEAR = r"(19|20)\d\d$"
 
+_MAX_TITLES = 100_000  # shortened ones, that a parser remembers
 _RIVAL_UNITS = {"km": "mile"}  # what a site may mean by a bare number, beside the field's own unit
 
 
@@ -196,15 +197,14 @@ class QuantityParser(AmountParser[Quantity]):
 
     @cached_property
     def _findings(self) -> PlanTable:
-        return PlanTable(self._finding, self._schema | {"is_read": pl.Boolean})
+        return PlanTable(self._finding, self._schema | {"is_read": pl.Boolean}, _MAX_TITLES)
 
     def _finding(self, title: str) -> Plan:
-        if not title or self.reader.has_price(title):  # in an offer, every word may count
-            return {}
         try:
-            return as_cells(self.parse_unplanned(title, False)) | {"is_read": True}
-        except ParseError:
-            return {}
+            amount = self.reader.parse_unless_priced(title) if title else None
+            return as_cells(self.accepted(title, amount)) | {"is_read": True} if amount else {}
+        except ParseError as error:
+            return {"is_read": True} if error.code == "no_quantity" else {}
 
     def fixes(self, error: ParseError) -> Iterable[Fix]:
         if error.code == "no_unit" and (unit := self.type.unit):

@@ -113,9 +113,10 @@ class AmountReader(ABC, Generic[Value]):
     def _prepared(self, text: str) -> str:
         return self.respelled(with_ascii_digits(repair_text(text)))
 
-    def has_price(self, text: str) -> bool:
-        """Whether `find` sees a price in the text."""
-        return has_price(self.units.cut(self._prepared(text), widely=False))
+    def parse_unless_priced(self, text: str) -> ParsedAmount[Value] | None:
+        """`parse` under `find`; None for a text with a price, in which any word may count."""
+        tokens = self.units.cut(self._prepared(text), widely=False)
+        return None if has_price(tokens) else self.interpret(text, tokens)
 
     def is_offer(self, tokens: Tokens) -> bool:
         """Whether `find` reads the text as a price: in any language, and heeding every word."""
