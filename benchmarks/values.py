@@ -61,6 +61,14 @@ def title():
     return f"{chance.choice(cars)} 1.{number(9)} Business {number(300)} kW, nr. {number(10**7)}"
 
 
+def product_title():
+    """A product's name that is all but surely new, with a size as shops have them."""
+    words = ["".join(chance.choices("bdklmnrst", k=3)) + "ola" for _ in range(2 + number(4))]
+    words.insert(number(3), chance.choice(["met", "Extra", "&", "Bio", "voor", "Naturel"]))
+    size = chance.choice([f"{5 * number(200)} g", f"{number(13)} x {5 * number(50)}g", "1,5L", ""])
+    return f"{' '.join(words)} {size}".strip()
+
+
 parse_time = partial(deburr.parse_datetime, locale="nl_NL", now=NOW)
 CALLS = {
     "price-parser": (price, partial(deburr.parse_money, locale="nl_NL"), Price.fromstring),
@@ -95,6 +103,11 @@ COLUMNS = {
     "number": (lambda: f"{number(10**6)},{number(99):02}", {}, Price.fromstring),
     "money": (price, {"per": "month"}, Price.fromstring),
     "quantity": (weight, {"unit": "g"}, CALLS["Pint"][2]),
+    "quantity, find": (
+        product_title,
+        {"type": "quantity", "unit": "g", "find": True},
+        Price.fromstring,
+    ),
     "date": (partial(offers.moment, chance), {}, peer.moment_parser()),
     "datetime": (partial(offers.moment, chance), {}, peer.moment_parser()),
 }

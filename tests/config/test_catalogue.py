@@ -34,6 +34,11 @@ TITLES = {
     "Vauxhall Corsa 1.2": ("Vauxhall", "Corsa"),
     "Maruti Swift Dzire VXi": ("Maruti Suzuki", "Dzire"),
     "Тойота Камри 2.5": ("Toyota", "Camry"),
+    "BMW E46 320d": ("BMW", "3 Series"),
+    "2012 Dodge Ram 1500": ("Dodge", "Ram"),
+    "Mazda3 2.0": ("Mazda", "3"),
+    "MG4 EV": ("MG", "MG4"),
+    "Citroen DS3": ("Citroën", "DS3"),
     "Ford Zephyr": ("Ford", None),
 }
 

@@ -25,7 +25,7 @@ def parse(
     unit: Annotated[
         str | None, option("--unit", help="The unit to convert to.", metavar="UNIT")
     ] = None,
-    find: Annotated[bool, option("--find", help="Take the quantity out of a longer text.")] = False,
+    find: Annotated[bool, option("--find", help="Take the value out of a longer text.")] = False,
     date_order: Annotated[str | None, option(help="DMY, MDY or YMD.", metavar="ORDER")] = None,
     timezone: options.Timezone = None,
     now: Annotated[

@@ -245,7 +245,8 @@ class Parser(ABC, Generic[Type]):
     def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
         """Read the rows that Polars can read alone, just as `parse` would. This is optional.
 
-        Where the value stays null, `parse` decides.
+        Where the value stays null, `parse` decides. A parser that can find nothing adds the column
+        `is_read`, which is null only in the rows that it leaves to `parse`.
         """
         return None
 

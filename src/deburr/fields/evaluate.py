@@ -55,7 +55,8 @@ class Evaluator:
         bulk = Evaluated(values, _completed(column.evidence, self._questions, height), {})
         if values["value"].count() == texts.count():
             return bulk
-        left = np.flatnonzero(is_null(values["value"]) & ~is_null(texts))
+        is_unread = is_null(column.values.get("is_read", values["value"]))
+        left = np.flatnonzero(is_unread & ~is_null(texts))
         rest = self.one_by_one(*select_rows(texts, is_json, now, left))
         return joined([(np.arange(height), bulk), (left, rest)], height)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from string import digits
 
 import polars as pl
 
@@ -61,15 +62,28 @@ class TermSearch:
         matches, opens = self.finder(owner, locale).find(words)
         if not self.members or self._is_settled([match.term for match in matches], opens):
             return matches
+        if not matches:
+            return self._run_together(words, owner, locale)
+        # In `Dodge Ram 1500`, the second make is the first one's model.
+        end = max((m.words[-1].stop for m in self._members(matches[0], words, locale)), default=0)
+        matches = [matches[0], *(match for match in matches[1:] if match.words[0].start >= end)]
         # `Seat` and `Smart` are words too: a make counts where one of its models bears it out.
-        borne_out = [match for match in matches if self._has_member(match.term, words, locale)]
+        borne_out = [match for match in matches if self._members(match, words, locale)]
         if opens and borne_out[:1] != matches[:1]:
             return borne_out or matches
         return borne_out
 
-    def _has_member(self, term: Term, words: Sequence[Word], locale: str | None) -> bool:
-        finders = (member.finder(term.value or "", locale) for member in self.members)
-        return any(match.term.is_owned for one in finders for match in one.find(words)[0])
+    def _members(self, match: Match, words: Sequence[Word], locale: str | None) -> list[Match]:
+        """The terms within a match's value that stand right after its name."""
+        finders = (member.finder(match.term.value or "", locale) for member in self.members)
+        return [one for finder in finders for one in finder.find(words)[0] if one.term.is_owned]
+
+    def _run_together(self, words: Sequence[Word], owner: str, locale: str | None) -> list[Match]:
+        """The terms that only start the name of one of their members, as in `Mazda3`."""
+        terms = self.finder(owner, locale).terms
+        stems = ((terms.get((word.folded.rstrip(digits),)), word) for word in words)
+        matches = (Match(term, [word]) for term, word in stems if term)
+        return [match for match in matches if self._members(match, match.words, locale)]
 
     def _is_settled(self, terms: Sequence[Term], opens: bool) -> bool:
         return len({term.value for term in terms}) == 1 and (opens or not self.members)

@@ -195,7 +195,7 @@ class TermFinder:
 def _is_telling(term: str) -> bool:
     """Whether a term is a name wherever it stands. A number may be a year, and `GT` a trim."""
     has_digit = any(map(str.isdecimal, term))
-    return term[:1].isalpha() and (has_digit or len(term) >= _SHORTEST_WORD)
+    return any(map(str.isalpha, term)) and (has_digit or len(term) >= _SHORTEST_WORD)
 
 
 def without_words(text: str, words: Iterable[Word]) -> str:
