@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from glob import escape
 from itertools import chain
 from pathlib import Path
@@ -14,7 +15,8 @@ from deburr.config.paths import UP, fold_key
 from deburr.config.presets import is_file_name
 from deburr.draft.fields import DraftField, lined_up, members_of
 from deburr.draft.locale import likely_locale
-from deburr.draft.presets import fitting_preset, preset_fields
+from deburr.draft.on_preset import added_parts, own_members, preset_entries, well_read
+from deburr.draft.presets import by_alias, by_find_in, fitting_presets, preset_fields
 from deburr.draft.sample import MIN_DISTINCT, Sample, samples_of
 from deburr.fields.recognition import Member
 from deburr.locales.resolve import resolve_locale
@@ -43,24 +45,18 @@ def draft_config(
     Pipeline({"preset": chosen_preset, "locale": locale, "fields": {"any": "text"}})
     samples = samples_of(patterns, locale)
     members = {name: members_of(sample, locale) for name, sample in samples.items()}
-    fitting = fitting_preset({name: own for name, own in members.items() if own})
-    if any(sample.options.each for sample in samples.values()):
-        fitting = None  # it would take a variant's title for the product's
-    attempts = [(chosen_preset or fitting, True), (chosen_preset, True), (chosen_preset, False)]
+    own = {name: own_members(members[name], sample) for name, sample in samples.items()}
+    fitting = fitting_presets({name: found for name, found in own.items() if found})
+    presets = [chosen_preset] if chosen_preset else [*fitting, None]
     # The strictest draft that still keeps nearly all records.
-    for preset, is_strict in dict.fromkeys(attempts):
-        fields = lined_up(members, preset)
-        config: dict[str, Any] = {
-            "preset": preset,
-            "locale": locale,
-            "sources": {
-                name: _source(name, sample, fields, folder) for name, sample in samples.items()
-            },
-            "fields": _fields(fields, is_strict),
-            "id": None if preset else _likely_key(fields, samples),
-        }
-        pipeline = Pipeline(config)
-        results = {name: pipeline.clean(sample.parents, name) for name, sample in samples.items()}
+    for preset, is_strict in [*((one, True) for one in presets), (chosen_preset, False)]:
+        attempt = partial(_attempt, samples, members, folder, locale, preset, is_strict)
+        taken = {name: by_alias(own[name], preset) for name in samples} if preset else {}
+        fields, config, pipeline, results = attempt(taken)
+        if preset:
+            read = {n: well_read(preset, taken[n], results[n], samples[n]) for n in samples}
+            if read != taken:
+                fields, config, pipeline, results = attempt(read)
         if all(
             result.rejected.height <= max(2, _TOLERATED * len(samples[name].records))
             for name, result in results.items()
@@ -69,7 +65,7 @@ def draft_config(
     questions = {
         name: chain(
             _locale_question(members[name], locale),
-            _field_questions(fields, name, chosen_preset),
+            _field_questions(fields, name, chosen_preset, own[name]),
             _questions(pipeline, results[name], name, sample),
         )
         for name, sample in samples.items()
@@ -77,6 +73,34 @@ def draft_config(
     if chosen_preset and is_file_name(chosen_preset):
         config["preset"] = _path_from(folder, chosen_preset)
     return _as_yaml(config, samples, questions)
+
+
+def _attempt(
+    samples: dict[str, Sample],
+    members: dict[str, list[Member]],
+    folder: Path,
+    locale: str | None,
+    preset: str | None,
+    is_strict: bool,
+    taken: dict[str, dict[str, Member]],
+) -> tuple[list[DraftField], dict[str, Any], Pipeline, dict[str, Result]]:
+    """A draft, and what it makes of each sample."""
+    fields = lined_up(members, preset, taken)
+    sources = {}
+    for name, sample in samples.items():
+        own = own_members(members[name], sample)
+        entries = preset_entries(preset, own, taken[name]) if preset else {}
+        sources[name] = _source(name, sample, fields, folder, entries)
+    config: dict[str, Any] = {
+        "preset": preset,
+        "locale": locale,
+        "sources": sources,
+        "fields": _fields(fields, preset, is_strict),
+        "id": None if preset else _likely_key(fields, samples),
+    }
+    pipeline = Pipeline(config)
+    results = {name: pipeline.clean(sample.parents, name) for name, sample in samples.items()}
+    return fields, config, pipeline, results
 
 
 def _as_yaml(
@@ -126,7 +150,13 @@ def _path_from(folder: Path, file: str | Path) -> str:
         return Path(file).absolute().as_posix()
 
 
-def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -> dict[str, Any]:
+def _source(
+    name: str,
+    sample: Sample,
+    fields: list[DraftField],
+    folder: Path,
+    entries: dict[str, dict[str, Any]],
+) -> dict[str, Any]:
     paths = [
         _path_from(folder, f.location) if f.is_local and not Path(f.name).is_absolute() else f.name
         for f in sample.files
@@ -142,26 +172,29 @@ def _source(name: str, sample: Sample, fields: list[DraftField], folder: Path) -
     if sample.fetched_at:
         source["fetched_at"] = sample.fetched_at
     keys = {fold_key(key) for record in sample.records for key in record}
-    entries: dict[str, Any] = {}
-    for field in fields:
+    entries = dict(entries)
+    for field in (field for field in fields if not field.is_preset):
         member = field.members.get(name)
         if member is None:
-            if not field.is_preset and fold_key(field.name) in keys:
+            if fold_key(field.name) in keys:
                 entries[field.name] = {"value": ""}  # the key of that name is another field here
             continue
-        is_found = field.is_preset or (
-            fold_key(member.column.path) == fold_key(field.name) and "." not in member.column.path
-        )
-        origin = {} if is_found or "join" in member.guess.entry else {"from": member.column.path}
+        path = member.column.path
+        is_found = fold_key(path) == fold_key(field.name) and "." not in path
+        origin = {} if is_found or "join" in member.guess.entry else {"from": path}
         if entry := origin | member.guess.entry:
-            entries[field.name] = member.column.path if entry == origin else entry
-    return source | ({"map": entries} if entries else {})
+            entries[field.name] = entry
+    short = {key: one["from"] if one.keys() == {"from"} else one for key, one in entries.items()}
+    return source | ({"map": short} if short else {})
 
 
-def _fields(fields: list[DraftField], is_strict: bool) -> dict[str, Any]:
+def _fields(fields: list[DraftField], preset: str | None, is_strict: bool) -> dict[str, Any]:
     specs: dict[str, Any] = {}
-    price = next((field for field in fields if field.members and field.field_type.is_price), None)
+    prices = (field for field in fields if field.members and field.field_type.is_price)
+    price = None if preset else next(prices, None)  # a preset says itself what a record needs
     for field in fields:
+        if preset and field.is_preset and (parts := added_parts(preset, field)):
+            specs[field.name] = parts
         if not field.is_preset:
             spec = field.spec
             spec |= (
@@ -203,7 +236,9 @@ def _locale_question(members: list[Member], given: str | None) -> Iterator[str]:
         yield f"locale: {likely}"
 
 
-def _field_questions(fields: list[DraftField], source: str, preset: str | None) -> Iterator[str]:
+def _field_questions(
+    fields: list[DraftField], source: str, preset: str | None, members: list[Member]
+) -> Iterator[str]:
     """Questions on close calls, and on what the chosen preset needs and the source lacks."""
     for field in fields:
         member = field.members.get(source)
@@ -211,7 +246,7 @@ def _field_questions(fields: list[DraftField], source: str, preset: str | None) 
             yield f"Question: {field.name} {member.guess.doubt}. Is its type under fields right?"
         elif not member and preset and field.is_preset:
             spec = preset_fields(preset)[field.name]
-            if spec.required:
+            if spec.required and field.name not in by_find_in(members, preset):
                 yield f"Question: which key holds {field.name}? The preset requires it."
                 yield f"  Name it under map: {field.name}: KEY"
 

@@ -10,7 +10,7 @@ from typing import Any
 from deburr.draft.infer import FALLBACK_TYPE, guess_of
 from deburr.draft.likeness import mark_siblings, same_by_content, same_by_name, type_of
 from deburr.draft.locale import prices_in
-from deburr.draft.presets import by_alias, preset_fields
+from deburr.draft.presets import preset_fields
 from deburr.draft.sample import Sample
 from deburr.fields.base import FieldType
 from deburr.fields.recognition import Member, words_of
@@ -77,13 +77,17 @@ def _usual_price(member: Member, locale: str | None) -> Decimal | None:
     return median_low(prices) if prices else None
 
 
-def lined_up(sources: dict[str, list[Member]], preset: str | None) -> list[DraftField]:
-    """Put each column in a field: the preset's, another source's, or a new one."""
+def lined_up(
+    sources: dict[str, list[Member]],
+    preset: str | None,
+    taken_by_source: dict[str, dict[str, Member]],
+) -> list[DraftField]:
+    """Put each column in a field: the preset's that takes it, another source's, or a new one."""
     fields = {
         name: DraftField(name, is_preset=True) for name in (preset_fields(preset) if preset else ())
     }
     for source, members in sources.items():
-        taken = by_alias(members, preset) if preset else {}
+        taken = taken_by_source.get(source, {})
         for name, member in taken.items():
             fields[name].members[source] = member
         rest = [member for member in members if member not in taken.values()]

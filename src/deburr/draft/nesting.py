@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from deburr.config.vocabulary import load_vocabulary
 from deburr.draft.leaves import Record, is_labelled, opened, path_to, price_text
 from deburr.fields.recognition import HALF, SampledColumn, hints, words_of
 
@@ -26,6 +28,16 @@ def likely_each(records: list[Record]) -> str | None:
     """The path to the items, or None if the records are the items themselves."""
     found = _best(records, "", _MAX_DEPTH)
     return found.path if found else None
+
+
+def with_named_keys(each: str, items: list[Record]) -> str:
+    """The path with `{make}` and `{model}`, where its keys are car makes with their models."""
+    keys = {str(item["key"]) for item in items if "key" in item}
+    if "{key}.{key_2}" not in each or any("make" in item or "model" in item for item in items):
+        return each
+    makes = load_vocabulary(["make"], Path())
+    are_makes = sum(makes.lookup(key) is not None for key in keys) > HALF * len(keys)
+    return each.replace("{key}.{key_2}", "{make}.{model}") if are_makes else each
 
 
 def is_listed(key: str, role: str) -> bool:

@@ -19,7 +19,7 @@ from deburr.clean.row_counter import INDEX_KEYS, range_of
 from deburr.config.paths import UP, fold_key, levels_up, steps_of
 from deburr.draft.infer import guess_of
 from deburr.draft.leaves import Record, leaves_of
-from deburr.draft.nesting import likely_each
+from deburr.draft.nesting import likely_each, with_named_keys
 from deburr.draft.reading import first_chunks, options_for, records_at
 from deburr.errors import InputError
 from deburr.fields.recognition import SampledColumn, hints
@@ -69,6 +69,8 @@ class Sample:
         for column in columns.values():
             if self._is_index_of_ids(column):
                 kept.append(replace(column, key=_INDEX_NAME))
+            elif column.path == "value" and "{make}" in (self.options.each or ""):
+                kept.append(replace(column, key="price"))  # only prices make an object keyed
             elif column.values and not self._is_bookkeeping(column) and not self._is_rare(column):
                 kept.append(column)
         return kept
@@ -118,6 +120,8 @@ def _sample_of(files: list[Input], locale: str | None) -> Sample:
         sample = _read(files, options._replace(columns=_names_by_type(sample)))
     if each := likely_each(sample.records):
         sample = _read(files, sample.options._replace(each=each))
+        if (named := with_named_keys(each, sample.records)) != each:
+            sample = _read(files, sample.options._replace(each=named))
     sample.question = question
     return sample
 

@@ -1,7 +1,9 @@
 """Presets: configs that another config extends. One is built in, installed, or the user's file."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,28 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 def preset_names() -> list[str]:
     """The names of the built-in presets."""
     return sorted(path.stem for path in _FOLDER.glob("*.yaml"))
+
+
+@cache
+def key_lists() -> dict[str, list[str]]:
+    """The lists of keys.toml: what sites call a key, in all the bundled languages."""
+    lists = tomllib.loads((_FOLDER / "keys.toml").read_text("utf-8"))
+    return {name: [key.strip() for key in text.split(",")] for name, text in lists.items()}
+
+
+def _with_key_lists(preset: dict[str, Any]) -> dict[str, Any]:
+    """Return a built-in preset with each alias such as `<price>` replaced by that list."""
+
+    def expanded(aliases: list[str]) -> list[str]:
+        lists = (key_lists()[one[1:-1]] if one.startswith("<") else [one] for one in aliases)
+        return list(dict.fromkeys(key for keys in lists for key in keys))
+
+    fields = {
+        name: {key: expanded(spec[key]) for key in ("aliases", "find_in") if key in spec}
+        for name, spec in preset["fields"].items()
+        if isinstance(spec, dict)
+    }
+    return merged(preset, {"fields": fields})
 
 
 def is_file_name(name: Any) -> bool:
@@ -58,7 +82,8 @@ def with_presets(data: dict[str, Any], origin: Origin) -> tuple[dict[str, Any], 
             raise ConfigError(named_in.describe((), "expected keys such as fields and checks"))
         if not isinstance(document.data.get("fields") or {}, dict):
             raise ConfigError(named_in.describe(("fields",), "expected keys and values here"))
-        layers.append(_rebased(document.data, folder))
+        layer = _with_key_lists(document.data) if path.parent == _FOLDER else document.data
+        layers.append(_rebased(layer, folder))
         layers[-1].pop("fits", None)  # only `init` reads this
         documents += [document] if path.parent != _FOLDER else []
     if len(layers) == 1:

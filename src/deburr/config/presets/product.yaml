@@ -3,8 +3,18 @@ id: [_source, sku, url, name]
 # When `deburr init` chooses this preset.
 fits:
   fields: [name, price]
-  without: [per, parts, list, out_of]
-  signs: [{field: sku}, {field: gtin}, {field: brand}, {field: rating}, {field: in_stock}]
+  typed: [price]
+  without: [per, list, out_of]
+  never: [vehicle, lodging, salary, living_area, bedrooms, rooms, home_features]
+  is_general: true
+  from_parent: [name]
+  signs:
+    - {field: gtin}
+    - {field: brand}
+    - {has: [product, sku, shopping]}
+    - {field: sku, lacks: [place, area]}
+    - {field: rating, lacks: [place, area]}
+    - {field: in_stock, lacks: [place, area]}
 fields:
   name:
     type: text
@@ -12,15 +22,15 @@ fields:
     min_length: 2
     max_length: 300
     aliases: [product name, title, product title, item name, naam, productnaam, titel, nom,
-              nombre, nome, bezeichnung]
+              nombre, nome, bezeichnung, <title>, <product>]
   url:
     type: url
     on_error: blank
-    aliases: [product url, product link, link href, link, href]
+    aliases: [product url, product link, <url>]
   sku:
     type: identifier
     on_error: blank
-    aliases: [product id, item id, article number, artikelnummer, asin, id]
+    aliases: [<sku>, id]
   gtin:
     type: gtin
     on_error: blank
@@ -28,42 +38,41 @@ fields:
   brand:
     type: text
     on_error: blank
-    aliases: [brand name, manufacturer, merk, marke, marque, marca]
+    aliases: [<brand>]
   price:
     type: money
     required: true
     gt: 0
     lt: 1000000
+    warn: {lt: 100000}
     limits_in: EUR
-    aliases: [final price, current price, sale price, prijs, preis, prix, precio, preço, prezzo]
+    aliases: [final price, current price, sale price, <price>]
   weight_g:
     type: quantity
     unit: g
     gt: 0
     on_error: blank
-    aliases: [weight, weight kg, net weight, gewicht, poids, peso,
+    aliases: [weight, weight kg, net weight, <weight>,
               size, unit size, quantity, content, inhoud, inhalt]
   volume_ml:
     type: quantity
     unit: ml
     gt: 0
     on_error: blank
-    aliases: [volume, volume l, volumen, size, unit size, quantity, content, inhoud, inhalt]
+    aliases: [volume, volume l, <volume>, size, unit size, quantity, content, inhoud, inhalt]
   rating:
     type: rating
     out_of: 5
     on_error: blank
-    aliases: [rating value, average rating, stars, beoordeling, bewertung]
+    aliases: [rating value, average rating, stars, <rating>]
   published:
     type: datetime
     # Outside these years a date is a placeholder: the epoch, the end of 32-bit time, "never".
     ge: 1971-01-01T00:00:00Z
     lt: 2037-12-31T00:00:00Z
     on_error: blank
-    aliases: [published at, date published, publication date, posted, posted at, date posted,
-              date added, gepubliceerd, geplaatst]
+    aliases: [published at, date published, publication date, posted, posted at, <posted>]
   in_stock:
     type: boolean
     on_error: blank
-    aliases: [availability, available, stock status, stock, op voorraad, voorraad,
-              beschikbaarheid, verfügbarkeit, disponibilité]
+    aliases: [<stock>]
