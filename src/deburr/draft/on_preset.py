@@ -4,6 +4,7 @@ from typing import Any
 
 from deburr.config.paths import UP, fold_key, levels_up
 from deburr.draft.fields import DraftField
+from deburr.draft.likeness import type_of
 from deburr.draft.presets import (
     by_alias,
     by_find_in,
@@ -69,7 +70,7 @@ def added_parts(preset: str, field: DraftField) -> dict[str, list[str]]:
     seen = [
         part
         for member in field.members.values()
-        if member.guess.spec["type"] == spec.type == "money"
+        if type_of(member).is_price and has_type_of(member, spec)
         for part in member.guess.spec.get("parts", ())
         if part != "per"  # a price for another period is not the preset's
     ]

@@ -46,7 +46,7 @@ fields:
     lt: 1000000
     warn: {lt: 100000}
     limits_in: EUR
-    aliases: [final price, current price, sale price, <price>]
+    aliases: [final price, current price, sale price, new price, <price>]
   weight_g:
     type: quantity
     unit: g
