@@ -18,7 +18,7 @@ from deburr.draft.locale import likely_locale
 from deburr.draft.on_preset import added_parts, own_members, preset_entries, well_read
 from deburr.draft.presets import by_alias, by_find_in, fitting_presets, preset_fields
 from deburr.draft.sample import MIN_DISTINCT, Sample, samples_of
-from deburr.fields.recognition import Member
+from deburr.fields.recognition import HALF, Member
 from deburr.locales.resolve import resolve_locale
 from deburr.pipeline import Pipeline
 from deburr.report.advice import advise
@@ -33,7 +33,7 @@ _ASKED = {
     "no_unit",
     "wrong_tense",
 }
-_TOLERATED = 0.05
+_TOLERATED, _FEW = 0.05, 2  # the share, and the number, of records that a draft may reject
 _EXAMPLE_LOCALE = "en_GB"
 
 
@@ -57,10 +57,7 @@ def draft_config(
             read = {n: well_read(preset, taken[n], results[n], samples[n]) for n in samples}
             if read != taken:
                 fields, config, pipeline, results = attempt(read)
-        if all(
-            result.rejected.height <= max(2, _TOLERATED * len(samples[name].records))
-            for name, result in results.items()
-        ):
+        if all(_keeps_enough(results[name], samples[name], preset) for name in samples):
             break
     questions = {
         name: chain(
@@ -73,6 +70,14 @@ def draft_config(
     if chosen_preset and is_file_name(chosen_preset):
         config["preset"] = _path_from(folder, chosen_preset)
     return _as_yaml(config, samples, questions)
+
+
+def _keeps_enough(result: Result, sample: Sample, preset: str | None) -> bool:
+    """Whether few records were rejected. An open question is not the preset's fault."""
+    codes = ({one["code"] for one in problems} for problems in result.rejected["problems"])
+    lost = sum(not (preset and own <= _ASKED) for own in codes)
+    total = len(sample.records)
+    return lost <= max(_FEW, _TOLERATED * total) and not (preset and lost > HALF * total)
 
 
 def _attempt(

@@ -66,7 +66,7 @@ def well_read(
 def added_parts(preset: str, field: DraftField) -> dict[str, list[str]]:
     """The option `parts` for a preset's price, where the sources have ranges or `from` prices."""
     spec = preset_fields(preset)[field.name]
-    own = list((spec.model_extra or {}).get("parts") or getattr(spec, "parts", ()))
+    own = list(getattr(spec, "parts", ()))
     seen = [
         part
         for member in field.members.values()

@@ -7,7 +7,7 @@ from importlib.resources import as_file, files
 
 from pydantic import Field
 
-from deburr.config.base import Section
+from deburr.config.base import Section, listed
 from deburr.config.fields import FieldSpec
 from deburr.config.load import config_from_data
 from deburr.config.paths import fold_key, levels_up
@@ -147,6 +147,17 @@ def by_alias(members: list[Member], preset: str) -> dict[str, Member]:
             known = [member for member in known if not levels_up(member.column.path)[0]]
         if known:
             found[name] = known[0]
+    return _by_vocabulary([m for m in members if m not in found.values()], preset) | found
+
+
+def _by_vocabulary(members: list[Member], preset: str) -> dict[str, Member]:
+    """For each field with a vocabulary, the only member that was recognised by its terms."""
+    found = {}
+    for name, spec in preset_fields(preset).items():
+        own = listed(getattr(spec, "vocabulary", None) or [])
+        alike = [member for member in members if member.guess.spec.get("vocabulary") in own]
+        if len(alike) == 1:
+            found[name] = alike[0]
     return found
 
 
