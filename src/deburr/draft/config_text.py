@@ -63,7 +63,7 @@ def draft_config(
         name: chain(
             _locale_question(members[name], locale),
             _field_questions(fields, name, chosen_preset, own[name]),
-            _questions(pipeline, results[name], name, sample),
+            _questions(pipeline, results[name], name, sample, fields),
         )
         for name, sample in samples.items()
     }
@@ -256,10 +256,14 @@ def _field_questions(
                 yield f"  Name it under map: {field.name}: KEY"
 
 
-def _questions(pipeline: Pipeline, result: Result, source: str, sample: Sample) -> Iterator[str]:
+def _questions(
+    pipeline: Pipeline, result: Result, source: str, sample: Sample, fields: list[DraftField]
+) -> Iterator[str]:
     asked = set()
+    # A field that only searches another's text has no column to ask about.
+    absent = {field.name for field in fields if source not in field.members}
     for one in advise(result.stored, pipeline.schema):
-        is_answered = one.code == "no_fetch_time" and sample.fetched_at
+        is_answered = one.field in absent or (one.code == "no_fetch_time" and sample.fetched_at)
         if one.code not in _ASKED or (one.field, one.code) in asked or is_answered:
             continue
         asked.add((one.field, one.code))
