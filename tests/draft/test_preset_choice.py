@@ -32,6 +32,8 @@ def cleaned(preset, record, locale="en_GB"):
         ("job", "title", {"salary": "£30,000 a year"}),
         ("property", "title", {"price": "£250,000", "size": "80 m²", "location": "Leeds"}),
         ("product", "상품명", {"가격": "£12.99"}),
+        ("product", "Product names", {"product_price": "£12.99"}),
+        (None, "job title", {"pros": "Good pay", "cons": "Long days"}),
         (None, "name", {"price": "£90", "rating": "4.5", "location": "Leeds"}),
         (None, "hotel name", {"price": "£90", "rooms": "2", "location": "Leeds"}),
         (None, "title", {"price": "£9.50", "area": "2 m²"}),

@@ -54,7 +54,10 @@ def draft_config(
         taken = {name: by_alias(own[name], preset) for name in samples} if preset else {}
         fields, config, pipeline, results = attempt(taken)
         if preset:
-            read = {n: well_read(preset, taken[n], results[n], samples[n]) for n in samples}
+            read = {
+                n: well_read(preset, taken[n], results[n], samples[n], _asked(pipeline, results[n]))
+                for n in samples
+            }
             if read != taken:
                 fields, config, pipeline, results = attempt(read)
         if all(_keeps_enough(results[name], samples[name], preset) for name in samples):
@@ -70,6 +73,12 @@ def draft_config(
     if chosen_preset and is_file_name(chosen_preset):
         config["preset"] = _path_from(folder, chosen_preset)
     return _as_yaml(config, samples, questions)
+
+
+def _asked(pipeline: Pipeline, result: Result) -> set[str]:
+    """The fields on which the draft has a question."""
+    advice = advise(result.stored, pipeline.schema)
+    return {one.field for one in advice if one.field and one.code in _ASKED}
 
 
 def _keeps_enough(result: Result, sample: Sample, preset: str | None) -> bool:

@@ -48,13 +48,18 @@ def _is_plain(member: Member) -> bool:
 
 
 def well_read(
-    preset: str, taken: dict[str, Member], result: Result, sample: Sample
+    preset: str, taken: dict[str, Member], result: Result, sample: Sample, asked: set[str]
 ) -> dict[str, Member]:
-    """The members less those of another type that the preset's optional fields mostly blank."""
+    """The members less those of another type that the preset's optional fields mostly blank.
+
+    A field in `asked` only waits for the answer to a question, and keeps its member.
+    """
     specs, kept_share = preset_fields(preset), result.clean.height / max(len(sample.records), 1)
 
     def is_read(member: Member) -> bool:
         names = [name for name, other in taken.items() if other is member]
+        if not asked.isdisjoint(names):
+            return True
         filled = sum(result.clean[name].count() for name in names)
         return filled >= HALF * kept_share * member.column.values.total() or any(
             specs[name].required or has_type_of(member, specs[name]) for name in names

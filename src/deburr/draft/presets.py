@@ -13,7 +13,7 @@ from deburr.config.load import config_from_data
 from deburr.config.paths import fold_key, levels_up
 from deburr.config.presets import key_lists, preset_names
 from deburr.config.yaml_file import load_yaml
-from deburr.fields.recognition import Member, mentions
+from deburr.fields.recognition import Member, mentions, words_of
 from deburr.fields.registry import type_named
 
 _UNIT_AFTER = re.compile(r"\s*\(.*\)$")
@@ -122,11 +122,23 @@ def folded_path(member: Member) -> str:
     return fold_key(_UNIT_AFTER.sub("", levels_up(member.column.path)[1]))
 
 
+def _loose_keys(path: str) -> list[str]:
+    """What `ad_price` and `Product names` come down to. A nested key may be another thing's."""
+    if "." in path:
+        return []
+    words = words_of(path)
+    bare = "".join(word for word in words if word not in key_lists()["fillers"])
+    keys = [bare] if len(words) > 1 and not re.search("[%#]", path) else []
+    plurals = [key for key in (*keys, fold_key(path)) if key.endswith(("names", "prices"))]
+    return [fold_key(key) for key in keys] + [key[:-1] for key in plurals]
+
+
 def _by_key(members: list[Member], *, parents_first: bool = False) -> dict[str, Member]:
     """The members by their keys and labels. Of two with one key, the nearer level wins."""
     ordered = sorted(members, key=lambda m: levels_up(m.column.path)[0], reverse=not parents_first)
     labelled = {fold_key(_UNIT_AFTER.sub("", member.column.key)): member for member in ordered}
-    return labelled | {folded_path(member): member for member in ordered}
+    loose = {key: member for member in ordered for key in _loose_keys(member.column.path)}
+    return loose | labelled | {folded_path(member): member for member in ordered}
 
 
 def _has_key(members: list[Member], lists: Iterable[str]) -> bool:

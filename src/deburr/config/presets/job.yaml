@@ -4,9 +4,9 @@ id: [_source, url, title, company, place]
 fits:
   fields: [title]
   typed: []
-  never: [price, vehicle]
+  never: [price, vehicle, reviews]
   signs:
-    - {has: [job, job_url]}
+    - {has: [job, job_url, pay_range]}
     - {field: salary}
     - {field: employment_type}
     - {field: company, has: [posted, closes, workplace]}

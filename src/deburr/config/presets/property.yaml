@@ -9,6 +9,7 @@ fits:
     - {field: living_area, dimension: area}
     - {has: [living_area, plot_area]}
     - {has: [home_features, rent]}
+    - {field: price, has: [living_area]}
     - {field: rooms}
     - {field: bedrooms}
     - {field: floor}
