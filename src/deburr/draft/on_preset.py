@@ -14,6 +14,7 @@ from deburr.draft.presets import (
     preset_fields,
 )
 from deburr.draft.sample import Sample
+from deburr.fields.base import WORDS
 from deburr.fields.recognition import HALF, Member
 from deburr.result import Result
 
@@ -58,7 +59,7 @@ def well_read(
 
     def is_read(member: Member) -> bool:
         names = [name for name, other in taken.items() if other is member]
-        if not asked.isdisjoint(names):
+        if not asked.isdisjoint(names) and WORDS not in type_of(member).families:
             return True
         filled = sum(result.clean[name].count() for name in names)
         return filled >= HALF * kept_share * member.column.values.total() or any(
