@@ -338,6 +338,7 @@ def test_the_product_preset():
     assert [(g.field, g.code) for g in result.report.failures + result.report.warnings] == [
         ("price", "lt"),
         ("published", "lt"),
+        ("price", "lt"),  # it is above the limit for a warning too
     ]
 
 
