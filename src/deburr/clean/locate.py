@@ -131,11 +131,16 @@ def _by_name(
         if is_unit(bracketed):
             with_unit.setdefault(fold_key(name), []).append(key)
     keys = (key for name in names for key in record.like(name) + with_unit.get(fold_key(name), []))
+    paths = schema_org.paths_for(names) if schema_org.TYPE in record else ()
     for key in dict.fromkeys(keys):
+        # A town inside `address` goes before the object that holds it.
+        yield from _at_schema_paths([path for path in paths if path.startswith(f"{key}.")], record)
         yield Location(key, record[key], (key,), key)
-    if schema_org.TYPE in record:
-        for path in schema_org.paths_for(names):
-            yield from (one._replace(misfits=()) for one in _at_own_path(path, record))
+    yield from _at_schema_paths(list(paths), record)
+
+
+def _at_schema_paths(paths: list[str], record: Members) -> Iterator[Location]:
+    return (one._replace(misfits=()) for path in paths for one in _at_own_path(path, record))
 
 
 def at_path(record: Members, path: str, *, inherits: bool = True) -> Iterator[Location]:

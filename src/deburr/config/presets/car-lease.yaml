@@ -91,7 +91,8 @@ fields:
     aliases: [looptijd, looptijd maanden, looptijd in maanden, contractduur, leaseduur, duur,
               leaseperiode, maanden, duration, duration months, lease duration months,
               lease term, term, term months, months term, contract length, contract duration,
-              contract term, lease period, months, laufzeit, vertragslaufzeit, durée, durata,
+              contract term, contract months, lease period, months,
+              laufzeit, vertragslaufzeit, durée, durata,
               duración, plazo, meses, prazo, okres umowy, löptid, løbetid, sopimuskausi]
   mileage_per_year:
     type: quantity
