@@ -21,7 +21,10 @@ def option(*names: str, help: str, metavar: str | None = None) -> Any:
 ConfigFile = Annotated[
     Path | None, option("--config", "-c", help="The config. Default: ./deburr.yaml", metavar="FILE")
 ]
-Preset = Annotated[str | None, option(help="car-lease, product or a YAML file.", metavar="NAME")]
+Preset = Annotated[
+    str | None,
+    option(help="car-lease, car-listing, product, job, property or a YAML file.", metavar="NAME"),
+]
 Locale = Annotated[str | None, option(help="The sites' locale, such as nl_NL.", metavar="LOCALE")]
 Timezone = Annotated[str | None, option(help="The zone of local times.", metavar="ZONE")]
 Out = Annotated[

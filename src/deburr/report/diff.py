@@ -89,7 +89,7 @@ def _labels(stored: RunData) -> pl.Series:
     names = [
         name
         for name in _values(stored)
-        if name in texts and not name.endswith(("_currency", "_tax"))
+        if name in texts and not name.endswith(("_currency", "_tax", "_family", "_bound"))
     ][:_LABELS]
     where = pl.format("({} row {})", pl.coalesce("_file", "_source"), "_row")
     label = pl.concat_str(

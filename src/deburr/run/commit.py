@@ -69,7 +69,11 @@ class Commit:
     def left_over(cls, store: RunStore) -> "Commit | None":
         for state in reversed(get_args(State)):  # object storage may be left with two names
             if (path := _pending(store) / state).exists():
-                return cls(store, decoded(path, CommitPlan, "remove its folder"), state)
+                try:
+                    return cls(store, decoded(path, CommitPlan, "remove its folder"), state)
+                except DeburrError:
+                    if path.exists():  # else a run that is alive has just moved on
+                        raise
         return None
 
     def enter(self, state: State) -> None:
