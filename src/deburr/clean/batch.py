@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from deburr.clean.candidates import candidates_of
 from deburr.clean.fetch_time import FETCH_KEYS, FETCHED_AT, FileTime, fetch_times
 from deburr.clean.hooks import Supplied, node_for, supplied_to
 from deburr.clean.items import Items, item_numbers
 from deburr.clean.locate import Location, locations_of, longer_texts
 from deburr.clean.nodes import Members, Node
 from deburr.clean.problems import Problems, problem_frame
-from deburr.clean.read_field import FieldReader, candidates_of, read_final
+from deburr.clean.read_field import FieldReader, read_final
 from deburr.clean.record_hooks import after_cleaning
 from deburr.clean.row_counter import counts_rows, index_ranges
 from deburr.clean.schema import Schema

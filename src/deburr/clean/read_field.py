@@ -6,19 +6,18 @@ no value, and so on. So the cost of a batch does not grow with its number of sou
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from deburr.clean.field import Field, Rewrite, SourceField
+from deburr.clean.candidates import Candidate, candidates_of
+from deburr.clean.field import Field, Rewrite
 from deburr.clean.hooks import Supplied, merged_supplies, node_for, run_hooks, supplied_by
-from deburr.clean.labels import AFTER, BEFORE, Label, tally_read, tally_refused
-from deburr.clean.locate import Location, at_path, constant, per_record
+from deburr.clean.labels import tally_read, tally_refused
+from deburr.clean.locate import Location, constant
 from deburr.clean.nodes import Node
 from deburr.clean.problems import NO_VALUE, Problems
 from deburr.clean.read_location import (
@@ -29,11 +28,9 @@ from deburr.clean.read_location import (
     refused_values,
 )
 from deburr.clean.working import Segment, WorkingBatch
-from deburr.config.paths import UP, levels_up
 from deburr.dataset import DTYPES
 from deburr.fields.base import BESIDE, Now
-from deburr.fields.evaluate import Evaluator, Refusal
-from deburr.fields.money import IN_SCHEMA_ORG
+from deburr.fields.evaluate import Refusal
 from deburr.fields.survey import EXAMPLES, Tallies, Tally
 from deburr.read.batch import Cells
 from deburr.series.decimals import plain_values
@@ -42,7 +39,6 @@ from deburr.series.rows import (
     Columns,
     Mask,
     Positions,
-    coalesced,
     index,
     is_null,
     is_true,
@@ -51,18 +47,9 @@ from deburr.series.rows import (
 )
 from deburr.values.settings import OPEN
 
-_NOT_FOUND = ("no_unit",)  # under `find_in`, a bare number is another field's
 _MISFIT = Refusal(
     "wrong_structure", "a value stands where an object belongs", "check the path in map"
 )
-
-
-class Candidate(NamedTuple):
-    """A location of one segment, and how to read it."""
-
-    segment: Segment
-    location: Location
-    method: Method
 
 
 class FieldResult(NamedTuple):
@@ -71,110 +58,6 @@ class FieldResult(NamedTuple):
     supplied: Supplied  # what its hooks gave to other fields
     tallies: dict[Segment, Tallies]
     paths: "_Paths"
-
-
-def candidates_of(
-    segment: Segment,
-    source_field: SourceField,
-    locations: Sequence[Location],
-    shared: Collection[str] = (),
-) -> list[Candidate]:
-    """How to read each location. `shared` has the paths that another field of its type reads."""
-    field, candidates = source_field.field, []
-    decided = dict(segment.conventions.get(field.name, {}))
-    label = Label(decided.pop(BEFORE, ""), decided.pop(AFTER, ""))
-    conventions = tuple(sorted(decided.items()))
-    siblings = _siblings(segment, source_field, locations)
-    for location in locations:
-        ignored = field.type.sharing_codes if location.path in shared else ()
-        ignored += _NOT_FOUND if location.finds else ()
-        keeps_nulls = field.spec.is_list and location.is_in_objects
-        is_input = location.origin == "input"
-        rewrite = (
-            source_field.rewrite
-            if is_input and not location.finds
-            else source_field.rewrite._replace(replace=(), extract=None)
-        )
-        for notation, part in _by_notation(segment, field, location):
-            is_final = location.origin == "default"
-            choose = partial(
-                source_field.evaluator,
-                part.label,
-                conventions + notation,
-                is_final,
-                finds=location.finds,
-            )
-            for evaluator, own in _by_evaluator(part, siblings, choose):
-                method = Method(
-                    evaluator,
-                    rewrite,
-                    ignored,
-                    bool(field.before) and is_input and not location.finds,
-                    keeps_nulls,
-                    label,
-                    location.finds,
-                )
-                candidates.append(Candidate(segment, own, method))
-    return candidates
-
-
-def _by_notation(
-    segment: Segment, field: Field, location: Location
-) -> Iterator[tuple[tuple[tuple[str, str], ...], Location]]:
-    """Split a price's location into the records that are schema.org data and the others."""
-    is_schema = np.zeros(segment.height, bool)
-    if field.type.is_price and location.origin == "input" and len(location.keys) == 1:
-        up, path = levels_up(location.path)
-        parent = path.rpartition(".")[0] if location.trail else ""
-        is_object = location.node.text.str.contains(r"^[\[{]").any()
-        for above in {"", parent and f"{parent}.", f"{path}." if is_object else ""}:
-            for key in ("@type", "priceCurrency"):
-                with suppress(ValueError):  # a key that is no path
-                    for one in at_path(segment.record, UP * up + above + key):
-                        if (one.trail or one.keys)[-1].endswith(key):  # not `type`
-                            texts = per_record(one.node.leaves, segment.height, " ", "^$")
-                            is_schema |= ~is_null(texts)
-    if is_schema.all() or not is_schema.any():
-        yield (IN_SCHEMA_ORG,) if is_schema.any() else (), location
-        return
-    yield (), location._replace(node=location.node.of_records(~is_schema))
-    yield (IN_SCHEMA_ORG,), location._replace(node=location.node.of_records(is_schema), misfits=())
-
-
-def _siblings(
-    segment: Segment, source_field: SourceField, locations: Sequence[Location]
-) -> tuple[list[str | None], Positions] | None:
-    """What each record has under the first of the type's sibling keys, as distinct texts."""
-    field = source_field.field
-    paths = field.type.sibling_keys([one.path for one in locations], source_field.settings)
-    found = [one for path in paths for one in at_path(segment.record, path)]
-    if not found or not locations or field.spec.is_list:
-        return None
-    texts = per_record(found[0].node.leaves, segment.height, " ", source_field.markers)
-    for one in found[1:]:
-        texts = coalesced(
-            texts, per_record(one.node.leaves, segment.height, " ", source_field.markers)
-        )
-    labels, codes = coded(texts)
-    return [None, *labels], codes + 1
-
-
-def _by_evaluator(
-    location: Location,
-    siblings: tuple[list[str | None], Positions] | None,
-    choose: "partial[Evaluator]",
-) -> Iterator[tuple[Evaluator, Location]]:
-    """Split a location where its records' siblings call for different parsers."""
-    if siblings is None:
-        yield choose(None), location
-        return
-    labels, codes = siblings
-    groups: dict[Evaluator, list[int]] = {}
-    for code in np.flatnonzero(np.bincount(codes)).tolist():
-        groups.setdefault(choose(labels[code]), []).append(code)
-    for number, (evaluator, own) in enumerate(groups.items()):
-        node = location.node.of_records(np.isin(codes, own)) if len(groups) > 1 else location.node
-        yield evaluator, location._replace(node=node, misfits=() if number else location.misfits)
 
 
 class _Paths:
