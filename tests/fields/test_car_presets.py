@@ -48,3 +48,36 @@ def test_a_car_on_sale():
     car = row(record, "car-listing")
     assert (car["model_family"], car["price"], car["odometer_km"]) == ("Golf", 9950, 88000)
     assert str(car["first_registration"]) == "2019-03-01"
+
+
+@pytest.mark.parametrize("count", [1, 200])  # a long column is searched in bulk
+@pytest.mark.parametrize(
+    ("title", "model", "family"),
+    [
+        ("Kia Zorbo 1.6 GDi", "Zorbo", None),
+        ("Kia 2024 Zorbo-X 5 door", "Zorbo-X", None),
+        ("Kia Zorbo 7 Plus", "Zorbo 7", None),
+        ("BMW 120 000 km X1", "X1", "X1"),
+        ("Mazda 5 door CX-3", "CX-3", "CX-3"),
+        ("Mazda 3 5 door", "Mazda3", "3"),
+        ("Peugeot 208 100 pk", "208", "208"),
+        ("Peugeot 206 CC", "206CC", "206"),
+        ("Fiat 500 km 0", "500", "500"),
+    ],
+)
+def test_the_model_in_a_title(title, model, family, count):
+    records = [{"title": f"{title} no{n}", "price": "300"} for n in range(count)]
+    clean = Pipeline({"preset": "car-lease", "locale": "nl_NL"}).clean(records).clean
+    assert clean.select("model", "model_family").rows() == [(model, family)] * count
+
+
+@pytest.mark.parametrize(
+    "title", ["Kia", "Kia 1.6 GDi", "Kia € 299", "Mazda 5 door", "Audi Private Lease", "Seat cover"]
+)
+def test_a_title_without_a_model(title):
+    assert row({"title": title, "price": "300"}) is None
+
+
+def test_a_make_that_runs_into_its_model():
+    assert row({"title": "Mazda3 Skyactiv", "price": "300"})["make"] == "Mazda"
+    assert row({"title": "A fine car", "price": "300"}) is None

@@ -9,7 +9,16 @@ import polars as pl
 
 from deburr.series.distinct import distinct
 from deburr.values.names import TAG
-from deburr.values.terms import ANY_DIGIT, GAP, JOINED, Term, TermFinder, Words, key_part
+from deburr.values.terms import (
+    ANY_DIGIT,
+    GAP,
+    JOINED,
+    Term,
+    TermFinder,
+    Words,
+    key_part,
+    words_beside_names,
+)
 
 _ASCII = [*map(chr, range(ord(" ") + 1)), *punctuation, "\x7f"]
 _SPECIAL = {ANY_DIGIT: "[0-9]", "+": "[+]"}
@@ -35,6 +44,20 @@ def _pattern(finder: TermFinder) -> str:
         (n + k, name + GAP + form) for n, name in names.items() for k, form in forms.items()
     ]
     return f" (?:{'|'.join(choice for _, choice in sorted(choices, reverse=True))}) "
+
+
+def may_be_measure(finder: TermFinder, keys: pl.Series) -> pl.Series:
+    """Which keys have a unit after a number that is also a term, as `Mazda 5 door` has."""
+    numbers = sorted(
+        w[0] for w in finder.forms if len(w) == 1 and not w[0].strip(digits + ANY_DIGIT)
+    )
+    if not (finder.has_owner and numbers):
+        return keys.is_null()
+    counts, distances = (
+        "|".join(sorted(words_beside_names(kind))) for kind in ("counts", "distances")
+    )
+    unit = f"(?:{counts}|(?:[0-9]{{3}}{GAP})?(?:{distances}))"
+    return keys.str.contains(f" {_tree(numbers)}{GAP}{unit} ")
 
 
 def _by_length(terms: Iterable[Words]) -> dict[int, str]:

@@ -9,7 +9,7 @@ import polars as pl
 from deburr.config.vocabulary import Vocabulary
 from deburr.errors import ParseError
 from deburr.fields.base import BESIDE
-from deburr.fields.term_column import found_terms, keys_of
+from deburr.fields.term_column import found_terms, keys_of, may_be_measure
 from deburr.series.rows import FEW, nulls
 from deburr.values.names import Spellings
 from deburr.values.terms import Match, Term, TermFinder, Word, words_of
@@ -80,7 +80,7 @@ class TermSearch:
 
     def _run_together(self, words: Sequence[Word], owner: str, locale: str | None) -> list[Match]:
         """The terms that only start the name of one of their members, as in `Mazda3`."""
-        terms = self.finder(owner, locale).terms
+        terms = self.finder(owner, locale).forms
         stems = ((terms.get((word.folded.rstrip(digits),)), word) for word in words)
         matches = (Match(term, [word]) for term, word in stems if term)
         return [match for match in matches if self._members(match, match.words, locale)]
@@ -108,12 +108,15 @@ class TermSearch:
         values = nulls(pl.String, len(texts)).clone()
         for (owner,), group in frame.partition_by("owner", as_dict=True).items():
             if group.height > FEW and (finder := self.finder(owner, locale)).forms:
-                outcomes, positions = found_terms(finder, group["key"])
+                plain = group.filter(~may_be_measure(finder, group["key"]))
+                if plain.is_empty():
+                    continue
+                outcomes, positions = found_terms(finder, plain["key"])
                 found = [
                     value_of(terms[0]) if self._is_settled(terms, opens) else None
                     for terms, opens in outcomes
                 ]
-                values.scatter(group["index"], pl.Series(found, dtype=pl.String)[positions])
+                values.scatter(plain["index"], pl.Series(found, dtype=pl.String)[positions])
         return values
 
 

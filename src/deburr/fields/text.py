@@ -108,7 +108,12 @@ class TextParser(Parser[Text]):
                 return NOTHING
         elif self.type.find:
             term = self._search.find(text, owner, locale)
-            return Parsed({"value": self._value_of(term)}) if term else NOTHING
+            if term:
+                return Parsed({"value": self._value_of(term)})
+            if not (owner and self.type.case):  # only a name need not be listed
+                return NOTHING
+            if not (text := self._search.finder(owner, locale).unlisted(text) or ""):
+                return NOTHING
         if self.type.case:
             return Parsed({"value": tidy_name(text, self._search.spellings(owner)) or None})
         known = self._search.lookup(text, owner, locale) if self._known else None

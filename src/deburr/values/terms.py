@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from string import digits
 from typing import NamedTuple
 
+from deburr.locales.site_words import data_file
 from deburr.values.names import TAG
 from deburr.values.text import fold_character
 
@@ -23,6 +24,8 @@ _PIECE = re.compile(rf"{TAG}|[0-9][.,][0-9]| \+|[A-Za-z]+|.", re.DOTALL)
 _SEAM = re.compile(
     r"(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 )
+_NUMBER = re.compile("[0-9][0-9_]*")
+_YEAR = re.compile("(?:19|20)[0-9]{2}")
 _HOLDING = " ,;:/|!-–—·•"
 _MAX_SEAMS = 4  # a term with more is found only with all of them open, shut, or as written
 _SHORTEST_WORD = 4  # away from its owner, a shorter term without a digit is more often a trim
@@ -77,6 +80,24 @@ def words_of(text: str) -> list[Word]:
             word += part
         at += len(piece)
     return words
+
+
+@cache
+def words_beside_names(kind: str) -> frozenset[str]:
+    """The folded words, of one kind, that stand beside a name and are no part of it."""
+    return frozenset(word.folded for word in words_of(data_file("beside_names")[kind]))
+
+
+def measure_length(words: Words) -> int:
+    """How many of these words, from the first, are a measure such as `120 000 km`. 0 if none."""
+    number, second, third = (*words, "", "", "")[:3]
+    if not _NUMBER.fullmatch(number):
+        return 0
+    distances = words_beside_names("distances")
+    if third in distances and re.fullmatch("[0-9]{1,3} [0-9]{3}", f"{number} {second}"):
+        return 3
+    is_distance = second in distances and not _NUMBER.fullmatch(third)  # `km 0` is a label
+    return 2 if is_distance or second in words_beside_names("counts") else 0
 
 
 def _spacings(term: str) -> set[tuple[str, ...]]:
@@ -160,10 +181,45 @@ class TermFinder:
         for at, word in enumerate(folded):
             if at >= end and word.translate(_MASKED) in self._starts:
                 for stop in range(min(at + self._longest, len(folded)), at, -1):
-                    if term := self.get(folded[at:stop]):
+                    term = self.get(folded[at:stop])
+                    if term and not self._is_measure(term, folded[stop - 1 : stop + 2]):
                         found.append(Match(term, words[at : (end := stop)]))
                         break
         return found
+
+    def _is_measure(self, term: Term, words: Words) -> bool:
+        is_number = term.written.isdecimal() or (term.value or "").isdecimal()
+        return self.has_owner and is_number and measure_length(words) > 0
+
+    def unlisted(self, text: str) -> str | None:
+        """The name that follows the owner's in a text, past any years and measures.
+
+        It is one word as written, with a lone letter or digit after it: `Zorbo-X`, `Zorbo 7`.
+        """
+        words = words_of(text)
+        folded = tuple(word.folded for word in words)
+        named = (match for match in self.matches(words) if match.term.value is None)
+        if not (owner := next(named, None)):
+            return None
+        at = words.index(owner.words[-1]) + 1
+        while at < len(words) and (
+            skipped := measure_length(folded[at : at + 3]) or bool(_YEAR.fullmatch(folded[at]))
+        ):
+            at += skipped
+        if at == len(words) or not folded[at].isalnum():  # `1.6` is an engine
+            return None
+        if text[words[at - 1].stop : words[at].start].strip(_HOLDING):  # `€ 299`, `(new)`
+            return None
+        start = words[at].start
+        is_prose = text[start : words[at].stop].islower() and folded[at].isalpha()
+        if folded[at] in words_beside_names("sales") or (is_prose and not text.islower()):
+            return None
+        while (at := at + 1) < len(words):
+            gap = text[words[at - 1].stop : words[at].start]
+            is_suffix = gap == " " and len(folded[at]) == 1 and folded[at].isalnum()
+            if gap not in ("-", ".") and (not is_suffix or measure_length(folded[at : at + 3])):
+                break
+        return text[start : words[at - 1].stop]
 
     def find(self, words: Sequence[Word]) -> tuple[list[Match], bool]:
         """The matches that count, and whether the text opens with a term."""
