@@ -62,13 +62,18 @@ WORDS = ["diesel", "BMW i#", "<b>a#</b>", "00#"]
 URLS = ["https://a.example/#?utm_source=#&p=#", "/p/#/../#", "/p/##", "//A.example/# #"]
 JSON = ["#", "1#.###", "-#.#", "1e#", "17########", "true"]
 
+# test_terms.py checks the column path of `find`, also within another field.
+FOUND = [{"vocabulary": "fuel", "find": True, "within": None}]
 ROUNDED = [{"round": 0}, {"round": 2}]
 DATE_OPTIONS = [{"parts": "bound"}, {"precision": "year"}, {"tense": "future"}]
 # By type: the shapes of its texts, and the options to try.
 CASES = {
-    "text": (WORDS, [{"case": "name"}, {"strip_html": True}, {"vocabulary": "fuel"}]),
+    "text": (
+        WORDS,
+        [{"case": "name"}, {"strip_html": True}, {"vocabulary": "fuel", "without": []}, *FOUND],
+    ),
     "identifier": (WORDS, []),
-    "category": (WORDS, [{"vocabulary": "fuel"}]),
+    "category": (WORDS, [{"vocabulary": "fuel"}, *FOUND]),
     "country": (["NL", "Germany", "528", "EU"], []),
     "html": (WORDS, [{"pretty_print": True}]),
     "url": (URLS, []),
@@ -180,7 +185,7 @@ def test_a_column_reads_as_its_values_do(name, keys, conventions, monkeypatch):
     assert rows_of(texts, joined(parts, height)) == expected
 
     # Text that is rewritten is always read one by one.
-    is_exempt = name == "text" and reader.type.keeps_raw
+    is_exempt = name in ("text", "category") and reader.type.keeps_raw
     if type(parser).parse_bulk is not Parser.parse_bulk and not is_exempt:
         slow, one_by_one = [], evaluator.one_by_one
         evaluator.one_by_one = lambda left, *rest: slow.extend(left) or one_by_one(left, *rest)

@@ -61,16 +61,22 @@ def _named(names: tuple[str, ...], record: Members) -> list[Location]:
 
 
 def _unless(rule: Unless, found: list[Location], record: Members, height: int) -> list[Location]:
-    """Hide the rule's aliases in the records that have one of its other keys."""
+    """Hide the rule's aliases in the records that have its other keys, or match its pattern."""
     others = [per_record(one.node.leaves, height, " ", "^$") for one in _named(rule.beside, record)]
-    if not others:
+    if not (others or rule.pattern):
         return found
-    is_free = np.logical_and.reduce([is_null(texts) for texts in others])
+    is_free = np.logical_and.reduce([np.ones(height, bool), *map(is_null, others)])
     doubtful = set(map(fold_key, rule.aliases))
+
+    def shown(one: Location) -> Location:
+        is_shown = is_free
+        if rule.pattern:
+            texts = per_record(one.node.leaves, height, " ", "^$")
+            is_shown = is_free & ~texts.str.contains(rule.pattern).fill_null(False).to_numpy()
+        return one if is_shown.all() else one._replace(node=one.node.of_records(is_shown))
+
     return [
-        one._replace(node=one.node.of_records(is_free))
-        if fold_key((one.label or "").partition("(")[0]) in doubtful
-        else one
+        shown(one) if fold_key((one.label or "").partition("(")[0]) in doubtful else one
         for one in found
     ]
 

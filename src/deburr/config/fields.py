@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator, model_validator
 
 from deburr.config.base import HookName, Lower, OneOrMore, Pattern, Section, Shorthand, Text
 from deburr.config.parsing import ValueParsing
@@ -25,6 +25,18 @@ class Unless(Section):
 
     aliases: OneOrMore[str]
     beside: OneOrMore[str]
+    pattern: str | None = None  # they also mean something else where their value matches this
+
+    @field_validator("pattern")
+    @classmethod
+    def _is_usable(cls, pattern: str | None) -> str | None:
+        import polars as pl
+
+        try:
+            pl.Series([""]).str.contains(pattern or "")
+        except pl.exceptions.ComputeError:
+            raise ValueError("it is not a valid regular expression") from None
+        return pattern
 
 
 class FieldSpec(ValueParsing, Checks):

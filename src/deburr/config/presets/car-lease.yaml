@@ -114,6 +114,8 @@ fields:
       beside: [year, production year, build year, year of manufacture, first registration,
                registration date, registration year, bouwjaar, baujahr, erstzulassung, année,
                mise en circulation, anno, immatricolazione, año, ano, rok produkcji, rok výroby]
+      # So is a distance without a period, from 60,000 up or from 10,000 up and not in hundreds.
+      pattern: '(?i)^\s*(([6-9]\d|[1-9]\d\d)[\s.,]?\d{3}|\d\d[\s.,]?\d([1-9]\d|\d[1-9]))\s*(kms?|mi|miles)?\s*$'
     missing: [unlimited, onbeperkt, unbegrenzt, illimité, illimitato]
     aliases: [annual mileage, yearly mileage, mileage per annum, mileage allowance,
               km per year, kilometers per year, kilometres per year, km year, annual km,
