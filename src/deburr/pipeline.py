@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from pydantic import BaseModel
 
 from deburr.clean.schema import Schema
@@ -27,6 +28,7 @@ from deburr.run.workers import workers_at
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import path_of
 from deburr.store.frames import MemoryFrames
+from deburr.store.history import versions
 from deburr.store.record import RunRecord
 from deburr.store.run_data import RunData
 from deburr.store.runs import RunStore
@@ -192,6 +194,14 @@ class Pipeline:
         held = self.dataset.find(run).id
         with self._job(None, None) as job:
             return job.accept(job.store.load(held))
+
+    def history(self, ids: str | Sequence[str] | None = None) -> pl.DataFrame:
+        """A row for each version of these items, or of all, oldest first. Raises NotFound."""
+        dataset = self.dataset
+        if (run := dataset.published) is None:
+            raise NotFound("no run has been published yet; start with deburr run")
+        wanted = [ids] if isinstance(ids, str) else ids
+        return versions(dataset.store, dataset.state, dataset.store.stored(run), wanted)
 
     def diff(self, run: str | None = None, other: str | None = None) -> Diff:
         """From one run to another, or to what today's config makes of its input."""

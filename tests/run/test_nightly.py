@@ -196,7 +196,7 @@ def test_a_full_disk_leaves_the_output_whole(job, write, command, monkeypatch):
 
     before = {path.name: path.read_bytes() for path in Path("out").iterdir()}
     write("north.jsonl", offers(61))
-    monkeypatch.setattr("deburr.store.run_data.RunData.change_records", full)
+    monkeypatch.setattr("deburr.run.outputs.change_records", full)
     code, text = command("run")
     assert (code, "No space left" in text) == (1, True)
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before

@@ -58,7 +58,7 @@ def reidentified(entries: pl.DataFrame, reread: pl.DataFrame) -> pl.DataFrame:
 
 
 class Update(NamedTuple):
-    marks: pl.DataFrame  # `_key`, which is the id, `_first_seen` and `_change` for each record
+    marks: pl.DataFrame  # `_key`, which is the id, `_first_seen`, `_change` and `_by_config`
     ledger: pl.DataFrame
     gone: pl.DataFrame
 
@@ -73,7 +73,12 @@ def unrecorded_marks(records: pl.DataFrame) -> pl.DataFrame:
     """The marks of records that have no history, and will leave none."""
     ids, change = _new_ids(records, _NO_ENTRIES), nulls(CHANGES, records.height)
     return pl.DataFrame(
-        [ids.alias("_key"), records["seen_at"].alias("_first_seen"), change.alias("_change")]
+        [
+            ids.alias("_key"),
+            records["seen_at"].alias("_first_seen"),
+            change.alias("_change"),
+            nulls(pl.Boolean, records.height).alias("_by_config"),
+        ]
     )
 
 
@@ -89,7 +94,9 @@ def updated(records: pl.DataFrame, entries: pl.DataFrame | None, now: datetime) 
         if entries.is_empty()
         else matched_entries(described, entries)
     )
-    known = entries.select("id", was="content", since="first_seen", gone_at="gone_at")[at]
+    known = entries.select(
+        "id", was="content", reread="values", since="first_seen", gone_at="gone_at"
+    )[at]
     ids, is_new = known["id"], at.is_null()
     if is_new.any():
         ids = ids.scatter(is_new.arg_true(), _new_ids(records.filter(is_new), entries))
@@ -99,12 +106,18 @@ def updated(records: pl.DataFrame, entries: pl.DataFrame | None, now: datetime) 
         .when(pl.col("was") != pl.col("content"))
         .then(pl.lit("changed", CHANGES))
     )
+    # Today's config makes the same of the item's earlier input as of tonight's.
+    by_config = (
+        (pl.col("change") == "changed") & (pl.col("reread") == pl.col("content"))
+    ).fill_null(False)
     present = described.hstack([ids, *known.drop("id")]).with_columns(
         first_seen=pl.coalesce("since", "seen_at", pl.lit(now, INSTANT)),
         change=change,
         gone_at=pl.lit(None, INSTANT),
     )
-    marks = present.select(_key="id", _first_seen="first_seen", _change="change")
+    marks = present.select(
+        _key="id", _first_seen="first_seen", _change="change", _by_config=by_config
+    )
     if entries.is_empty():
         return Update(marks, present.select(list(LEDGER)), entries.clear().select("id", "source"))
     is_absent = pl.repeat(True, entries.height, eager=True).scatter(at.drop_nulls(), False)

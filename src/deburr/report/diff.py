@@ -44,8 +44,7 @@ def _columns(stored: RunData, names: list[str]) -> pl.DataFrame:
 
 
 def _values(stored: RunData) -> list[str]:
-    names = [column.name for column in stored.manifest.columns if not column.name.startswith("_")]
-    return [name for name in names if not (name.endswith("_raw") and name[:-4] in names)]
+    return [column.name for column in stored.fields]
 
 
 def diff(before: RunData, after: RunData, *, same_input: bool) -> Diff:

@@ -31,6 +31,7 @@ from deburr.run.outputs import REPORTS, Output
 from deburr.run.workers import Workers
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import is_local, move, remove_tree, write_whole
+from deburr.store.history import add_run
 from deburr.store.record import RunRecord
 from deburr.store.runs import FORMAT, RunStore, decoded, encoded
 
@@ -196,8 +197,9 @@ def publish(
     try:
         _write_report(pending, report, page)
         write_whole(pending / "run.json", encoded(record))
+        entries = (*state.history, add_run(store, state, record))
         after = msgspec.structs.replace(
-            state, folder=history.folder, published=record.id, files=files
+            state, folder=history.folder, published=record.id, files=files, history=entries
         )
         write_whole(pending / "state.json", encoded(after))
         commit.enter("staging")

@@ -141,7 +141,10 @@ class Deduplicate:
         found = found.sort("position") if shuffled.buckets > 1 else found
         marks = pl.DataFrame(
             [
-                *(found[name] for name in ("_key", "_first_seen", "_change", "_survivor_row")),
+                *(
+                    found[name]
+                    for name in ("_key", "_first_seen", "_change", "_by_config", "_survivor_row")
+                ),
                 self._sources[found["file"]].alias("_survivor_source"),
                 self._names[found["file"]].alias("_survivor_file"),
             ]

@@ -26,6 +26,7 @@ from deburr.run.signature import recorded_config, signatures
 from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
 from deburr.run.workers import Workers
+from deburr.store.changes import keep_earlier_values
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import remove_tree, write_whole
 from deburr.store.frames import FolderFrames, FrameStore
@@ -219,6 +220,10 @@ class Job:
         if record.status == "published":
             self.progress("Writing", report.totals.clean)
             record.published_at = datetime.now(UTC)
+            record.manifest.same_input = _with_same_input(record, self.published)
+            keep_earlier_values(
+                stored, self.store.stored(self.published) if self.published else None
+            )
             paths = commit.publish(
                 self.history,
                 self.schema.config,
@@ -235,6 +240,22 @@ class Job:
         for alarm in report.health:
             log.error("Health check failed: %s", alarm)
         return Result(stored, lambda: report, paths)
+
+
+def _with_same_input(run: RunRecord, before: RunRecord | None) -> list[str]:
+    """The sources in which only the config can have changed anything."""
+
+    def hashes(record: RunRecord) -> dict[str, list[tuple[str | None, str]]]:
+        inputs = record.good_inputs().items()
+        return {name: [(file.name, file.sha256) for file in files] for name, files in inputs}
+
+    old = hashes(before) if before else {}
+    is_edited = {
+        name
+        for name, own in run.signatures.items()
+        if before and own != before.signatures.get(name)
+    }
+    return [name for name, own in hashes(run).items() if own == old.get(name) and name in is_edited]
 
 
 def _segments(tonight: Mapping[str, CleanedSource], verdict: Verdict) -> list[StoredSegment]:

@@ -14,6 +14,7 @@ import msgspec
 from deburr.config.output import STANDARD_OUTPUT
 from deburr.dataset import RecordSet
 from deburr.run.workers import Workers
+from deburr.store.changes import change_records
 from deburr.store.files import is_local, path_of, remove_tree, write_whole
 from deburr.store.partition import Partition
 from deburr.store.record import Manifest
@@ -128,7 +129,7 @@ def _write(stored: RunData, name: str, files: Staging, workers: Workers) -> None
     datasets: dict[str, Callable[[], RecordSet]] = {
         "clean": stored.clean_records,
         "duplicates": stored.duplicate_records,
-        "changes": stored.change_records,
+        "changes": partial(change_records, stored),
     }
     dataset = datasets.get(stem, stored.rejected_records)()
     # The rejects hold whole raw records, with the keys that the config leaves out.

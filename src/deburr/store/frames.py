@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from deburr.dataset import as_enum, unpacked
-from deburr.store.files import write_whole
+from deburr.store.files import is_local, write_whole
 
 _SAMPLE = 1000
 
@@ -62,6 +62,15 @@ class FolderFrames(FrameStore):
 
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return unpacked(self.packed(name, columns))
+
+    def rows_with(self, name: str, column: str, keys: list[int] | None) -> pl.DataFrame:
+        """As `packed`, but with `keys` only the rows that have one of them in a column."""
+        if keys is None:
+            return self.packed(name)
+        path = self.folder / f"{name}.parquet"
+        content = path if is_local(path) else path.read_bytes()
+        is_wanted = pl.col(column).is_in(pl.Series(keys, dtype=pl.UInt64).implode())
+        return pl.scan_parquet(content, glob=False).filter(is_wanted).collect()
 
     def remove(self, name: str) -> None:
         (self.folder / f"{name}.parquet").unlink(missing_ok=True)

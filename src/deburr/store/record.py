@@ -41,6 +41,7 @@ class Manifest(msgspec.Struct):
     columns: list[Column]
     segments: list[StoredSegment] = msgspec.field(name="parts")
     ledgers: int = 0
+    same_input: list[str] = []  # the sources whose input is that of the run published before
 
 
 class RunRecord(msgspec.Struct, kw_only=True):
@@ -69,6 +70,15 @@ class RunRecord(msgspec.Struct, kw_only=True):
         return by_source([*healthy, *self.kept])
 
 
+class HistoryEntry(msgspec.Struct, frozen=True, array_like=True):
+    """What one published run added to its dataset's history."""
+
+    run: str
+    night: int  # counts new input, so a replay has the number of the night that it corrects
+    time: datetime  # of the night
+    parts: int
+
+
 class DatasetState(msgspec.Struct, frozen=True):
     """A dataset's one published state. Nothing but a commit changes it."""
 
@@ -77,6 +87,7 @@ class DatasetState(msgspec.Struct, frozen=True):
     folder: str  # absolute, as of the last commit
     published: str | None = None  # a run's id
     files: tuple[str, ...] = ()  # those in the folder that the next commit replaces
+    history: tuple[HistoryEntry, ...] = ()
 
 
 def by_source(files: Iterable[InputFile]) -> dict[str, list[InputFile]]:

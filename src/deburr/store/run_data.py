@@ -31,7 +31,6 @@ REJECT = (
 )
 REJECTS = {column.name: column.dtype for column in REJECT}
 REJECTS["problems"] = pl.List(pl.Struct(dict.fromkeys(PROBLEM, pl.String)))
-CHANGE = (Column("change", "text"), Column("_id", "text"), Column("_source", "text"))
 
 
 def hex_ids(ids: pl.Series) -> pl.Series:
@@ -82,12 +81,23 @@ class RunData(NamedTuple):
         }
 
     def clean(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
-        return unpacked(self._packed_clean(partition, names))
+        return unpacked(self.packed_clean(partition, names))
 
-    def _packed_clean(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
+    def packed_clean(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
         columns = self._packed_rows(partition, names)
         frame = pl.DataFrame([columns[n] for n in names or [c.name for c in self.manifest.columns]])
         return frame.filter(columns["_survivor_row"].is_null()) if partition.duplicates else frame
+
+    @property
+    def fields(self) -> list[Column]:
+        """The columns that say something of the item: no `_raw` ones, and none of deburr's own."""
+        names = {column.name for column in self.manifest.columns}
+        return [
+            column
+            for column in self.manifest.columns
+            if not column.name.startswith("_")
+            and not (column.name.endswith("_raw") and column.name.removesuffix("_raw") in names)
+        ]
 
     def duplicates(self, partition: Partition) -> pl.DataFrame:
         rows = self.rows(partition).drop_nulls("_survivor_row")
@@ -128,9 +138,7 @@ class RunData(NamedTuple):
     def clean_records(self) -> RecordSet:
         partitions = self.partitions
         height = sum(one.valid - one.duplicates for one in partitions)
-        return RecordSet(
-            tuple(self.manifest.columns), height, _each(self._packed_clean, partitions)
-        )
+        return RecordSet(tuple(self.manifest.columns), height, _each(self.packed_clean, partitions))
 
     def duplicate_records(self) -> RecordSet:
         partitions = [one for one in self.partitions if one.duplicates and not one.first.is_stale]
@@ -155,19 +163,6 @@ class RunData(NamedTuple):
         return RecordSet(
             self.reject_columns, height, _each(encoded, self._loads("rejects", "rejected"))
         )
-
-    def change_records(self) -> RecordSet:
-        def of_partition(partition: Partition) -> pl.DataFrame:
-            marks = self.storage.packed(f"marks/{partition.marks_name}", ["_change", "_key"])
-            marks = marks.with_columns(_source=partition.sources()).drop_nulls("_change")
-            return marks.select(change="_change", _id=hex_ids(marks["_key"]), _source="_source")
-
-        def gone(number: int) -> pl.DataFrame:
-            ids = self.storage.get(f"gone/{number}")
-            return ids.select(change=pl.lit("gone"), _id=hex_ids(ids["id"]), _source="source")
-
-        loads = _each(of_partition, self.partitions) + _each(gone, range(self.manifest.ledgers))
-        return RecordSet(CHANGE, 0, loads)
 
 
 def whole(records: RecordSet) -> pl.DataFrame:

@@ -85,7 +85,9 @@ class RunStore:
         if not is_local(self.folder):  # without a lock, these may be of a run that is alive
             return
         unfinished = (run for run in self.folder.glob("runs/*") if not (run / "run.json").exists())
-        for leftover in (*unfinished, *self.folder.glob("archive/.incoming-*")):
+        listed = {entry.run for state in self.states() for entry in state.history}
+        unlisted = (run for run in self.folder.glob("history/*/*") if run.name not in listed)
+        for leftover in (*unfinished, *unlisted, *self.folder.glob("archive/.incoming-*")):
             remove_tree(leftover)
             leftover.unlink(missing_ok=True)
 

@@ -1,0 +1,126 @@
+"""What a run changed in its dataset, with the values before and after."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+
+import polars as pl
+
+from deburr.dataset import Column, RecordSet, unpacked
+from deburr.store.partition import Partition
+from deburr.store.run_data import RunData, hex_ids
+from deburr.write.json_text import json_lines, json_source
+
+CHANGE = (
+    Column("change", "text"),
+    Column("_id", "text"),
+    Column("_source", "text"),
+    Column("cause", "text"),
+    Column("before", "json"),
+    Column("after", "json"),
+)
+_CAUSES = pl.Enum(["input", "config"])
+_NO_OBJECT = pl.lit(None, pl.String)
+
+
+def changed_rows(stored: RunData, partition: Partition, names: Sequence[str] = ()) -> pl.DataFrame:
+    """The new and changed records' fields, with `_key`, `_source`, `_change` and `_by_config`."""
+    marks = stored.marks(partition)
+    marks = marks.filter(marks["_survivor_row"].is_null()) if partition.duplicates else marks
+    wanted = ["_key", "_change", "_source", *names, *(column.name for column in stored.fields)]
+    rows = stored.packed_clean(partition, wanted)
+    is_reread = marks.get_column("_by_config", default=False)  # format 1 lacks it
+    rows = rows.with_columns(_by_config=_has_same_input(stored) | is_reread)
+    return rows.drop_nulls("_change")
+
+
+def gone_rows(stored: RunData, number: int) -> pl.DataFrame:
+    """The ids that one of the run's ledgers lost."""
+    gone = stored.storage.get(f"gone/{number}").select(_key="id", _source="source")
+    return gone.with_columns(_by_config=_has_same_input(stored))
+
+
+def _has_same_input(stored: RunData) -> pl.Expr:
+    return pl.col("_source").cast(pl.String).is_in(stored.manifest.same_input)
+
+
+def keep_earlier_values(stored: RunData, previous: RunData | None) -> None:
+    """Store what the changed and gone records were, as JSON, since their types may have changed."""
+    frames = [pl.DataFrame(schema={"_key": pl.UInt64})]
+    if previous is not None:
+        marks = (stored.marks(partition) for partition in stored.partitions)
+        changed = (own.filter(own["_change"] == "changed")["_key"] for own in marks)
+        gone = (gone_rows(stored, n)["_key"] for n in range(stored.manifest.ledgers))
+        ids = pl.concat([frames[0]["_key"], *changed, *gone]).implode()
+        for partition in previous.partitions:
+            if previous.marks(partition)["_key"].is_in(ids).any():
+                rows = previous.packed_clean(
+                    partition, ["_key", *(c.name for c in previous.fields)]
+                )
+                frames.append(_as_json(rows.filter(rows["_key"].is_in(ids)), previous.fields))
+    stored.storage.put("before", pl.concat(frames, how="diagonal"))
+
+
+def _as_json(rows: pl.DataFrame, fields: Sequence[Column]) -> pl.DataFrame:
+    rows = unpacked(rows)
+    return rows.select("_key", *(json_source(rows, one).alias(one.name) for one in fields))
+
+
+def change_records(stored: RunData) -> RecordSet:
+    before = stored.storage.get("before")
+    loads = [partial(_present, stored, before, partition) for partition in stored.partitions]
+    loads += [partial(_gone, stored, before, number) for number in range(stored.manifest.ledgers)]
+    return RecordSet(CHANGE, 0, loads)
+
+
+def _present(stored: RunData, before: pl.DataFrame, partition: Partition) -> pl.DataFrame:
+    rows = changed_rows(stored, partition).with_row_index("_at")
+    new, changed = (rows.filter(rows["_change"] == name) for name in ("new", "changed"))
+    lines = pl.Series([json_lines(new, stored.fields).decode()]).str.split("\n").explode()
+    objects = new.select("_at", before=_NO_OBJECT).with_columns(after=lines.head(new.height))
+    if changed.height:
+        differences = _differences(before, _as_json(changed, stored.fields))
+        objects = pl.concat([objects, differences.insert_column(0, changed["_at"])]).sort("_at")
+    return _listed(rows, pl.col("_change").cast(pl.String)).hstack(objects.drop("_at"))
+
+
+def _differences(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """For each row of `after`, two objects with the fields that differ."""
+    old = after.select("_key").join(before, "_key", "left", maintain_order="left")
+    names = [name for name in dict.fromkeys([*after.columns, *old.columns]) if name != "_key"]
+    nothing = pl.repeat(None, after.height, dtype=pl.String, eager=True)
+    sides = [{n: one.get_column(n, default=nothing) for n in names} for one in (old, after)]
+    differs = {name: sides[0][name].ne_missing(sides[1][name]) for name in names}
+    was, now = (_objects(side, after.height, differs) for side in sides)
+    return pl.DataFrame({"before": was, "after": now})
+
+
+def _objects(
+    values: dict[str, pl.Series], height: int, shown: dict[str, pl.Series] | None = None
+) -> pl.Series:
+    """An object for each row, from each field's JSON."""
+    members = [pl.repeat(None, height, dtype=pl.String)]
+    for name, column in values.items():
+        member = pl.lit(json.dumps(name, ensure_ascii=False) + ":") + pl.lit(column).fill_null(
+            "null"
+        )
+        members.append(member if shown is None else pl.when(shown[name]).then(member))
+    inside = pl.concat_str(members, separator=",", ignore_nulls=True)
+    return pl.select(pl.lit("{") + inside + pl.lit("}")).to_series()
+
+
+def _gone(stored: RunData, before: pl.DataFrame, number: int) -> pl.DataFrame:
+    rows = gone_rows(stored, number)
+    old = rows.select("_key").join(before, "_key", "left", maintain_order="left").drop("_key")
+    was = _objects(old.to_dict(), rows.height)
+    return _listed(rows, pl.lit("gone")).with_columns(before=was, after=_NO_OBJECT)
+
+
+def _listed(rows: pl.DataFrame, change: pl.Expr) -> pl.DataFrame:
+    cause = (
+        pl.when("_by_config").then(pl.lit("config", _CAUSES)).otherwise(pl.lit("input", _CAUSES))
+    )
+    listed = rows.with_columns(_kind=change, _cause=cause)
+    return listed.select(
+        change="_kind", _id=hex_ids(rows["_key"]), _source="_source", cause="_cause"
+    )
