@@ -47,3 +47,5 @@ class OutputSpec(Section):
     keep_raw: bool | None = None
     database: Annotated[str, AfterValidator(_usable)] | None = None
     table: str = "clean"
+    history: bool = False
+    escape_formulas: bool = True

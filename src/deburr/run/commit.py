@@ -24,15 +24,16 @@ import msgspec
 
 from deburr.config.model import Config
 from deburr.config.output import STANDARD_OUTPUT, absolute_folder, folder_name
+from deburr.dataset import RecordSet
 from deburr.errors import DeburrError, OutputError
 from deburr.report.model import Report
 from deburr.run.migration import migrate
-from deburr.run.outputs import REPORTS, Output
+from deburr.run.outputs import REPORTS, Output, history_records
 from deburr.run.workers import Workers
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import is_local, move, remove_tree, write_whole
 from deburr.store.history import add_run
-from deburr.store.record import RunRecord
+from deburr.store.record import DatasetState, RunRecord
 from deburr.store.runs import FORMAT, RunStore, decoded, encoded
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ class CommitPlan(msgspec.Struct, frozen=True):
     replaces: tuple[str, ...]
     database: str | None
     table: str
+    has_history: bool = False
+    escape_formulas: bool = True
 
 
 class Commit:
@@ -63,7 +66,9 @@ class Commit:
         self._pending = _pending(store)
         base = Path(absolute_folder(plan.base, store.folder if is_local(store.folder) else Path()))
         folder = absolute_folder(plan.folder, base)
-        self.output = Output(folder, plan.run, plan.formats, plan.has_parts)
+        self.output = Output(
+            folder, plan.run, plan.formats, plan.has_parts, plan.has_history, plan.escape_formulas
+        )
         self.table = _table(plan.database, plan.table, base)
 
     @classmethod
@@ -120,7 +125,9 @@ class Commit:
         if self.output.folder != STANDARD_OUTPUT:
             record = decoded(self._pending / "run.json", RunRecord, "remove its folder")
             stored, replaces = self._store.stored(record), self._plan.replaces
-            with self.output.staged(stored, self._pending, Workers(), (), replaces) as show:
+            after = decoded(self._pending / "state.json", DatasetState, "remove its folder")
+            past = history_records(self._store, after, stored) if self._plan.has_history else None
+            with self.output.staged(stored, self._pending, Workers(), (), replaces, past) as show:
                 show()
 
 
@@ -141,7 +148,7 @@ def check_table(history: DatasetHistory, config: Config) -> None:
     if table := _table(config.output.database, config.output.table, config.base):
         from deburr.write.database import Owner
 
-        table.check_owner(Owner(history.state.token, history.folder))
+        table.check_owner(Owner(history.state.token, history.folder), config.output.history)
 
 
 def hold(history: DatasetHistory, record: RunRecord, report: Report, page: str) -> None:
@@ -190,6 +197,8 @@ def publish(
         replaces=state.files,
         database=spec.database,
         table=spec.table,
+        has_history=spec.history,
+        escape_formulas=spec.escape_formulas,
     )
     commit = Commit(store, plan)
     files = commit.output.replaceable
@@ -204,8 +213,9 @@ def publish(
         write_whole(pending / "state.json", encoded(after))
         commit.enter("staging")
         stored = store.stored(record)
-        with commit.output.staged(stored, pending, workers, inputs, state.files) as show:
-            with _loading(commit.table, history, record):
+        past = history_records(store, after, stored) if spec.history else None
+        with commit.output.staged(stored, pending, workers, inputs, state.files, past) as show:
+            with _loading(commit.table, history, record, past):
                 commit.enter("deciding")
             show()
         commit.finish()
@@ -219,7 +229,7 @@ def publish(
 
 
 def _loading(
-    table: "Table | None", history: DatasetHistory, record: RunRecord
+    table: "Table | None", history: DatasetHistory, record: RunRecord, past: RecordSet | None
 ) -> AbstractContextManager[None]:
     if table is None:
         return nullcontext()
@@ -229,7 +239,8 @@ def _loading(
     published = (
         [column.name for column in run.manifest.columns] if (run := history.published) else []
     )
-    return table.loading(history.store.stored(record).clean_records(), owner, record.id, published)
+    records = history.store.stored(record).clean_records()
+    return table.loading(records, owner, record.id, published, past)
 
 
 def _recovered_from(commit: Commit, error: BaseException) -> bool:

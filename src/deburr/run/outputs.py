@@ -10,20 +10,26 @@ from pathlib import Path
 from typing import Protocol
 
 import msgspec
+import polars as pl
 
 from deburr.config.output import STANDARD_OUTPUT
-from deburr.dataset import RecordSet
+from deburr.dataset import Column, RecordSet
 from deburr.run.workers import Workers
 from deburr.store.changes import change_records
 from deburr.store.files import is_local, path_of, remove_tree, write_whole
+from deburr.store.history import history_columns, versions
 from deburr.store.partition import Partition
-from deburr.store.record import Manifest
+from deburr.store.record import DatasetState, Manifest
 from deburr.store.run_data import RunData
+from deburr.store.runs import RunStore
 from deburr.write.files import write_records
+from deburr.write.parquet import decimal_scales, widest_scales, write_parquet
 from deburr.write.publish import Publication, recover
 
 REPORTS = ("report.json", "report.html")
 _PARTS_LIST = "clean.parts.json"
+_HISTORY = "history.parquet"
+_HISTORY_BATCH = 65_536
 
 
 class Staging(Protocol):
@@ -43,6 +49,8 @@ class Output(msgspec.Struct, frozen=True):
     run: str
     formats: tuple[str, ...]
     has_parts: bool  # a cluster's workers write Parquet, each its own part
+    has_history: bool = False
+    escape_formulas: bool = True
 
     @property
     def names(self) -> list[str]:
@@ -53,7 +61,7 @@ class Output(msgspec.Struct, frozen=True):
             clean = [_PARTS_LIST if name == "clean.parquet" else name for name in clean]
         beside = "json" if "json" in self.formats else "jsonl"
         others = [f"{name}.{beside}" for name in (f"rejected_{self.run}", "duplicates", "changes")]
-        return [*clean, *others, *REPORTS]
+        return [*clean, *others, *([_HISTORY] if self.has_history else []), *REPORTS]
 
     @property
     def replaceable(self) -> tuple[str, ...]:
@@ -73,6 +81,7 @@ class Output(msgspec.Struct, frozen=True):
         workers: Workers,
         inputs: Sequence[str],
         replaces: Sequence[str],
+        history: RecordSet | None,
     ) -> Iterator[Callable[[], None]]:
         """Write every file out of sight, and give the function that shows them all at once.
 
@@ -90,8 +99,11 @@ class Output(msgspec.Struct, frozen=True):
                     files.path(name).write_bytes((reports / name).read_bytes())
                 elif name == _PARTS_LIST:
                     files.path(name).write_bytes(self._write_parts(stored, workers))
+                elif name == _HISTORY and history is not None:
+                    with files.path(name).open("wb") as file:
+                        write_records(history, "parquet", file)
                 else:
-                    _write(stored, name, files, workers)
+                    _write(stored, name, files, workers, self.escape_formulas)
             files.prepare()
             yield files.commit
 
@@ -101,7 +113,9 @@ class Output(msgspec.Struct, frozen=True):
             stored.storage, Manifest(stored.manifest.columns, [])
         )  # each task carries it
         folder = path_of(self.folder)
-        list(workers.run(partial(_write_part, light, p, folder / n) for n, p in names.items()))
+        scales = widest_scales(workers.run(partial(_part_scales, light, p) for p in names.values()))
+        tasks = (partial(_write_part, light, p, folder / n, scales) for n, p in names.items())
+        list(workers.run(tasks))
         return msgspec.json.encode(list(names))
 
     def is_shown(self) -> bool:
@@ -124,7 +138,15 @@ class Output(msgspec.Struct, frozen=True):
                 remove_tree(path_of(self.folder) / name)
 
 
-def _write(stored: RunData, name: str, files: Staging, workers: Workers) -> None:
+def history_records(store: RunStore, state: DatasetState, stored: RunData) -> RecordSet:
+    """Every version of every item. `_version` numbers them, since two can start at one instant."""
+    columns = (*history_columns(stored), Column("_version", "integer", required=True))
+    rows = versions(store, state, stored)
+    rows = rows.with_columns(_version=pl.int_range(1, pl.len() + 1).over("_id"))
+    return RecordSet(columns, rows.height, [one.clone for one in rows.iter_slices(_HISTORY_BATCH)])
+
+
+def _write(stored: RunData, name: str, files: Staging, workers: Workers, escape: bool) -> None:
     stem, _, format = name.rpartition(".")
     datasets: dict[str, Callable[[], RecordSet]] = {
         "clean": stored.clean_records,
@@ -135,12 +157,22 @@ def _write(stored: RunData, name: str, files: Staging, workers: Workers) -> None
     # The rejects hold whole raw records, with the keys that the config leaves out.
     with files.path(name, private=stem not in datasets).open("wb") as file:
         write_records(
-            dataset if workers.is_remote else replace(dataset, run=workers.run), format, file
+            dataset if workers.is_remote else replace(dataset, run=workers.run),
+            format,
+            file,
+            escape,
         )
 
 
-def _write_part(stored: RunData, partition: Partition, path: Path) -> None:
-    stored.clean(partition).write_parquet(buffer := io.BytesIO())
+def _part_scales(stored: RunData, partition: Partition) -> dict[str, int]:
+    names = [column.name for column in stored.manifest.columns if column.kind == "decimal"]
+    return decimal_scales(stored.packed_clean(partition, names)) if names else {}
+
+
+def _write_part(stored: RunData, partition: Partition, path: Path, scales: dict[str, int]) -> None:
+    rows = stored.clean(partition)
+    part = RecordSet(tuple(stored.manifest.columns), rows.height, [rows.clone])
+    write_parquet(part, buffer := io.BytesIO(), scales)
     write_whole(path, buffer.getvalue())
 
 

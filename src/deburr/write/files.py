@@ -1,31 +1,36 @@
 """A dataset to one file, batch by batch."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
 from deburr.dataset import Column, RecordSet, unpacked
 from deburr.errors import OutputError
 from deburr.write.json_text import INSTANT_FORMAT, json_blocks, json_source, values_of
+from deburr.write.parquet import write_parquet
 
 # A spreadsheet may trim space before it looks for a formula. Apostrophes count too, so that the
 # one put in front can always be told from the text's own.
 _FORMULA = r"^['\s]*[=+\-@＝＋－＠]"
-_PARQUET_ROW_GROUP = 65_536
 
 
-def write_records(dataset: RecordSet, format: str, file: BinaryIO) -> None:
+def write_records(
+    dataset: RecordSet, format: str, file: BinaryIO, escape_formulas: bool = True
+) -> None:
     """Write all rows to `file`, which need not be seekable and is left open.
 
+    `escape_formulas` puts an apostrophe before CSV text that a spreadsheet would run.
     A reader that closed its end of a pipe stays a `BrokenPipeError`.
     """
     try:
-        _WRITERS[format](dataset, file)
+        if format == "csv":
+            _write_csv(dataset, file, escape_formulas)
+        else:
+            _WRITERS[format](dataset, file)
         file.flush()
     except OSError as error:
         if "Broken pipe" in str(error):  # Polars gives its errors no errno
@@ -48,51 +53,30 @@ def _write_json(dataset: RecordSet, file: BinaryIO) -> None:
     file.write(b"\n]\n" if before == b",\n" else b"[\n]\n")
 
 
-def _write_csv(dataset: RecordSet, file: BinaryIO) -> None:
+def _write_csv(dataset: RecordSet, file: BinaryIO, escape: bool = True) -> None:
     header = pl.DataFrame([[column.name for column in dataset.columns]], orient="row")
-    header.select(_inert(pl.all())).write_csv(file, include_header=False)
-    for rows in dataset.map(partial(_csv_rows, columns=dataset.columns)):
+    header.select(_inert(pl.all()) if escape else pl.all()).write_csv(file, include_header=False)
+    for rows in dataset.map(partial(_csv_rows, columns=dataset.columns, escape=escape)):
         file.write(rows)
 
 
-def _csv_rows(frame: pl.DataFrame, columns: tuple[Column, ...]) -> bytes:
+def _csv_rows(frame: pl.DataFrame, columns: tuple[Column, ...], escape: bool) -> bytes:
     frame = unpacked(frame)
-    cells = (_csv_cells(frame, column).alias(str(place)) for place, column in enumerate(columns))
+    cells = (_csv_cells(frame, one, escape).alias(str(place)) for place, one in enumerate(columns))
     buffer = io.BytesIO()
     frame.select(cells).write_csv(buffer, include_header=False, datetime_format=INSTANT_FORMAT)
     return buffer.getvalue()
 
 
-def _csv_cells(frame: pl.DataFrame, column: Column) -> pl.Expr:
+def _csv_cells(frame: pl.DataFrame, column: Column, escape: bool) -> pl.Expr:
     if column.is_list or column.kind in ("decimal", "json"):
         return json_source(frame, column)
     values = values_of(frame, column.name)
-    return _inert(values) if column.kind == "text" else values
+    return _inert(values) if escape and column.kind == "text" else values
 
 
 def _inert(texts: pl.Expr) -> pl.Expr:
     return texts.str.replace(_FORMULA, "'$0")
-
-
-def _write_parquet(dataset: RecordSet, file: BinaryIO) -> None:
-    schema = {column.name: column.dtype for column in dataset.columns}
-    failures: list[BaseException] = []
-
-    def frames(*_: object) -> Iterator[pl.DataFrame]:
-        try:
-            for frame in dataset.batches():
-                yield pl.DataFrame([frame.get_column(name) for name in schema])
-        except BaseException as failure:  # Polars would keep only its text
-            failures.append(failure)
-            raise
-
-    try:
-        register_io_source(frames, schema=schema).sink_parquet(
-            file, row_group_size=_PARQUET_ROW_GROUP, engine="streaming"
-        )
-    except pl.exceptions.PolarsError as error:
-        # Polars reports a full disk as an error of its Parquet encoder.
-        raise (failures[0] if failures else OSError(error)) from error
 
 
 def _write_xlsx(dataset: RecordSet, file: BinaryIO) -> None:
@@ -105,7 +89,7 @@ _WRITERS: dict[str, Callable[[RecordSet, BinaryIO], None]] = {
     "json": _write_json,
     "jsonl": _write_jsonl,
     "csv": _write_csv,
-    "parquet": _write_parquet,
+    "parquet": write_parquet,
     "xlsx": _write_xlsx,
 }
 FORMATS = tuple(_WRITERS)  # each is also its file's extension

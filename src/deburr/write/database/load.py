@@ -5,7 +5,6 @@ from collections.abc import Collection
 from deburr.dataset import RecordSet
 from deburr.write.database.session import LoadRefused, Session, State, kind_of, listed, quoted
 
-_SAME_ID = "old._id = new._id"
 _SHOWN_CHARACTERS = 80
 
 
@@ -20,6 +19,7 @@ class Load:
         published: Collection[str],
     ) -> None:
         self._session, self._dataset = session, dataset
+        self._same_row = " AND ".join(f"old.{name} = new.{name}" for name in session.row_key)
         self._declared = session.columns()
         self._recorded = earlier.kinds if earlier else None
         self._filled = list(earlier.kinds if earlier else map(session.key, published))
@@ -48,6 +48,7 @@ class Load:
         for name, declared in self._custom.items():
             self._check_unchanged(name, declared)
         session.check_constraints()
+        session.execute(f"DROP TABLE {session.staging}")
 
     def _type(self, name: str) -> str:
         return self._session.types[self._wanted[name]]
@@ -95,9 +96,10 @@ class Load:
 
     def _drop_double_ids(self) -> None:
         table, row = self._session.table, self._session.row_id
+        key = listed(self._session.row_key)
         self._session.execute(
             f"DELETE FROM {table} WHERE (_id, {row}) IN (SELECT _id, place FROM "
-            f"(SELECT _id, {row} AS place, row_number() OVER (PARTITION BY _id ORDER BY {row}) "
+            f"(SELECT _id, {row} AS place, row_number() OVER (PARTITION BY {key} ORDER BY {row}) "
             f"AS nth FROM {table}) AS numbered WHERE nth > 1)"
         )
 
@@ -107,18 +109,19 @@ class Load:
         old, new = f"{session.table} AS old", f"{session.staging} AS new"
         values = {name: f"new.{quoted(name)}" for name in self._wanted}
         values |= {name: session.converted(name, to) for name, to in self._custom.items()}
-        updated = [name for name in values if name != "_id"]
+        updated = [name for name in values if name not in session.row_key]
         session.execute(
-            f"DELETE FROM {old} WHERE NOT EXISTS (SELECT 1 FROM {new} WHERE {_SAME_ID})"
+            f"DELETE FROM {old} WHERE NOT EXISTS (SELECT 1 FROM {new} WHERE {self._same_row})"
         )
         session.execute(
             f"UPDATE {old} SET {', '.join(f'{quoted(name)} = {values[name]}' for name in updated)} "
-            f"FROM {new} WHERE {_SAME_ID} AND ({', '.join(map(self._stored, updated))}) "
+            f"FROM {new} WHERE {self._same_row} "
+            f"AND ({', '.join(map(self._stored, updated))}) "
             f"{session.differs} ({', '.join(f'new.{quoted(name)}' for name in updated)})"
         )
         session.execute(
             f"INSERT INTO {session.table} ({listed(values)}) SELECT {', '.join(values.values())} "
-            f"FROM {new} WHERE NOT EXISTS (SELECT 1 FROM {old} WHERE {_SAME_ID})"
+            f"FROM {new} WHERE NOT EXISTS (SELECT 1 FROM {old} WHERE {self._same_row})"
         )
 
     def _stored(self, name: str) -> str:
@@ -141,7 +144,8 @@ class Load:
         session, value = self._session, f"new.{quoted(name)}"
         changed = session.execute(
             f"SELECT new._id, {value} FROM {session.staging} AS new JOIN {session.table} AS old "
-            f"ON {_SAME_ID} WHERE {self._stored(name)} {session.differs} {value} LIMIT 1"
+            f"ON {self._same_row} "
+            f"WHERE {self._stored(name)} {session.differs} {value} LIMIT 1"
         ).fetchone()
         if changed:
             raise LoadRefused(

@@ -18,6 +18,7 @@ from deburr.write.database.session import (
     decode_state,
     encode_state,
     kind_of,
+    listed,
     quoted,
 )
 from deburr.write.database.table import Table
@@ -45,8 +46,7 @@ class PostgresTable(Table):
         self._url, self._name = url, name
 
     def _connect(self) -> Session:
-        for name in self._name.split("."):
-            _check_length(name)
+        _table_sql(self._name)  # refuses a long name before there is a connection to close
         connection = psycopg.connect(
             self._url,
             connect_timeout=_CONNECT_SECONDS,
@@ -55,7 +55,7 @@ class PostgresTable(Table):
         )
         # A stricter default would hide the load that the lock has waited for.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-        return _Session(connection, self._name, ".".join(map(quoted, self._name.split("."))))
+        return _Session(connection, self._name)
 
     def _cause(self, error: Exception) -> str:
         return _cause(error)
@@ -77,6 +77,9 @@ class _Session(Session):
     bytewise = '"C"'
     # A new fetch time changes every row. With room on its page, an update touches no index.
     table_options = " WITH (fillfactor = 50)"
+
+    def _as_sql(self, name: str) -> str:
+        return _table_sql(name)
 
     def lock(self) -> None:
         self.execute(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'")
@@ -146,14 +149,14 @@ class _Session(Session):
             self.execute(f"ALTER TABLE {self.table} DROP {column}, ADD {column} {wanted}")
 
     def has_unique_ids(self) -> bool:
-        return bool(
-            self._about(
-                "EXISTS (SELECT 1 FROM pg_index JOIN pg_attribute "
-                "ON attrelid = indrelid AND attnum = indkey[0] WHERE indrelid = pg_class.oid "
-                "AND attname = '_id' AND indnkeyatts = 1 AND indisunique AND indisvalid "
-                "AND indpred IS NULL)"
-            )
+        indexes = self.execute(
+            "SELECT array_agg(attname::text) FROM pg_index LEFT JOIN pg_attribute "
+            "ON attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1]) "
+            "WHERE indrelid = to_regclass(%s) AND indisunique AND indisvalid "
+            "AND indpred IS NULL AND indexprs IS NULL GROUP BY indexrelid",
+            self.table,
         )
+        return any(set(names) == set(self.row_key) for (names,) in indexes.fetchall())
 
     def index_ids(self, table: str) -> None:
         # A load needs no index, so a role that may create nothing goes without, as does a
@@ -162,13 +165,20 @@ class _Session(Session):
             "relkind = 'r' AND pg_has_role(relowner, 'USAGE') "
             "AND has_schema_privilege(relnamespace, 'CREATE')"
         ):
-            self.execute(f"CREATE UNIQUE INDEX ON {table} (_id)")
+            self.execute(f"CREATE UNIQUE INDEX ON {table} ({listed(self.row_key)})")
 
     def defer_constraints(self) -> None:
         self.execute("SET CONSTRAINTS ALL DEFERRED")
 
     def check_constraints(self) -> None:
         self.execute("SET CONSTRAINTS ALL IMMEDIATE")
+
+
+def _table_sql(name: str) -> str:
+    parts = name.split(".")
+    for part in parts:
+        _check_length(part)
+    return ".".join(map(quoted, parts))
 
 
 def _check_length(name: str) -> None:

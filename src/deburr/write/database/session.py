@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 import polars as pl
@@ -12,6 +12,9 @@ from deburr.dataset import Column, RecordSet
 from deburr.write.json_text import INSTANT_FORMAT, json_source, values_of
 
 LOCK_SECONDS = 60
+HISTORY_SUFFIX = "_history"
+RECORD_KEY = ("_id",)
+VERSION_KEY = ("_id", "_version")
 
 
 class LoadRefused(Exception):
@@ -26,6 +29,7 @@ class State(msgspec.Struct):
     run: str
     kinds: dict[str, str] = {}  # of the columns that deburr fills; all others are the user's
     exact: dict[str, str] = {}  # by decimal column, the column with its exact text
+    row_key: tuple[str, ...] = RECORD_KEY
 
 
 class Session(ABC):
@@ -38,10 +42,18 @@ class Session(ABC):
     bytewise: ClassVar[str]  # the collation in which only equal texts are equal
     table_options: ClassVar[str] = ""  # the end of the CREATE TABLE statement
 
-    def __init__(self, connection: Any, name: str, table: str) -> None:
+    def __init__(self, connection: Any, name: str, row_key: tuple[str, ...] = RECORD_KEY) -> None:
         self.connection = connection
         self.name = name  # as the config has it
-        self.table = table  # as SQL
+        self.table = self._as_sql(name)
+        self.row_key = row_key  # the columns by which a load matches rows
+
+    def _as_sql(self, name: str) -> str:
+        return quoted(name)
+
+    def history(self) -> Self:
+        """The session on this table's history table, in the same transaction."""
+        return type(self)(self.connection, self.name + HISTORY_SUFFIX, VERSION_KEY)
 
     def execute(self, statement: str, *parameters: object) -> Any:
         return self.connection.execute(statement, *([parameters] if parameters else []))
@@ -88,11 +100,11 @@ class Session(ABC):
 
     @abstractmethod
     def has_unique_ids(self) -> bool:
-        """Whether the table has a unique index on `_id` alone."""
+        """Whether the table has a unique index on just the `row_key`."""
 
     @abstractmethod
     def index_ids(self, table: str) -> None:
-        """Puts a unique index on `_id` of the table, or of the staging table."""
+        """Puts a unique index on the `row_key` of the table, or of the staging table."""
 
     @abstractmethod
     def defer_constraints(self) -> None:

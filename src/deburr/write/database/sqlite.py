@@ -43,7 +43,7 @@ class SqliteTable(Table):
     def _connect(self) -> Session:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(self._path, timeout=LOCK_SECONDS, isolation_level=None)
-        return _Session(connection, self._name, quoted(self._name))
+        return _Session(connection, self._name)
 
 
 class _Session(Session):
@@ -138,30 +138,34 @@ class _Session(Session):
         self.execute(f"INSERT INTO {self.table} (_rowid_, {names}) SELECT * FROM {kept}")
         for statement in indexes_and_triggers:
             self.execute(statement)
+        self.execute(f"DROP TABLE {kept}")
         declared = self.columns()
         for name, wanted in types.items():
             if declared[self.key(name)] != wanted:
                 raise LoadRefused(f"the column {name} needs the type {wanted}. Change or drop it")
 
     def has_unique_ids(self) -> bool:
+        size = len(self.row_key)
         found = self.execute(
             "SELECT 1 FROM pragma_index_list(?) AS list, pragma_index_info(list.name) AS part "
             'WHERE list."unique" AND NOT list.partial GROUP BY list.name '
-            "HAVING count(*) = 1 AND min(part.name) = '_id'",
+            f"HAVING count(*) = {size} AND sum(part.name IN ({', '.join('?' * size)})) = {size}",
             self.name,
+            *self.row_key,
         )
         return bool(found.fetchall())
 
     def index_ids(self, table: str) -> None:
+        key = listed(self.row_key)
         if table == self.staging:
-            self.execute(f"CREATE UNIQUE INDEX {table}_id ON {table.removeprefix('temp.')} (_id)")
+            self.execute(f"CREATE UNIQUE INDEX {table}_id ON {table.removeprefix('temp.')} ({key})")
             return
         # A table that was renamed has taken its index's name along.
         used = {self.key(name) for (name,) in self.execute("SELECT name FROM sqlite_master")}
         name = f"{self.name}__id"
         while self.key(name) in used:
             name += "_"
-        self.execute(f"CREATE UNIQUE INDEX {quoted(name)} ON {table} (_id)")
+        self.execute(f"CREATE UNIQUE INDEX {quoted(name)} ON {table} ({key})")
 
     def defer_constraints(self) -> None:
         sqlite_keys.watch(self)

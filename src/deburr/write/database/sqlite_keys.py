@@ -50,6 +50,11 @@ def check(session: Session) -> None:
             f"a foreign key of the table {child} would point at a row that {parent} no longer "
             "has. Change those rows, or give the key ON DELETE CASCADE or SET NULL"
         )
+    # Another table's load may follow in this transaction.
+    for number in range(len(_keys(session))):
+        session.execute(f"DROP TRIGGER IF EXISTS temp._deburr_key_{number}")
+    for table in (_BROKEN_BEFORE, _BROKEN_AFTER):
+        session.execute(f"DROP TABLE {table}")
 
 
 def _list_broken(session: Session, into: str) -> None:

@@ -28,28 +28,37 @@ class Table(ABC):
     def __init__(self, label: str) -> None:
         self._label = label
 
-    def check_owner(self, owner: Owner) -> None:
-        """Raises OutputError if the table is another dataset's, or not deburr's."""
+    def check_owner(self, owner: Owner, with_history: bool = False) -> None:
+        """Raises OutputError if a table is another dataset's, or not deburr's."""
         if self._may_exist():
             with self._explained("read"), self._session() as session:
                 self._owned_state(session, owner)
+                if with_history:
+                    _history_state(session.history(), owner)
 
     @contextmanager
     def loading(
-        self, dataset: RecordSet, owner: Owner, run: str, published: Collection[str] = ()
+        self,
+        dataset: RecordSet,
+        owner: Owner,
+        run: str,
+        published: Collection[str] = (),
+        history: RecordSet | None = None,
     ) -> Iterator[None]:
         """Loads the dataset on entry, and commits it if the block ends without an exception.
 
         `published` names the dataset's columns until now, for a table that has no record of them.
+        `history` goes to the table `<name>_history`, in the same transaction.
         If the commit itself raises, only `published_run` can tell whether it took place.
         """
         with self._session() as session:
             with self._explained("load", _UNCHANGED):
                 session.lock()
-                earlier = self._owned_state(session, owner)
-                load = Load(session, dataset, earlier, published)
-                load.run()
-                session.write_state(State(*owner, run, load.kinds, load.exact_names))
+                _load(session, dataset, self._owned_state(session, owner), owner, run, published)
+            if history is not None:
+                with self._explained("load the history of", _UNCHANGED):
+                    beside = session.history()
+                    _load(beside, history, _history_state(beside, owner), owner, run)
             yield
             with self._explained("commit"):
                 session.connection.commit()
@@ -78,6 +87,8 @@ class Table(ABC):
                 f"The table {self._label} belongs to the dataset in {state.folder}. "
                 "Set another output.table, or drop the table to give it to this dataset."
             )
+        if state and state.row_key != session.row_key:
+            raise OutputError(f"The table {self._label} holds a history. Set another output.table.")
         return state
 
     @contextmanager
@@ -106,3 +117,33 @@ class Table(ABC):
 
     @abstractmethod
     def _connect(self) -> Session: ...
+
+
+def _load(
+    session: Session,
+    dataset: RecordSet,
+    earlier: State | None,
+    owner: Owner,
+    run: str,
+    published: Collection[str] = (),
+) -> None:
+    load = Load(session, dataset, earlier, published)
+    load.run()
+    session.write_state(State(*owner, run, load.kinds, load.exact_names, session.row_key))
+
+
+def _history_state(session: Session, owner: Owner) -> State | None:
+    """A history table's state. None is adopted, since no later run could bring its rows back."""
+    columns = session.columns()
+    if not columns:
+        return None
+    state = session.read_state()
+    if not state or state.row_key != session.row_key or not {*state.row_key} <= columns.keys():
+        cause = "is no history that deburr made"
+    elif state.token != owner.token:
+        cause = f"holds the history from another store, of the dataset in {state.folder}"
+    else:
+        return state
+    raise OutputError(
+        f"The table {session.name} {cause}. Rename or drop it, or set another output.table."
+    )
