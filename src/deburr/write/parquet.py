@@ -23,10 +23,14 @@ def decimal_scales(frame: pl.DataFrame) -> dict[str, int]:
         is_list = isinstance(column.dtype, pl.List)
         if getattr(column.dtype, "inner", column.dtype) == pl.Decimal:
             values = column.alias("")  # ^a$ would be taken for a pattern
-            units = (values.explode(empty_as_null=True) if is_list else values).to_physical()
-            fits = (scale for scale in _SCALES if (units % 10 ** (SCALE - scale) == 0).all())
-            scales[column.name] = next(fits)
+            values = values.explode(empty_as_null=True) if is_list else values
+            scales[column.name] = next(scale for scale in _SCALES if _fits(values, scale))
     return scales
+
+
+def _fits(values: pl.Series, scale: int) -> bool:
+    narrowed = values.cast(pl.Decimal(_PRECISION, scale))
+    return narrowed.cast(values.dtype, strict=False).equals(values)
 
 
 def widest_scales(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
