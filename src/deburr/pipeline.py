@@ -1,9 +1,10 @@
 """The public face of the engine: every interface goes through a Pipeline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from deburr.read.inputs import UNNAMED_SOURCE, Input
 from deburr.report.diff import Diff, diff
 from deburr.result import Result
 from deburr.run import commit
+from deburr.run.backfill import Night, dated_files, run_nights
 from deburr.run.clean_stage import Progress
 from deburr.run.inputs import Found, configured_inputs, named_inputs
 from deburr.run.job import Job, replay_input
@@ -155,6 +157,26 @@ class Pipeline:
                 self.config.sources or (job.published.sources if job.published else ())
             )
             return job.run_new(found)
+
+    def backfill(
+        self,
+        folder: str | Path,
+        *,
+        source: str | None = None,
+        workers: int | None = None,
+        on_night: Callable[[Night], object] = lambda night: None,
+    ) -> list[Night]:
+        """Run a folder's dated files as nights, oldest first, and say what became of each.
+
+        Broken nights, undated files and dates older than the published history are skipped.
+        """
+        dated, undated = dated_files(self.config, str(folder), source and self.source_name(source))
+        nights = []
+        with self._job(workers, None) as job:
+            for night in chain(run_nights(job, dated), undated):
+                on_night(night)
+                nights.append(night)
+        return nights
 
     def latest(self, *, published: bool = False) -> RunRecord:
         """The dataset's last run, or its published one. Raises NotFound."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deburr import __version__
-from deburr.cli import history, options, parse
+from deburr.cli import backfill, history, options, parse, runs
 from deburr.cli.options import option
 from deburr.cli.summary import progress, summary
 from deburr.errors import ConfigError
@@ -18,8 +18,6 @@ from deburr.errors import ConfigError
 if TYPE_CHECKING:
     from deburr.pipeline import Pipeline
     from deburr.result import Result
-
-HELD_BACK = 3
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -68,7 +66,7 @@ def _finish(pipeline: "Pipeline", work: Callable[[], "Result"]) -> None:
         file=sys.stderr if pipeline.config.output.dir == "-" else sys.stdout,
     )
     if report.status == "held":
-        raise typer.Exit(HELD_BACK)
+        raise typer.Exit(options.HELD_BACK)
 
 
 @app.command()
@@ -82,9 +80,7 @@ def run(
         str | None, option(help="A key, a timestamp, or mtime.", metavar="WHEN")
     ] = None,
     encoding: Annotated[str | None, option(help="The files' encoding.", metavar="NAME")] = None,
-    source: Annotated[
-        str | None, option(help="The source that the files belong to.", metavar="NAME")
-    ] = None,
+    source: options.Source = None,
     out: options.Out = None,
     formats: options.Formats = None,
     workers: options.WorkerCount = None,
@@ -163,7 +159,7 @@ def replay(
     _finish(pipeline, lambda: pipeline.replay(run, workers=workers, cluster=cluster))
 
 
-@history.runs.command()
+@runs.runs.command()
 def accept(
     run: options.RunId = None, config: options.ConfigFile = None, out: options.OtherOutput = None
 ) -> None:
@@ -215,6 +211,8 @@ def serve(
 
 
 app.command(context_settings={"ignore_unknown_options": True})(parse.parse)
-app.command()(history.rejects)
-app.command()(history.diff)
-app.add_typer(history.runs, name="runs")
+app.command()(runs.rejects)
+app.command()(runs.diff)
+app.command()(history.history)
+app.command()(backfill.backfill)
+app.add_typer(runs.runs, name="runs")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from deburr.pipeline import Pipeline
 
 DEFAULT_CONFIG = Path("deburr.yaml")
+HELD_BACK = 3  # the exit code
 
 
 def option(*names: str, help: str, metavar: str | None = None) -> Any:
@@ -26,6 +27,7 @@ Preset = Annotated[
     option(help="car-lease, car-listing, product, job, property or a YAML file.", metavar="NAME"),
 ]
 Locale = Annotated[str | None, option(help="The sites' locale, such as nl_NL.", metavar="LOCALE")]
+Source = Annotated[str | None, option(help="The source that the files belong to.", metavar="NAME")]
 Timezone = Annotated[str | None, option(help="The zone of local times.", metavar="ZONE")]
 Out = Annotated[
     str | None,

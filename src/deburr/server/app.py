@@ -23,7 +23,7 @@ from deburr.report.page import templates
 from deburr.run.reporting import load_report, run_summaries
 from deburr.server.guard import Guard, token_for
 from deburr.server.metrics import Metrics
-from deburr.server.records import page_of
+from deburr.server.records import page_of, versions_of
 from deburr.server.review import review_routes
 from deburr.write.json_text import json_lines
 
@@ -38,7 +38,7 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
         400: "The body cannot be read",
         401: "The token is missing",
         403: "The request comes from another site",
-        404: "No such run",
+        404: "No such run or item",
         409: "The request no longer fits the state of the store",
         413: "The body or the batch is too large",
         422: "A parameter is wrong; the message names it",
@@ -167,6 +167,11 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
             next=encode(link),
             records=_array(page, columns),
         )
+
+    @app.get("/records/{id}/history", responses=_shaped(versions=_OBJECTS))
+    def history(id: str) -> Response:
+        """The versions of the item with this `_id`, oldest first, even if it is gone."""
+        return _json(versions=_array(*versions_of(pipeline, [id])))
 
     @app.get("/runs")
     def runs() -> list[dict[str, Any]]:

@@ -1,15 +1,17 @@
-"""Filters, sorts and pages one run's records, a part at a time."""
+"""Filters, sorts and pages one run's records, a part at a time, and finds items' versions."""
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import polars as pl
 
 from deburr.config.mistakes import suggestion
 from deburr.dataset import DECIMAL, INSTANT, Column
-from deburr.errors import ConfigError
+from deburr.errors import ConfigError, NotFound
+from deburr.pipeline import Pipeline
+from deburr.store.history import history_columns
 from deburr.store.run_data import RunData
 from deburr.values.boolean import parse_bool
 from deburr.values.number import parse_number
@@ -59,6 +61,25 @@ def _condition(columns: dict[str, Column], parameter: str, text: str) -> pl.Expr
     except ValueError as error:
         raise ConfigError(f"{parameter}: {error}") from None
     return values.list.eval(holds).list.any() if column.is_list else holds
+
+
+def versions_of(
+    pipeline: Pipeline, ids: Sequence[str] | None, filters: Iterable[tuple[str, str]] = ()
+) -> tuple[pl.DataFrame, list[Column]]:
+    """All versions of the items that once passed the filters, and their columns.
+
+    Raises NotFound for an unknown id, and ConfigError for a wrong filter.
+    """
+    stored = pipeline.store.stored(pipeline.latest(published=True))
+    columns = {column.name: column for column in history_columns(stored)}
+    conditions = [_condition(columns, *pair) for pair in filters]
+    rows = pipeline.history(ids)
+    for one in ids or ():
+        if one.lower() not in rows["_id"]:
+            raise NotFound(f"no item has the _id {one!r}")
+    if conditions:
+        rows = rows.filter(rows["_id"].is_in(rows.filter(*conditions)["_id"].implode()))
+    return rows, list(columns.values())
 
 
 def page_of(
