@@ -84,8 +84,9 @@ def plain_prices(scraper, path):
     for record in json.loads(path.read_bytes(), parse_float=Decimal):
         price = record.get("price" if is_nested(scraper) else scraper["price"])
         if isinstance(price, str):
-            mark = "," if scraper["locale"] == "nl_NL" else "."
-            price = re.sub(rf"[^\d{mark}]", "", price).replace(mark, ".").strip(".") or None
+            group, mark = ".," if scraper["locale"] == "nl_NL" else ",."
+            amount = re.search(r"[€$]\s*(\d[\d.,]*)", price)
+            price = amount and amount[1].replace(group, "").replace(mark, ".")
         if price is not None:
             key = tuple(" ".join((record.get(name) or "").split()) for name in config["id"])
             prices.setdefault(key, set()).add(Decimal(price))

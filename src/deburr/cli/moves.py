@@ -10,7 +10,7 @@ from deburr.dataset import DECIMAL, Column
 from deburr.errors import ConfigError
 
 # The parts of a value that must be equal for two amounts to be compared.
-_TERMS = ("currency", "unit", "per", "vat", "tax")
+_TERMS = ("currency", "unit", "per", "count", "tax")
 
 
 def largest_moves(
