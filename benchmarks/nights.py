@@ -85,7 +85,7 @@ def plain_prices(scraper, path):
         price = record.get("price" if is_nested(scraper) else scraper["price"])
         if isinstance(price, str):
             group, mark = ".," if scraper["locale"] == "nl_NL" else ",."
-            amount = re.search(r"[€$]\s*(\d[\d.,]*)", price)
+            amount = re.search(r"[€$]\s*(\d+(?:[.,]\d+)*)", price)
             price = amount and amount[1].replace(group, "").replace(mark, ".")
         if price is not None:
             key = tuple(" ".join((record.get(name) or "").split()) for name in config["id"])
