@@ -6,12 +6,16 @@ times too high and its last good records stand in, and the same input held back.
 """
 
 import json
+import shutil
 import sqlite3
 import tarfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from deburr import Pipeline
+from deburr.store.runs import RunStore
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +64,26 @@ def test_an_older_run_can_be_replayed(command, published):
     before = identities(published())
     assert command("replay", json.loads(command("runs", "--json")[1])[-1]["run"])[0] == 0
     assert identities(published()) == before
+
+
+def assert_history_is_the_dataset(records):
+    versions = Pipeline("deburr.yaml").history()
+    assert versions["_valid_to"].is_null().all()
+    expected = sorted((r["_id"], r["price"]) for r in records)
+    assert sorted(versions.select("_id", "price").rows()) == expected
+
+
+@pytest.mark.parametrize("pruned", [0, 1])
+def test_the_runs_that_are_left_become_history(published, pruned):
+    for run in sorted(Path(".deburr/runs").iterdir())[:pruned]:
+        shutil.rmtree(run)
+    assert_history_is_the_dataset(published())
+
+
+def test_a_migration_that_was_cut_short_starts_again(monkeypatch, published):
+    with monkeypatch.context() as patch:
+        patch.setattr(RunStore, "mark_format", lambda store: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            Pipeline("deburr.yaml").history()
+    assert_history_is_the_dataset(published())
+    assert len(list(Path(".deburr/history").glob("*/*/*"))) == 2  # the first night's, by source

@@ -104,6 +104,7 @@ class Dataset:
     published: Run | None = None
     ids: dict = field(default_factory=dict)
     unit: str = "g"
+    copy: dict = field(default_factory=dict)  # by id, kept current from changes.json alone
 
 
 class Nights(RuleBasedStateMachine):
@@ -209,6 +210,18 @@ class Nights(RuleBasedStateMachine):
             if before.get(item) != run.rows.get(item)
         }
         assert sorted((c["change"], c["_id"]) for c in read(folder, "changes")) == sorted(expected)
+        for change in read(folder, "changes"):
+            old = dataset.copy.pop(change["_id"], {})
+            assert (change["before"] or {}).items() <= old.items()
+            if change["after"]:
+                dataset.copy[change["_id"]] = old | change["after"]
+        assert dataset.copy == {r["_id"]: fields_of(r) for r in read(folder, "clean")}
+
+    def versions(self, folder):
+        """Each version's item and time."""
+        if not self.datasets[folder].published:
+            return set()
+        return set(self.pipeline(folder).history().select("_id", "_valid_from", "_valid_to").rows())
 
     def attempt(self, folder, command, mishap):
         """Run a command, perhaps with a mishap, and tell whether the history has changed."""
@@ -277,8 +290,12 @@ class Nights(RuleBasedStateMachine):
             return
         run = dataset.runs[-1 - back % len(dataset.runs)]
         reference = run if run.is_published else dataset.published
+        published, versions = dataset.published, self.versions(folder)
         if self.attempt(folder, lambda pipeline: pipeline.replay(run.id, workers=1), mishap):
             self.record(folder, run.scrapes, reference)
+        if run is published and dataset.published.good == run.good:
+            assert len(self.versions(folder)) <= len(versions)
+            assert {one[:2] for one in self.versions(folder)} <= {one[:2] for one in versions}
 
     @precondition(lambda self: any(run.failed for d in self.datasets.values() for run in d.runs))
     @rule(folder=folders, mishap=mishaps)
@@ -317,6 +334,13 @@ class Nights(RuleBasedStateMachine):
             values = [((r["_source"], r["sku"]), (r["price"], r["weight"])) for r in records]
             assert sorted(values) == sorted(run.rows.items() if run else ())
             assert not run or read(folder, "report")["run"] == run.id
+            if run:
+                versions = self.pipeline(folder).history()
+                assert not (versions["_valid_to"] < versions["_valid_from"]).any()
+                current = versions.filter(versions["_valid_to"].is_null())
+                assert [(r["_id"], fields_of(r)) for r in current.sort("_id").to_dicts()] == sorted(
+                    (r["_id"], fields_of(r)) for r in records
+                )
             assert not Path(folder, ".deburr-publishing").exists()
         assert table() == sorted((r["_id"], r["price"]) for r in read("out", "clean"))
 
@@ -324,6 +348,10 @@ class Nights(RuleBasedStateMachine):
 def read(folder, name):
     path = Path(folder, f"{name}.json")
     return json.loads(path.read_bytes(), parse_float=Decimal) if path.exists() else []
+
+
+def fields_of(record):
+    return {k: v for k, v in record.items() if not k.startswith("_") and not k.endswith("_raw")}
 
 
 def table():

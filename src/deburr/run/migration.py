@@ -8,13 +8,17 @@ import msgspec
 from deburr.run.baselines import load_baselines, save_baselines
 from deburr.run.outputs import Output
 from deburr.run.reporting import load_report
+from deburr.store.changes import compared_changes
 from deburr.store.datasets import new_state
-from deburr.store.record import InputFile, RunRecord, by_source
+from deburr.store.files import remove_tree
+from deburr.store.history import add_run
+from deburr.store.record import DatasetState, InputFile, RunRecord, by_source
 from deburr.store.runs import RunStore
 
 
 def migrate(store: RunStore) -> None:
-    """Give each output a state, and each run what format 1 left to be searched for in others."""
+    """Give each output a state and a history, and each run what format 1 left to other runs."""
+    remove_tree(store.folder / "history")  # of an attempt that was cut short
     runs = sorted(store.runs(), key=lambda run: (run.output, run.id))
     for name, group in groupby(runs, key=lambda run: run.output):
         own = list(group)
@@ -22,7 +26,7 @@ def migrate(store: RunStore) -> None:
         for run in own:
             if run is published or (run.status == "held" and run.previous == _id_of(published)):
                 save_baselines(store, run.id, load_baselines(store, run))
-        state = new_state(name, folder="")
+        state = _with_history(store, new_state(name, folder=""), own)
         if published:
             formats = published.config.get("output", {}).get("formats") or ["json"]
             files = Output(name, published.id, tuple(formats), has_parts=False).replaceable
@@ -30,6 +34,17 @@ def migrate(store: RunStore) -> None:
         store.save_state(state)
     (store.folder / "last-run").unlink(missing_ok=True)
     store.mark_format()
+
+
+def _with_history(store: RunStore, state: DatasetState, runs: list[RunRecord]) -> DatasetState:
+    """Compares the runs' records, since a run's own changes may count from one that is pruned."""
+    before = None
+    for run in (run for run in runs if run.status == "published"):
+        previous = store.stored(before) if before else None
+        changes = compared_changes(store.stored(run), previous, run.same_input_as(before))
+        entry = add_run(store, state, run, changes)
+        state, before = msgspec.structs.replace(state, history=(*state.history, entry)), run
+    return state
 
 
 def _id_of(run: RunRecord | None) -> str | None:

@@ -1,12 +1,12 @@
 """What a run changed in its dataset, with the values before and after."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
-from deburr.dataset import Column, RecordSet, unpacked
+from deburr.dataset import INSTANT, Column, RecordSet, unpacked
 from deburr.store.partition import Partition
 from deburr.store.run_data import RunData, hex_ids
 from deburr.write.json_text import json_lines, json_source
@@ -21,6 +21,58 @@ CHANGE = (
 )
 _CAUSES = pl.Enum(["input", "config"])
 _NO_OBJECT = pl.lit(None, pl.String)
+
+# Each frame has `_key`, `_source`, `_fetched_at`, `_change`, `_by_config` and any fields.
+Changes = Iterable[pl.DataFrame]
+
+
+def marked_changes(stored: RunData) -> Iterator[pl.DataFrame]:
+    """The changes that the run found itself."""
+    for partition in stored.partitions:
+        yield changed_rows(stored, partition, ["_fetched_at"])
+    for number in range(stored.manifest.ledgers):
+        yield _as_gone(gone_rows(stored, number))
+
+
+def compared_changes(
+    stored: RunData, previous: RunData | None, same_input: Sequence[str]
+) -> Iterator[pl.DataFrame]:
+    """The changes from any earlier run's records to this one's."""
+    empty = pl.DataFrame(schema={"_key": pl.UInt64, "_source": pl.String, "_hash": pl.UInt64})
+    earlier = _hashed(previous) if previous else ()
+    old = pl.concat([empty, *(unpacked(rows.select(empty.columns)) for rows in earlier)])
+    hashes, present = old.select("_key", _was="_hash"), [empty["_key"]]
+    for rows in _hashed(stored):
+        present.append(rows["_key"])
+        differing = rows.join(hashes, "_key", "left").filter(
+            pl.col("_hash").ne_missing(pl.col("_was"))
+        )
+        yield differing.with_columns(
+            _change=pl.when(pl.col("_was").is_null())
+            .then(pl.lit("new"))
+            .otherwise(pl.lit("changed")),
+            _by_config=pl.col("_source").cast(pl.String).is_in(same_input),
+        ).drop("_hash", "_was")
+    gone = old.join(pl.concat(present).to_frame(), "_key", "anti")
+    yield _as_gone(gone.select("_key", "_source", _by_config=False))
+
+
+def _hashed(stored: RunData) -> Iterator[pl.DataFrame]:
+    """The published records, each with a hash of its fields that holds within this process."""
+    fields = sorted(stored.fields, key=lambda column: column.name)
+    for partition in stored.partitions:
+        names = ["_key", "_source", "_fetched_at", *(column.name for column in fields)]
+        rows = stored.packed_clean(partition, names)
+        yield rows.with_columns(_hash=_whole_objects(rows, fields).hash())
+
+
+def _whole_objects(rows: pl.DataFrame, fields: Sequence[Column]) -> pl.Series:
+    lines = pl.Series([json_lines(rows, fields)]).cast(pl.String).str.split("\n")
+    return lines[0].head(rows.height)
+
+
+def _as_gone(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(_change=pl.lit("gone"), _fetched_at=pl.lit(None, INSTANT))
 
 
 def changed_rows(stored: RunData, partition: Partition, names: Sequence[str] = ()) -> pl.DataFrame:
@@ -76,12 +128,15 @@ def change_records(stored: RunData) -> RecordSet:
 def _present(stored: RunData, before: pl.DataFrame, partition: Partition) -> pl.DataFrame:
     rows = changed_rows(stored, partition).with_row_index("_at")
     new, changed = (rows.filter(rows["_change"] == name) for name in ("new", "changed"))
-    lines = pl.Series([json_lines(new, stored.fields).decode()]).str.split("\n").explode()
-    objects = new.select("_at", before=_NO_OBJECT).with_columns(after=lines.head(new.height))
+    objects = new.select("_at", before=_NO_OBJECT).with_columns(
+        after=_whole_objects(new, stored.fields)
+    )
     if changed.height:
         differences = _differences(before, _as_json(changed, stored.fields))
         objects = pl.concat([objects, differences.insert_column(0, changed["_at"])]).sort("_at")
-    return _listed(rows, pl.col("_change").cast(pl.String)).hstack(objects.drop("_at"))
+    listed = _listed(rows, pl.col("_change").cast(pl.String)).hstack(objects.drop("_at"))
+    # A field's new type may leave its JSON as it was.
+    return listed.filter(pl.col("before").ne_missing(pl.col("after")))
 
 
 def _differences(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:

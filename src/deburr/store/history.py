@@ -5,7 +5,7 @@ that the dataset's state lists them, so they share its commit. Versions are made
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -14,7 +14,7 @@ from typing import Any
 import polars as pl
 
 from deburr.dataset import INSTANT, Column, unpacked
-from deburr.store.changes import changed_rows, gone_rows
+from deburr.store.changes import Changes, marked_changes
 from deburr.store.frames import FolderFrames
 from deburr.store.record import DatasetState, HistoryEntry, RunRecord
 from deburr.store.run_data import RunData, hex_ids
@@ -28,6 +28,7 @@ _EVENT: dict[str, Any] = {
     "_time": INSTANT,
     "_event": pl.String,
 }
+_EVENTS = pl.Enum(["set", "correct", "gone"])
 _ID = re.compile("[0-9a-fA-F]{16}")
 
 
@@ -41,8 +42,10 @@ def _frames(store: RunStore, state: DatasetState) -> FolderFrames:
     return FolderFrames(store.folder / "history" / state.token)
 
 
-def add_run(store: RunStore, state: DatasetState, record: RunRecord) -> HistoryEntry:
-    """Write the events of a run that is about to be published."""
+def add_run(
+    store: RunStore, state: DatasetState, record: RunRecord, changes: Changes | None = None
+) -> HistoryEntry:
+    """Write the events of a run that is about to be published. By default its marks give them."""
     stored, last = store.stored(record), state.history[-1] if state.history else None
     if last and record.replay_of and record.replay_of in {one.run for one in state.history}:
         night = last.night  # it puts right what is published, and is no news
@@ -52,24 +55,12 @@ def add_run(store: RunStore, state: DatasetState, record: RunRecord) -> HistoryE
     time = max([*times.values()] or [record.started_at])
     if last and night == last.night and time < last.time:  # an older night takes the last's place
         times, time = {}, last.time
-    return add_events(store, state, record.id, night, time, _events(stored, times, time))
-
-
-def add_events(
-    store: RunStore,
-    state: DatasetState,
-    run: str,
-    night: int,
-    time: datetime,
-    events: Iterable[pl.DataFrame],
-) -> HistoryEntry:
-    """Each frame has `_key`, `_source`, `_time`, `_event` (set, correct or gone) and any fields."""
     parts = 0
-    for frame in events:
-        if frame.height:
-            _frames(store, state).put(f"{run}/{parts}", frame)
+    for rows in marked_changes(stored) if changes is None else changes:
+        if rows.height:
+            _frames(store, state).put(f"{record.id}/{parts}", _events(rows, times, time))
             parts += 1
-    return HistoryEntry(run, night, time, parts)
+    return HistoryEntry(record.id, night, time, parts)
 
 
 def _source_times(stored: RunData, otherwise: datetime) -> dict[str, datetime]:
@@ -84,21 +75,21 @@ def _source_times(stored: RunData, otherwise: datetime) -> dict[str, datetime]:
     return times
 
 
-def _events(stored: RunData, times: dict[str, datetime], time: datetime) -> Iterator[pl.DataFrame]:
-    source = pl.col("_source").cast(pl.String)
-    of_night = pl.lit(time, INSTANT)
-    if times:
-        of_night = source.replace_strict(times, default=of_night, return_dtype=INSTANT)
-    corrects = (pl.col("_change") == "changed") & pl.col("_by_config")
-    for partition in stored.partitions:
-        rows = changed_rows(stored, partition, ["_fetched_at"])
-        yield rows.with_columns(
-            _time=pl.coalesce("_fetched_at", of_night) if times else of_night,
-            _event=pl.when(corrects).then(pl.lit("correct")).otherwise(pl.lit("set")),
-        ).drop("_change", "_by_config", "_fetched_at")
-    for number in range(stored.manifest.ledgers):
-        rows = gone_rows(stored, number).drop("_by_config")
-        yield rows.with_columns(_time=of_night, _event=pl.lit("gone"))
+def _events(rows: pl.DataFrame, times: dict[str, datetime], time: datetime) -> pl.DataFrame:
+    """The rows with a `_time` and an `_event`, which is set, correct or gone."""
+    at, change = pl.lit(time, INSTANT), pl.col("_change").cast(pl.String)
+    if times and rows["_fetched_at"].has_nulls():
+        source = pl.col("_source").cast(pl.String)
+        at = source.replace_strict(times, default=at, return_dtype=INSTANT)
+    event = (
+        pl.when(change == "gone")
+        .then(pl.lit("gone", _EVENTS))
+        .when(change == "changed", "_by_config")
+        .then(pl.lit("correct", _EVENTS))
+        .otherwise(pl.lit("set", _EVENTS))
+    )
+    rows = rows.with_columns(_time=pl.coalesce("_fetched_at", at) if times else at, _event=event)
+    return rows.drop("_change", "_by_config", "_fetched_at")
 
 
 def versions(
@@ -126,9 +117,18 @@ def _conformed(events: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
     for name, dtype in schema.items():
         column = pl.Series(name, [None], dtype).new_from_index(0, events.height)
         with suppress(pl.exceptions.PolarsError):
-            column = events[name].cast(dtype, strict=False)
+            column = _converted(events[name], dtype)
         columns.append(column)
     return pl.DataFrame(columns)
+
+
+def _converted(values: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """Null where a cast would lose something, as it does from 19.99 to a whole number."""
+    cast = values.cast(dtype, strict=False)
+    if values.dtype in (dtype, pl.String):
+        return cast
+    is_exact = cast.cast(values.dtype, strict=False) == values
+    return pl.select(pl.when(is_exact).then(cast)).to_series().alias(values.name)
 
 
 def _versions_of(events: pl.DataFrame, fields: list[str]) -> pl.DataFrame:

@@ -69,6 +69,15 @@ class RunRecord(msgspec.Struct, kw_only=True):
         healthy = (file for file in self.inputs if file.source not in self.failed)
         return by_source([*healthy, *self.kept])
 
+    def same_input_as(self, other: "RunRecord | None") -> list[str]:
+        """The sources whose records both runs made from the same files."""
+        old = other._hashes() if other else {}
+        return [name for name, own in self._hashes().items() if own == old.get(name)]
+
+    def _hashes(self) -> dict[str, list[tuple[str | None, str]]]:
+        inputs = self.good_inputs().items()
+        return {name: [(file.name, file.sha256) for file in files] for name, files in inputs}
+
 
 class HistoryEntry(msgspec.Struct, frozen=True, array_like=True):
     """What one published run added to its dataset's history."""
