@@ -30,7 +30,7 @@ def nights(folder, arguments, records, count):
             offer = json.loads(lines[at]) | {"price": f"€ {200 + (at + night) % 1999},01 p/m"}
             lines[at] = json.dumps(offer).encode() + b"\n"
         (folder / "offers.jsonl").write_bytes(b"".join(lines))
-        cost = measure("-m", "deburr", "run", "offers.jsonl", "--quiet", cwd=folder)
+        cost = measure("-m", "deburr", "run", "offers.jsonl", cwd=folder)
         before = size
         size = sum(path.stat().st_size for path in folder.glob(".deburr/history/**/*.parquet"))
         yield cost, size - before

@@ -41,8 +41,8 @@ def night(day, copy, **edit):
             for n, name in enumerate(["Kettle", "Toaster", "Blender", "Iron"])
             if (n, source) != (day % 3, "a")
         ]
-        Path(f"{source}.json").write_text(json.dumps(records))
-    config = {"sources": {"a": "a.json", "b": "b.json"}, "id": ["sku"], "health": False}
+        Path(f"{source}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    config = {"sources": {"a": "a.jsonl", "b": "b.jsonl"}, "id": ["sku"], "health": False}
     pipeline = Pipeline(config | {"fields": FIELDS} | edit)
     assert pipeline.run().report.status == "published"
     for change in read("changes"):
@@ -57,10 +57,24 @@ def night(day, copy, **edit):
     return versions
 
 
-@pytest.mark.parametrize("edit", EDITS)
-def test_an_edit_and_its_undoing(edit):
+@pytest.mark.parametrize(
+    ("edit", "is_cut"), [*((edit, False) for edit in EDITS), ("renamed", True), ("link", True)]
+)
+def test_an_edit_and_its_undoing(edit, is_cut, monkeypatch):
+    if is_cut:  # into many partitions and ledgers
+        monkeypatch.setattr("deburr.run.chunks.CHUNK_BYTES", 400)
+        monkeypatch.setattr("deburr.run.shuffle.GROUP_ROWS", 2)
     copy = {}
     for day, own in enumerate([{}, EDITS[edit], EDITS[edit], {}]):
         versions = night(day, copy, **own)
     if edit != "link":
         assert [one["sku"] for one in versions].count("b0") == 1
+
+
+def test_an_old_value_is_not_rounded_to_fit_a_new_type():
+    for size, kind in ((1.5, "number"), (3, "number"), (3, "integer")):
+        Path("a.json").write_text(json.dumps([{"sku": "a", "size": size}]))
+        fields = {"sku": "identifier", "size": kind}
+        pipeline = Pipeline({"id": ["sku"], "health": False, "fields": fields})
+        pipeline.run("a.json")
+    assert pipeline.history()["size"].to_list() == [None, 3]

@@ -66,18 +66,19 @@ def test_an_older_run_can_be_replayed(command, published):
     assert identities(published()) == before
 
 
-def assert_history_is_the_dataset(records):
+def assert_history_is_the_dataset(records, ended):
     versions = Pipeline("deburr.yaml").history()
-    assert versions["_valid_to"].is_null().all()
+    assert versions.drop_nulls("_valid_to")["_source"].to_list() == ["north"] * ended
+    versions = versions.filter(versions["_valid_to"].is_null())
     expected = sorted((r["_id"], r["price"]) for r in records)
     assert sorted(versions.select("_id", "price").rows()) == expected
 
 
-@pytest.mark.parametrize("pruned", [0, 1])
-def test_the_runs_that_are_left_become_history(published, pruned):
+@pytest.mark.parametrize(("pruned", "ended"), [(0, 20), (1, 0)])
+def test_the_runs_that_are_left_become_history(published, pruned, ended):
     for run in sorted(Path(".deburr/runs").iterdir())[:pruned]:
         shutil.rmtree(run)
-    assert_history_is_the_dataset(published())
+    assert_history_is_the_dataset(published(), ended)
 
 
 def test_a_migration_that_was_cut_short_starts_again(monkeypatch, published):
@@ -85,5 +86,5 @@ def test_a_migration_that_was_cut_short_starts_again(monkeypatch, published):
         patch.setattr(RunStore, "mark_format", lambda store: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             Pipeline("deburr.yaml").history()
-    assert_history_is_the_dataset(published())
-    assert len(list(Path(".deburr/history").glob("*/*/*"))) == 2  # the first night's, by source
+    assert_history_is_the_dataset(published(), ended=20)
+    assert len(list(Path(".deburr/history").glob("*/*/*"))) == 3  # both sources, then north alone
