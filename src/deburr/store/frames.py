@@ -69,14 +69,32 @@ class FolderFrames(FrameStore):
             return self.packed(name)
         path = self.folder / f"{name}.parquet"
         content = path if is_local(path) else path.read_bytes()
-        is_wanted = pl.col(column).is_in(pl.Series(keys, dtype=pl.UInt64).implode())
-        return pl.scan_parquet(content, glob=False).filter(is_wanted).collect()
+        return pl.scan_parquet(content, glob=False).filter(_is_among(column, keys)).collect()
+
+    def candidates(self, names: list[str], column: str, keys: list[int] | None) -> list[str]:
+        """Those of the frames that may have one of the keys. On a disk, one scan finds them."""
+        if keys is None or not names or not is_local(self.folder):
+            return names
+        paths = {str(self.folder.absolute() / f"{name}.parquet"): name for name in names}
+        scan = pl.scan_parquet(
+            list(paths),
+            glob=False,
+            schema={column: pl.UInt64},
+            extra_columns="ignore",
+            include_file_paths="_path",
+        )
+        found = set(map(Path, scan.filter(_is_among(column, keys)).collect()["_path"].unique()))
+        return [name for path, name in paths.items() if Path(path) in found]
 
     def remove(self, name: str) -> None:
         (self.folder / f"{name}.parquet").unlink(missing_ok=True)
 
     def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return pl.read_parquet((self.folder / f"{name}.parquet").read_bytes(), columns=columns)
+
+
+def _is_among(column: str, keys: list[int]) -> pl.Expr:
+    return pl.col(column).is_in(pl.Series(keys, dtype=pl.UInt64).implode())
 
 
 def _packed(values: pl.Series) -> pl.Series:

@@ -100,11 +100,11 @@ def versions(
     keys = None if ids is None else [int(one, 16) for one in ids if _ID.fullmatch(one)]
     schema: dict[str, Any] = _EVENT | fields | {"_night": pl.Int64}
     found = [pl.DataFrame(schema=schema)]
-    for entry in state.history:
-        for part in range(entry.parts):
-            events = _frames(store, state).rows_with(f"{entry.run}/{part}", "_key", keys)
-            if events.height:
-                found.append(_conformed(events.with_columns(_night=entry.night), schema))
+    frames = _frames(store, state)
+    nights = {f"{one.run}/{part}": one.night for one in state.history for part in range(one.parts)}
+    for name in frames.candidates(list(nights), "_key", keys):
+        events = frames.rows_with(name, "_key", keys)
+        found.append(_conformed(events.with_columns(_night=nights[name]), schema))
     result = _versions_of(pl.concat(found), list(fields))
     return result.with_columns(hex_ids(result["_key"])).select(
         c.name for c in history_columns(stored)
