@@ -68,7 +68,7 @@ def _hashed(stored: RunData) -> Iterator[pl.DataFrame]:
 
 def _whole_objects(rows: pl.DataFrame, fields: Sequence[Column]) -> pl.Series:
     lines = pl.Series([json_lines(rows, fields)]).cast(pl.String).str.split("\n")
-    return lines[0].head(rows.height)
+    return lines.explode().head(rows.height)
 
 
 def _as_gone(rows: pl.DataFrame) -> pl.DataFrame:
