@@ -244,18 +244,8 @@ class Job:
 
 def _with_same_input(run: RunRecord, before: RunRecord | None) -> list[str]:
     """The sources in which only the config can have changed anything."""
-
-    def hashes(record: RunRecord) -> dict[str, list[tuple[str | None, str]]]:
-        inputs = record.good_inputs().items()
-        return {name: [(file.name, file.sha256) for file in files] for name, files in inputs}
-
-    old = hashes(before) if before else {}
-    is_edited = {
-        name
-        for name, own in run.signatures.items()
-        if before and own != before.signatures.get(name)
-    }
-    return [name for name, own in hashes(run).items() if own == old.get(name) and name in is_edited]
+    old = before.signatures if before else {}
+    return [s for s in run.same_input_as(before) if run.signatures.get(s) != old.get(s)]
 
 
 def _segments(tonight: Mapping[str, CleanedSource], verdict: Verdict) -> list[StoredSegment]:
