@@ -55,6 +55,7 @@ DATES = [
 DATES += ["1#/0#/202#", "0#/1#/202#", "0#.0#.202#", "0#/0#/202# 1#:0#", "0#/202#", "202#"]
 PRICES = [form.format(n) for n in AMOUNTS for form in ("€ {},-", "${}k", "{} p/m", "{}")]
 PRICES += ["€ ## - € 1##", "up to £##", "2 for $#", "Deposit £#,###", "## kr excl. VAT", "POA"]
+PRICES += ["£## per week", "€ #.### brutto pro Monat, 14x"]
 SIZES = [f"{n} {unit}".strip() for n in AMOUNTS for unit in ("kg", "oz", "m2", "")]
 SIZES += ["# x ### g", "Tea ### g", "Fine green tea # x ## g loose leaf", "Tea for two", "1#-2# kg"]
 NUMBERS = [*AMOUNTS, "1#-2#", "##+"]
@@ -88,6 +89,7 @@ CASES = {
             {"parts": ["max", "bound", "per", "count"]},
             {"per": "month"},
             {"limits_in": "EUR"},
+            {"convert": {"currency": "EUR", "per": "year"}, "per": "month"},
             {"find": True},
             *ROUNDED,
         ],

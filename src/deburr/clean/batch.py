@@ -177,6 +177,8 @@ def _read_fields(schema: Schema, batch: WorkingBatch) -> None:
         batch.add(result.problems)
         for segment, tallies in result.tallies.items():
             segment.tallies[name] = tallies
+        if name in schema.converters:
+            schema.converters[name].apply(batch, result.values)
         supplied = result.supplied | supplied
 
 

@@ -165,7 +165,10 @@ class Keys:
             value if field.spec.is_list else field.type.identity(value, is_key=bool(self.key)),
         )
         for part in field.type.extra_columns:
-            yield f"{name}_{part}", batch.columns[f"{name}_{part}"]
+            column = f"{name}_{part}"
+            yield column, batch.stated.get(column, batch.columns[column])
+        if "per" not in field.type.extra_columns and f"{name}_per" in batch.stated:
+            yield f"{name}_per", batch.stated[f"{name}_per"]
         if self.key and field.effect == "blank" and name in batch.raw:  # compared by its raw text
             failed = batch.failed(name)
             yield (

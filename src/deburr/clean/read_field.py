@@ -256,7 +256,7 @@ class FieldReader:
         field, height = self._field, self._batch.height
         if len(self._pieces) == 1 and len(self._pieces[0][0]) == height:
             return self._pieces[0][1]
-        kinds = {"value": field.type.kind, **field.type.extra_columns}
+        kinds = field.type.parsed_columns
         dtypes = {
             n: pl.List(DTYPES[k]) if field.spec.is_list else DTYPES[k] for n, k in kinds.items()
         }

@@ -327,7 +327,7 @@ def _as_single(
     if rows.n_unique() == len(rows):
         return _per_record(result, frame, height)
     frame = frame.sort("present", descending=True, maintain_order=True)
-    compared = ["row", *field.type.extra_columns, "value"]
+    compared = ["row", *field.type.parsed_columns]
     stated = frame.filter("present").unique(compared, maintain_order=True)
     clashing = stated.filter(pl.col("row").is_duplicated()).group_by("row", maintain_order=True)
     if (shown := clashing.agg(pl.col("raw").str.join(" | "))).height:

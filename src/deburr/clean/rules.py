@@ -10,10 +10,12 @@ import polars as pl
 from deburr.clean.checks import Check, checks_of
 from deburr.clean.field import Field
 from deburr.clean.problems import Effect, Problems
+from deburr.clean.unit_price import UnitPriceExpression
 from deburr.clean.working import WorkingBatch
 from deburr.config.fields import Checks
 from deburr.config.mistakes import ConfigPath
 from deburr.config.model import Config
+from deburr.config.prices import UnitPrice
 from deburr.dataset import DTYPES, Column
 from deburr.fields.base import Fix
 from deburr.fields.evaluate import Refusal
@@ -48,9 +50,9 @@ class Rules:
             for name, sql in config.checks.items()
         }
         self._computed = {
-            name: self._expression(sql, (*field.location, "compute"), field.type.kind)
+            name: self._formula(field, formula)
             for name, field in fields.items()
-            if (sql := field.spec.compute)
+            if (formula := field.spec.compute)
         }
         needs = {
             name: set(one.reads) & self._computed.keys() for name, one in self._computed.items()
@@ -60,6 +62,19 @@ class Rules:
         except CycleError as error:
             location = ("fields", error.args[1][0], "compute")
             raise config.mistake(location, f"a circle: {' → '.join(error.args[1])}") from None
+
+    def _formula(
+        self, field: Field, formula: str | UnitPrice
+    ) -> "Expression | UnitPriceExpression":
+        location = (*field.location, "compute")
+        if isinstance(formula, str):
+            return self._expression(formula, location, field.type.kind)
+        if not field.type.is_price:
+            raise self._config.mistake(location, "a unit price needs type: money")
+        try:
+            return UnitPriceExpression(formula, self._fields)
+        except ValueError as error:
+            raise self._config.mistake(location, str(error)) from None
 
     def _expression(self, sql: str, location: ConfigPath, kind: str) -> "Expression":
         from deburr.clean.expressions import Expression  # sqlglot takes long to load
@@ -106,14 +121,19 @@ class Rules:
             batch.exact[name] = batch.columns[name]
             self.finish(batch, [name])
 
-    def _extra_columns(self, field: Field, expression: "Expression") -> dict[str, pl.Expr]:
+    def _extra_columns(
+        self, field: Field, expression: "Expression | UnitPriceExpression"
+    ) -> dict[str, pl.Expr]:
         """The columns beside a computed value: a setting, or else that of its first input."""
         exprs = {}
         for part, (own, is_inherited) in field.type.computed_columns(field.spec).items():
             origins = [f"{name}_{part}" for name in expression.reads if is_inherited]
             known = [pl.col(name) for name in origins if name in self._columns]
             setting = pl.lit(own, DTYPES[field.type.extra_columns[part]])
-            exprs[field.columns[part].name] = pl.coalesce(setting, *known)
+            value = pl.coalesce(setting, *known)
+            if isinstance(expression, UnitPriceExpression):  # most records have no size
+                value = pl.when(expression.expr.is_not_null()).then(value)
+            exprs[field.columns[part].name] = value
         return exprs
 
     def check_record(self, batch: WorkingBatch) -> None:

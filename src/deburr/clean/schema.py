@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
+from deburr.clean.convert import converters
 from deburr.clean.fetch_time import FetchTime, fetch_time_field
 from deburr.clean.field import Field, SourceField
 from deburr.clean.keys import Keys
@@ -16,6 +17,7 @@ from deburr.clean.schema_org import paths_for
 from deburr.config.model import Config
 from deburr.config.paths import UP, Key, fold_key, levels_up, steps_of
 from deburr.config.plugins import Plugins
+from deburr.config.rates import Rates
 from deburr.dataset import Column
 from deburr.locales.site_words import key_names
 
@@ -49,6 +51,8 @@ class Schema:
         types = {field.name: field.type for field in self.read_fields}
         for field in self.fields.values():
             field.link(types)
+        self.rates = Rates(config)
+        self.converters = converters(self.fields, self.rates)
         self.fetch_time = fetch_time_field(config, plugins)
         self.before = plugins.hooks(config.before, ("before",))
         self.after = plugins.hooks(config.after, ("after",))
@@ -70,7 +74,10 @@ class Schema:
         origin, of_fields = self.config.origin, chain(*(f.files for f in self.fields.values()))
         return list(
             dict.fromkeys(
-                filter(None, [origin.path, *origin.files, *of_fields, *self.plugins.files])
+                filter(
+                    None,
+                    [origin.path, *origin.files, *of_fields, *self.plugins.files, self.rates.path],
+                )
             )
         )
 

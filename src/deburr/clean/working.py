@@ -52,6 +52,7 @@ class WorkingBatch:
         self.exact: Columns = {}  # before rounding
         self.raw: Columns = {}
         self.paths: dict[str, Callable[[Positions], pl.Series]] = {}  # where these rows had it
+        self.stated: Columns = {}  # by column, before `convert`, so that no rate changes an id
         self.problems: list[Problems] = []  # as they arose, so no record changes another's order
 
     def frame(self, names: Iterable[str]) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator, mo
 
 from deburr.config.base import HookName, Lower, OneOrMore, Pattern, Section, Shorthand, Text
 from deburr.config.parsing import ValueParsing
+from deburr.config.prices import UnitPrice
 
 
 class Checks(Section):
@@ -54,7 +55,7 @@ class FieldSpec(ValueParsing, Checks):
     default: Text | None = None
     keep_raw: bool | None = None
     warn: Checks = Checks.model_construct()
-    compute: str | None = None
+    compute: str | UnitPrice | None = None
     before: OneOrMore[HookName] = ()
     after: OneOrMore[HookName] = ()
 

@@ -1,9 +1,10 @@
 """The whole config."""
 
+from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import PrivateAttr
+from pydantic import Field, PrivateAttr
 
 from deburr.config.base import HookName, Lower, OneOrMore, Text
 from deburr.config.dedup import DedupEntry, DedupSpec, LinkSpec
@@ -26,6 +27,9 @@ class Config(SourceDefaults):
     keep_raw: bool = True
     words: dict[str, Lower[str]] = {}
     units: dict[str, str] = {}
+    rates: str | dict[str, Text] | None = None
+    hours_per_week: Annotated[Decimal, Field(gt=0, le=7 * 24)] | None = None
+    days_per_week: Annotated[Decimal, Field(gt=0, le=7)] | None = None
     plugins: OneOrMore[str] = ()
     before: OneOrMore[HookName] = ()
     after: OneOrMore[HookName] = ()

@@ -17,7 +17,7 @@ def _known_locale(locale: str) -> str:
     return locale
 
 
-def _known_currency(code: str) -> str:
+def known_currency(code: str) -> str:
     if code not in get_global("all_currencies"):
         raise ValueError(f"{code!r} is not an ISO 4217 code such as EUR or GBP")
     return code
@@ -40,7 +40,7 @@ def _web_address(url: str) -> str:
     return url
 
 
-Currency = Annotated[Upper[str], AfterValidator(_known_currency)]
+Currency = Annotated[Upper[str], AfterValidator(known_currency)]
 
 
 class Parsing(Section):

@@ -1,6 +1,7 @@
 """The `sources` section: where each site's files are, and which of its keys is which field."""
 
 import codecs
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -65,6 +66,7 @@ class SourceDefaults(Parsing):
     escapes: bool | None = None
     extra: Extra | None = None
     snapshots: bool | None = None
+    vat_rate: Annotated[Decimal, Field(ge=0, le=100)] | None = None  # percent
 
 
 class SourceSpec(SourceDefaults):

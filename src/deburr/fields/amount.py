@@ -172,7 +172,7 @@ class AmountParser(Parser[Type]):
 
     @cached_property
     def _schema(self) -> dict[str, Any]:
-        kinds = {"value": self.type.kind, **self.type.extra_columns}
+        kinds = self.type.parsed_columns
         schema: dict[str, Any] = {name: DTYPES[kind] for name, kind in kinds.items()}
         return schema | {_EVIDENCE + question: pl.String for question in self.type.questions}
 

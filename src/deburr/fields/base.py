@@ -12,6 +12,7 @@ import polars as pl
 from deburr.config.base import Section
 from deburr.config.mistakes import ConfigPath, Origin
 from deburr.config.parsing import Parsing
+from deburr.config.prices import Convert
 from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.objects import ValueObject
@@ -140,6 +141,16 @@ class FieldType(Section, ABC):
     def extra_columns(self) -> dict[str, Kind]:
         """The columns beside the value, by suffix."""
         return {}
+
+    @property
+    def parsed_columns(self) -> dict[str, Kind]:
+        """All that the parser gives: the value, the extra columns, and what conversion needs."""
+        return {"value": self.kind, **self.extra_columns}
+
+    @property
+    def conversion(self) -> Convert | None:
+        """The terms to which its values are brought once they are read."""
+        return None
 
     @property
     def is_verbatim(self) -> bool:

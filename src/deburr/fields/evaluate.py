@@ -39,7 +39,7 @@ class Evaluator:
 
     def __init__(self, parser: Parser[Any]) -> None:
         self.parser = parser
-        kinds = {"value": parser.type.kind, **parser.type.extra_columns}
+        kinds = parser.type.parsed_columns
         self.dtypes = {name: DTYPES[kind] for name, kind in kinds.items()}
         self._questions = dict.fromkeys(parser.type.questions, pl.String)
         self._remembered = lru_cache(_REMEMBERED)(self._outcome)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import polars as pl
 
 from deburr.config.parsing import Currency, Parsing
+from deburr.config.prices import Convert
 from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
 from deburr.fields import price_marks
@@ -26,6 +27,7 @@ from deburr.values import money
 from deburr.values.amount import ParsedAmount
 from deburr.values.lexicon import Tokens
 from deburr.values.money import MoneyReader
+from deburr.values.periods import is_convertible
 from deburr.values.price_terms import EACH
 from deburr.values.settings import OPEN, Settings
 from deburr.values.units import units_for
@@ -68,6 +70,7 @@ class Money(RoundedAmountType):
     per: str | None = None
     limits_in: Currency | None = None
     find: bool = False
+    convert: Convert | None = None
 
     def parser(self, context: ParseContext) -> "MoneyParser":
         return MoneyParser(self, context)
@@ -76,6 +79,8 @@ class Money(RoundedAmountType):
         """A currency comes from the config, else the key's name, else the record's currency key."""
         narrowed = super().narrowed(context)
         settings, key = narrowed.settings._replace(per=self.per), context.key
+        if context.is_final and (target := self.convert):  # a default is in the field's own terms
+            settings = settings._replace(**target.model_dump(exclude_none=True))
         currency = settings.currency or (currency_named(key, settings) if key else None)
         if stated := None if currency else context.sibling:
             currency = currency_named(stated[:_LONGEST_CURRENCY].upper(), settings)
@@ -96,6 +101,15 @@ class Money(RoundedAmountType):
     @property
     def extra_columns(self) -> dict[str, Kind]:
         return {"currency": "text", "tax": "text", **super().extra_columns}
+
+    @property
+    def parsed_columns(self) -> dict[str, Kind]:
+        terms: dict[str, Kind] = {"per": "text", "payments": "integer"} if self.convert else {}
+        return super().parsed_columns | terms
+
+    @property
+    def conversion(self) -> Convert | None:
+        return self.convert
 
     @property
     def has_format(self) -> bool:
@@ -213,6 +227,10 @@ class MoneyParser(AmountParser[Money]):
     def _marks(self) -> price_marks.MarkReader:
         return price_marks.MarkReader(self.settings)
 
+    @property
+    def _converts_period(self) -> bool:
+        return bool(self.type.convert and self.type.convert.per)
+
     def evidence_of(self, error: ParseError) -> Mapping[str, str]:
         evidence = super().evidence_of(error)
         marks = {price_marks.QUESTION: self._marks.answer(error.text, OPEN)} if evidence else {}
@@ -237,6 +255,8 @@ class MoneyParser(AmountParser[Money]):
             message = "the record's currency is not clear"
             raise ParseError("ambiguous_currency", text, message, "set currency or locale")
         values, evidence = super().accepted(text, amount)
+        if self._converts_period and price.per in (None, EACH):
+            values = {**values, "per": self.reader.expected.name if self.reader.expected else None}
         assumed = price.currency if price.assumed else None
         evidence = {**evidence, price_marks.QUESTION: self._marks.answer(text, amount.vote)}
         return Parsed(
@@ -258,6 +278,8 @@ class MoneyParser(AmountParser[Money]):
         if price.count not in (None, 1) and "count" not in kept:
             message = f"it is the price of {price.count}"
             raise ParseError("multi_buy", text, message, "keep that with parts: [count]")
+        if self._converts_period and (is_convertible(price.per) or not expected):
+            return
         if expected and price.per not in (None, EACH, expected.name):
             message = f"it is per {price.per}, not per {expected.name}"
             hint = "to keep every period, set per: null and parts: [per]"

@@ -48,6 +48,8 @@ class ValueReader:
 
     def read(self, text: str, now: date | None = None) -> Mapping[str, Any] | None:
         """The value and its parts by name, or None where it states none. Raises ParseError."""
+        if self.type.conversion:
+            raise ConfigError("convert needs a pipeline, which has the rates")
         if self.is_marker(text):
             return None
         values = self.parser.parse(self.prepared(text), False, now).values

@@ -65,10 +65,22 @@ class FieldStats(Model):
     example: tuple[str, str] | None = None  # raw and clean
 
 
+class RateUsed(Model):
+    """An exchange rate that converted some prices: `rate` of `currency` for one of `base`."""
+
+    field: str
+    currency: str
+    rate: str
+    base: str
+    day: str | None  # of the line in the rates file
+    count: int
+
+
 class SourceReport(Counts):
     files: list[str] = []
     unmapped_keys: dict[str, int] = {}
     fields: dict[str, FieldStats] = {}
+    rates: list[RateUsed] = []
     stale: int = 0  # the last good records that were published in its place
 
 

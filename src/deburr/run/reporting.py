@@ -1,16 +1,17 @@
 """Gathers a run's report."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 import polars as pl
 
+from deburr.clean.convert import RATES_USED
 from deburr.clean.problems import NO_VALUE
 from deburr.clean.schema import Schema
 from deburr.fields.meanings import NUMERIC
-from deburr.report.model import Convention, Counts, Report, SourceReport
+from deburr.report.model import Convention, Counts, RateUsed, Report, SourceReport
 from deburr.report.problems import grouped
 from deburr.report.sample import RAW
 from deburr.report.statistics import field_stats
@@ -66,9 +67,21 @@ def source_reports(
             rejected=rejected,
             unmapped_keys=dict(outcome.total("unmapped").most_common(MAX_GROUPS)),
             fields={name: own[at] for name, own in stats.items()},
+            rates=list(_rates_used(outcome)),
         )
         _add_unread(schema, source, outcome, reports[source])
     return reports
+
+
+def _rates_used(outcome: SourceOutcome) -> Iterator[RateUsed]:
+    for field, tallies in outcome.evidence.tallies.items():
+        for used, count in sorted(
+            tallies[RATES_USED].votes.items() if RATES_USED in tallies else ()
+        ):
+            code, rate, base, day = used.split(" ")
+            yield RateUsed(
+                field=field, currency=code, rate=rate, base=base, day=day or None, count=count
+            )
 
 
 def _add_unread(schema: Schema, source: str, outcome: SourceOutcome, report: SourceReport) -> None:

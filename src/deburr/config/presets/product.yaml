@@ -60,6 +60,16 @@ fields:
     gt: 0
     on_error: blank
     aliases: [volume, volume l, <volume>, size, unit size, quantity, content, inhoud, inhalt]
+  price_per_kg:
+    type: money
+    round: 2
+    on_error: blank
+    compute: {price: price, size: weight_g, per: kg, optional: true}
+  price_per_l:
+    type: money
+    round: 2
+    on_error: blank
+    compute: {price: price, size: volume_ml, per: l, optional: true}
   rating:
     type: rating
     out_of: 5
