@@ -18,7 +18,7 @@ def cleaned(records, convert=MONTHLY, name="price", field=(), **config):
 
 
 def column(result, name="price"):
-    return [one[name] for one in result.records()]
+    return [one[name] for one in result.to_dicts()]
 
 
 def test_terms_are_converted_and_the_rates_reported():
@@ -57,7 +57,11 @@ def test_a_refusal_names_the_setting(name, text, setting):
 
 
 def test_pay_on_the_job_preset():
-    texts = ["€20 - €25 per hour", "€ 3.000 brutto pro Monat, 14x", "€ 3.000 pro Monat, 13x"]
+    texts = [
+        "€20 - €25 per hour",
+        "€ 3.000 brutto pro Monat (14x jährlich)",
+        "€ 3.000 pro Monat (13x)",
+    ]
     config = {
         "preset": "job",
         "hours_per_week": 40,

@@ -15,13 +15,13 @@ from deburr.clean.field import Field
 from deburr.clean.problems import Problems
 from deburr.clean.working import WorkingBatch
 from deburr.config.paths import fold_key
+from deburr.config.presets import key_lists
 from deburr.config.prices import Convert
 from deburr.config.rates import Rates
 from deburr.dataset import DECIMAL
 from deburr.errors import ParseError
 from deburr.fields.evaluate import Refusal
 from deburr.fields.survey import Tally
-from deburr.locales.site_words import key_names
 from deburr.series.decimals import INTEGER_LIMIT, fitted, series_of
 from deburr.series.rows import Columns, Positions, index, nulled, repeated
 from deburr.values.periods import WorkingWeek, period_factor
@@ -204,7 +204,7 @@ def _distinct(frame: pl.DataFrame) -> tuple[pl.DataFrame, Positions]:
 
 @cache
 def _pay_names() -> frozenset[str]:
-    return frozenset(map(fold_key, key_names("salary")))
+    return frozenset(map(fold_key, key_lists()["salary"]))
 
 
 def _names_pay(key: str) -> bool:

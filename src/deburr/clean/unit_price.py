@@ -15,7 +15,7 @@ from deburr.values.quantity import parse_quantity
 class UnitPriceExpression:
     """A computed unit price, with the members of an `Expression`. Raises ValueError.
 
-    It is null where the price or the size is a range or a bound, or the price is per something else.
+    It is null for a range or a bound, and for a price that is per something else.
     With `optional`, so it is where the fields are gone or have another type.
     """
 

@@ -74,14 +74,17 @@ def source_reports(
 
 
 def _rates_used(outcome: SourceOutcome) -> Iterator[RateUsed]:
-    for field, tallies in outcome.evidence.tallies.items():
-        for used, count in sorted(
-            tallies[RATES_USED].votes.items() if RATES_USED in tallies else ()
-        ):
-            code, rate, base, day = used.split(" ")
-            yield RateUsed(
-                field=field, currency=code, rate=rate, base=base, day=day or None, count=count
-            )
+    """By each batch's last cleaning, since the survey may have settled a currency."""
+    counts = Counter[tuple[str, str]]()
+    for summary in outcome.summaries.values():
+        for field, tallies in summary.evidence.tallies.items():
+            if tally := tallies.get(RATES_USED):
+                counts.update({(field, used): count for used, count in tally.votes.items()})
+    for (field, used), count in sorted(counts.items()):
+        code, rate, base, day = used.split(" ")
+        yield RateUsed(
+            field=field, currency=code, rate=rate, base=base, day=day or None, count=count
+        )
 
 
 def _add_unread(schema: Schema, source: str, outcome: SourceOutcome, report: SourceReport) -> None:
