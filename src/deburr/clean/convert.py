@@ -68,7 +68,7 @@ class Converter:
             batch.stated[f"{field.name}_per"] = read["per"]
         terms, of_terms = _distinct(self._terms(batch, read))
         factors = [self._factor(Terms(*row)) for row in terms.iter_rows()]
-        amounts = {part: read[part] for part in ("value", "max") if part in columns}
+        amounts: Columns = {part: read[part] for part in ("value", "max") if part in columns}
         prices, of_price = _distinct(pl.DataFrame({"terms": of_terms, **amounts}))
         outcomes = [self._converted(factors[at], own) for at, *own in prices.iter_rows()]
         for at, part in enumerate(amounts):

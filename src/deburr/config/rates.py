@@ -14,6 +14,7 @@ from deburr.config.parsing import known_currency
 
 _ECB_BASE = "EUR"
 _NO_RATE = ("", "N/A")
+_FIRST_HEADING = "DATE"
 _MAX_EXPONENT = 18
 
 
@@ -62,7 +63,7 @@ def _read_file(path: Path) -> list[DayRates]:
     """The file's days, the oldest first."""
     lines = path.read_text("utf-8-sig", "replace").splitlines()
     rows = [[cell.strip() for cell in row] for row in csv.reader(lines)]
-    if not rows or not rows[0] or rows[0][0].lower() != "date":
+    if not rows or not rows[0] or rows[0][0].upper() != _FIRST_HEADING:
         raise ValueError(f"{path.name} has to start with a line such as Date,USD,GBP")
     codes, days = [code.upper() for code in rows[0][1:]], dict[date, DayRates]()
     for number, row in enumerate(rows[1:], 2):
