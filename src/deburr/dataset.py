@@ -35,6 +35,7 @@ class Column:
     currency_column: str | None = None  # on an amount of money: where its currency stands
     one_of: tuple[str, ...] | None = None  # the only texts that it can hold, where that is known
     description: str = ""
+    scale: str = ""  # what its numbers count in, such as a unit or a period
 
     @property
     def dtype(self) -> pl.DataType:

@@ -70,3 +70,18 @@ def test_a_replay_takes_back_a_false_gone():
     pipeline().replay()
     assert versions() == [("a", 19, 1, None), ("b", 5, 1, None)]
     assert [change[:2] for change in changes()] == [("new", "config")]
+
+
+def test_a_number_in_an_earlier_unit_is_not_shown_in_todays():
+    kilograms = {"size": {"type": "quantity", "unit": "kg"}}
+    night(1, {"a": 19})
+    night(2, {"a": 21})
+    pipeline(**kilograms).replay()
+    assert versions("size", **kilograms) == [("a", None, 1, 2), ("a", 0.5, 2, None)]
+
+
+def test_a_number_that_a_new_period_leaves_alone_stays():
+    monthly = {"price": {"type": "money", "per": "month"}}
+    night(1, {"a": 19}, price={"type": "money", "per": "week"})
+    night(2, {"a": 19}, **monthly)
+    assert versions(**monthly) == [("a", 19, 1, None)]

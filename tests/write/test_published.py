@@ -16,18 +16,8 @@ from deburr.write.files import write_records
 FIELDS = {"sku": "text", "price": "money"}
 VERSIONS = "SELECT sku, price, _version, _valid_to IS NULL FROM clean_history ORDER BY 1, 3"
 TWO_NIGHTS = [("a", 19, 1, False), ("a", 21, 2, True), ("b", 5, 1, True)]
-CHEAPEST = """
-SELECT make, model, lease_duration, mileage_per_year, price_per_month_currency, price_per_month_tax,
-       _source AS site, price_per_month * lease_duration + coalesce(deposit, 0) AS total
-FROM 'out/clean.parquet'
-WHERE lease_duration IS NOT NULL AND mileage_per_year IS NOT NULL
-  AND (deposit IS NULL OR deposit_currency = price_per_month_currency)
-QUALIFY rank() OVER (
-    PARTITION BY make, model, lease_duration, mileage_per_year,
-                 price_per_month_currency, price_per_month_tax
-    ORDER BY total) = 1
-ORDER BY ALL
-"""
+MANUAL = (Path(__file__).parents[2] / "docs/prices.md").read_text("utf-8")
+CHEAPEST = MANUAL.split("```sql")[1].split("```")[0]
 
 
 @pytest.fixture

@@ -88,6 +88,7 @@ class Field:
                 currency_column=currency if kind == "decimal" else None,
                 one_of=self.type.terms if part == "value" and not self.after else None,
                 description=spec.description if part == "value" else "",
+                scale=self.type.scale if kind == "decimal" else "",
             )
             for part, kind in kinds.items()
         }

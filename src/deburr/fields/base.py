@@ -183,6 +183,11 @@ class FieldType(Section, ABC):
         return None
 
     @property
+    def scale(self) -> str:
+        """What its numbers count in. Those of two scales cannot be compared."""
+        return ""
+
+    @property
     def comparable_within(self) -> tuple[str, ...]:
         """The extra columns that have to be equal for two values to be comparable."""
         return ()

@@ -116,6 +116,10 @@ class Money(RoundedAmountType):
         return not self.find
 
     @property
+    def scale(self) -> str:
+        return (self.convert and self.convert.per) or self.per or ""
+
+    @property
     def comparable_within(self) -> tuple[str, ...]:
         return ("currency", "per") if "per" in self.parts else ("currency",)
 

@@ -67,6 +67,10 @@ class Quantity(RoundedAmountType):
     assume_unit: str | RegionalUnit | None = None
     find: bool = False
 
+    @property
+    def scale(self) -> str:
+        return self.unit or ""
+
     def parser(self, context: ParseContext) -> "QuantityParser":
         return QuantityParser(self, context)
 

@@ -29,6 +29,10 @@ class Rating(FieldType):
     out_of: PositiveInt = 5
     round: Decimals | None = None
 
+    @property
+    def scale(self) -> str:
+        return str(self.out_of)
+
     def parser(self, context: ParseContext) -> "RatingParser":
         return RatingParser(self, context)
 

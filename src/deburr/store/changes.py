@@ -26,10 +26,10 @@ _NO_OBJECT = pl.lit(None, pl.String)
 Changes = Iterable[pl.DataFrame]
 
 
-def marked_changes(stored: RunData) -> Iterator[pl.DataFrame]:
-    """The changes that the run found itself."""
+def marked_changes(stored: RunData, *, with_unchanged: bool = False) -> Iterator[pl.DataFrame]:
+    """The changes that the run found itself. An unchanged record can count as a correction."""
     for partition in stored.partitions:
-        yield changed_rows(stored, partition, ["_fetched_at"])
+        yield changed_rows(stored, partition, ["_fetched_at"], with_unchanged=with_unchanged)
     for number in range(stored.manifest.ledgers):
         yield _as_gone(gone_rows(stored, number))
 
@@ -75,7 +75,13 @@ def _as_gone(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(_change=pl.lit("gone"), _fetched_at=pl.lit(None, INSTANT))
 
 
-def changed_rows(stored: RunData, partition: Partition, names: Sequence[str] = ()) -> pl.DataFrame:
+def changed_rows(
+    stored: RunData,
+    partition: Partition,
+    names: Sequence[str] = (),
+    *,
+    with_unchanged: bool = False,
+) -> pl.DataFrame:
     """The new and changed records' fields, with `_key`, `_source`, `_change` and `_by_config`."""
     marks = stored.marks(partition)
     marks = marks.filter(marks["_survivor_row"].is_null()) if partition.duplicates else marks
@@ -83,6 +89,11 @@ def changed_rows(stored: RunData, partition: Partition, names: Sequence[str] = (
     rows = stored.packed_clean(partition, wanted)
     is_reread = marks.get_column("_by_config", default=False)  # format 1 lacks it
     rows = rows.with_columns(_by_config=_has_same_input(stored) | is_reread)
+    if with_unchanged:
+        is_same = pl.col("_change").is_null()
+        return rows.with_columns(
+            pl.col("_change").fill_null("changed"), _by_config=is_same | pl.col("_by_config")
+        )
     return rows.drop_nulls("_change")
 
 

@@ -47,6 +47,8 @@ def add_run(
 ) -> HistoryEntry:
     """Write the events of a run that is about to be published. By default its marks give them."""
     stored, last = store.stored(record), state.history[-1] if state.history else None
+    if changes is None and last and last.scales.items() - _scales(stored).items():
+        changes = marked_changes(stored, with_unchanged=True)  # earlier numbers no longer count
     if last and record.replay_of and record.replay_of in {one.run for one in state.history}:
         night = last.night  # it puts right what is published, and is no news
     else:
@@ -60,7 +62,11 @@ def add_run(
         if rows.height:
             _frames(store, state).put(f"{record.id}/{parts}", _events(rows, times, time))
             parts += 1
-    return HistoryEntry(record.id, night, time, parts)
+    return HistoryEntry(record.id, night, time, parts, _scales(stored))
+
+
+def _scales(stored: RunData) -> dict[str, str]:
+    return {column.name: column.scale for column in stored.fields if column.scale}
 
 
 def _source_times(stored: RunData, otherwise: datetime) -> dict[str, datetime]:
@@ -100,11 +106,14 @@ def versions(
     keys = None if ids is None else [int(one, 16) for one in ids if _ID.fullmatch(one)]
     schema: dict[str, Any] = _EVENT | fields | {"_night": pl.Int64}
     found = [pl.DataFrame(schema=schema)]
-    frames = _frames(store, state)
-    nights = {f"{one.run}/{part}": one.night for one in state.history for part in range(one.parts)}
+    frames, scales = _frames(store, state), _scales(stored)
+    nights = {f"{one.run}/{part}": one for one in state.history for part in range(one.parts)}
     for name in frames.candidates(list(nights), "_key", keys):
         events = frames.rows_with(name, "_key", keys)
-        found.append(_conformed(events.with_columns(_night=nights[name]), schema))
+        # A number from before an edit of its unit would pass for one in today's.
+        rescaled = (n for n, scale in nights[name].scales.items() if scales.get(n, scale) != scale)
+        events = events.drop(rescaled, strict=False).with_columns(_night=nights[name].night)
+        found.append(_conformed(events, schema))
     result = _versions_of(pl.concat(found), list(fields))
     return result.with_columns(hex_ids(result["_key"])).select(
         c.name for c in history_columns(stored)

@@ -86,6 +86,7 @@ class HistoryEntry(msgspec.Struct, frozen=True, array_like=True):
     night: int  # counts new input, so a replay has the number of the night that it corrects
     time: datetime  # of the night
     parts: int
+    scales: dict[str, str] = {}  # by column
 
 
 class DatasetState(msgspec.Struct, frozen=True):
