@@ -119,3 +119,23 @@ def test_unit_prices():
     assert column(result, "price_per_kg") == [Decimal("11.88"), None, None]
     assert column(result, "price_per_l") == [None, Decimal("1.5"), None]
     assert column(result, "price_per_l_currency") == [None, "EUR", None]
+
+
+@pytest.mark.parametrize("text", ["€ 3.000 brutto/Monat, 14x", "€ 3.000 pro Monat; 14 x"])
+def test_payments_at_the_end(text):
+    assert column(cleaned([text], {"per": "year"}, locale="de_AT")) == [42000]
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [
+        ("money", Decimal("9.995")),
+        ({"type": "money", "aliases": ["kilo"]}, Decimal("9.995")),
+        (None, "€9.9950"),
+        ({"round": 0}, 12),
+    ],
+)
+def test_a_configs_own_unit_price_replaces_the_presets(own, expected):
+    record = {"name": "Tea", "price": "€2.97", "size": "250 g", "price_per_kg": "€9.9950"}
+    result = Pipeline({"preset": "product", "fields": {"price_per_kg": own}}).clean([record])
+    assert column(result, "price_per_kg") == [expected]

@@ -160,7 +160,7 @@ def _count_in_words(tokens: Tokens, price: Mention) -> int | None:
 
 
 def _payments(tokens: Tokens, mentions: list[Mention]) -> int | None:
-    """The payments in a year that follow a salary: `14 pagas`, `14x jährlich` or `(14x)`."""
+    """The payments in a year that follow a salary: `14 pagas`, `14x jährlich`, `, 14x`, `(14x)`."""
     for one in mentions:
         before, noun, after = (tokens.at(at) for at in (one.first - 1, one.last + 1, one.last + 2))
         if not one.is_bare or one.whole not in _PAYMENTS:
@@ -168,7 +168,8 @@ def _payments(tokens: Tokens, mentions: list[Mention]) -> int | None:
         is_yearly = "times" in noun and after.meanings.get("period") == "year"
         is_per_year = "times" in noun and "per" in after
         is_per_year &= tokens.at(one.last + 3).meanings.get("unit") == "year"
-        is_alone = "times" in noun and (before.key, after.key) == ("(", ")")
+        is_last = before.key in (",", ";") and noun is tokens[-1]
+        is_alone = "times" in noun and (is_last or (before.key, after.key) == ("(", ")"))
         if "payments" in noun or is_yearly or is_per_year or is_alone:
             last = one.last + 1 + is_yearly + 2 * is_per_year
             tokens.mark(one.first, last, "payments", "payments in a year")

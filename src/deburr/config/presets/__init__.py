@@ -145,9 +145,9 @@ def _extended(preset: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     fields = dict(preset.get("fields", {}))
     removed = [name for name, spec in own_fields.items() if str(spec).lower() == "false"]
     for name, spec in own_fields.items():
-        if name in removed:
+        if name in removed or _gives_way(fields.get(name), spec):
             fields.pop(name, None)
-        else:
+        if name not in removed:
             fields[name] = _extended_field(fields.get(name, {}), spelled_out(spec or {}))
     for name, spec in fields.items():
         if isinstance(spec, dict) and any(
@@ -160,6 +160,13 @@ def _extended(preset: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     if preset.get("plugins"):  # the preset's hooks still need them
         both["plugins"] = preset["plugins"] + listed(own.get("plugins") or [])
     return both
+
+
+def _gives_way(preset: Any, own: Any) -> bool:
+    """Whether a config's field replaces a preset's optional computed one, as all but `round` do."""
+    compute = preset.get("compute") if isinstance(preset, dict) else None
+    is_optional = isinstance(compute, dict) and bool(compute.get("optional"))
+    return is_optional and not (isinstance(own, dict) and own.keys() == {"round"})
 
 
 def _extended_field(preset: Any, own: Any) -> Any:
