@@ -139,3 +139,19 @@ def test_a_configs_own_unit_price_replaces_the_presets(own, expected):
     record = {"name": "Tea", "price": "€2.97", "size": "250 g", "price_per_kg": "€9.9950"}
     result = Pipeline({"preset": "product", "fields": {"price_per_kg": own}}).clean([record])
     assert column(result, "price_per_kg") == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("€100 excl. 9% VAT", "109"),
+        ("100 € zzgl. 7 % MwSt.", "107"),
+        ("€100 + VAT (5.5%)", "105.5"),
+        ("€100 excl. 0% VAT", "100"),
+        ("€100 excl. VAT 20% off", "121"),
+        ("€100 excl. VAT", "121"),
+    ],
+)
+def test_a_stated_vat_rate_wins(text, expected):
+    result = cleaned([text] * 50, {"tax": "included"}, vat_rate=21)
+    assert set(column(result)) == {Decimal(expected)}

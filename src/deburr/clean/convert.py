@@ -38,6 +38,7 @@ class Terms(NamedTuple):
     per: str | None
     tax: str | None
     payments: int | None
+    vat_rate: Decimal | None
     day: date | None
     source: str
     path: str
@@ -88,7 +89,7 @@ class Converter:
         days = batch.columns["_fetched_at"].dt.date()
         return pl.DataFrame(
             {
-                **{part: read[part] for part in ("currency", "per", "tax", "payments")},
+                **{part: read[part] for part in ("currency", "per", "tax", "payments", "vat_rate")},
                 "day": days if self._rates.path else days.clear(batch.height),
                 "source": batch.columns["_source"],
                 "path": batch.paths[self._field.name](np.arange(batch.height)),
@@ -157,7 +158,8 @@ class Converter:
         if terms.payments or _names_pay(self._field.name) or _names_pay(terms.path):
             message = "gross and net pay do not differ by a VAT rate"
             raise ParseError("income_tax", "", message, "leave tax out of convert")
-        if (rate := self._field.config.source(terms.source).vat_rate) is None:
+        usual = self._field.config.source(terms.source).vat_rate
+        if (rate := usual if terms.vat_rate is None else terms.vat_rate) is None:
             raise ParseError("no_vat_rate", "", "the VAT rate is not known", "set vat_rate")
         with_tax = 1 + Fraction(rate) / 100
         return with_tax if wanted == "included" else 1 / with_tax

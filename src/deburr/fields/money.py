@@ -104,8 +104,8 @@ class Money(RoundedAmountType):
 
     @property
     def parsed_columns(self) -> dict[str, Kind]:
-        terms: dict[str, Kind] = {"per": "text", "payments": "integer"} if self.convert else {}
-        return super().parsed_columns | terms
+        terms: dict[str, Kind] = {"per": "text", "payments": "integer", "vat_rate": "decimal"}
+        return super().parsed_columns | (terms if self.convert else {})
 
     @property
     def conversion(self) -> Convert | None:

@@ -25,7 +25,7 @@ from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT, Mention
 from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
 from deburr.values.price_choice import Price, only_price
-from deburr.values.price_terms import EACH, Per, per_of, tax_of
+from deburr.values.price_terms import EACH, Per, per_of, tax_of, vat_rate_of
 from deburr.values.qualifiers import bound_of
 from deburr.values.ranges import check_order
 from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
@@ -57,6 +57,7 @@ class Money(NamedTuple):
     count: int | None = None  # type: ignore[assignment]  # as in 2 for $9
     assumed: bool = False  # a shared sign was read as its usual currency
     payments: int | None = None  # of a salary in a year, as in 14x
+    vat_rate: Decimal | None = None  # percent, as in excl. 9% VAT
 
     @property
     def minor_units(self) -> int:
@@ -123,6 +124,7 @@ class MoneyReader(AmountReader[Money]):
             price.count,
             assumed,
             price.payments,
+            vat_rate_of(tokens, price),
         )
         return ParsedAmount(
             money, exact, exact_max, vote_of(low, high), plain_numeral(mention, low)

@@ -1,6 +1,8 @@
 """What a price is for, and whether it holds tax."""
 
+import re
 from collections.abc import Iterator
+from decimal import Decimal
 from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
@@ -20,6 +22,7 @@ _SENTENCE_ENDS = frozenset(";|!?•·。")
 _TAX_ROLES = frozenset({"tax", "tax_included", "tax_excluded"})
 _TERM_ROLES = frozenset({"per", "period", "each", "nightly"})
 _TAX_REACH = 6  # tokens, from `incl.` to `VAT`
+_RATE = re.compile(r"[0-9]{1,2}(?:[.,][0-9]{1,3})?")  # of tax, in percent
 _DAY = 86_400  # seconds
 
 
@@ -267,6 +270,20 @@ def tax_of(text: str, tokens: Tokens, price: Price) -> str | None:
     if len(found) > 1:
         raise ParseError("several_values", text, "tax is both included and excluded", EXTRACT)
     return next(iter(found), None)
+
+
+def vat_rate_of(tokens: Tokens, price: Price) -> Decimal | None:
+    """The percentage that stands by the word for tax: `excl. 9% VAT`, `+ VAT (9%)`."""
+    for at in range(price.start, price.stop):
+        if tokens[at].used_as != "tax" or "tax" not in tokens[at]:
+            continue
+        after = at + 1 + (tokens.at(at + 1).key in ("(", "@", "at"))
+        rest = tokens.at(after + 2)
+        is_closed = not rest.is_word or rest.used_as in ("tax", "per")  # unlike `VAT 20% off`
+        for rate in (at - 2, after) if is_closed else (at - 2,):
+            if tokens.at(rate + 1).key == "%" and _RATE.fullmatch(tokens.at(rate).text):
+                return Decimal(tokens[rate].text.replace(",", "."))
+    return None
 
 
 def _status_near(tokens: Tokens, at: int) -> str | None:
