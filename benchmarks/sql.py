@@ -7,7 +7,7 @@ import json
 import sys
 
 import duckdb
-from offers import DATE_FIELDS, FUELS, GEARS, MONTHS
+from offers import DATE_FIELDS, FUELS, GEARS, STYLES
 
 
 def cases(column, terms):
@@ -16,7 +16,7 @@ def cases(column, terms):
 
 def moment(column):
     count = f"split_part({column}, ' ', 1)::INT"
-    month = f"list_position({MONTHS}, split_part({column}, ' ', 2))"
+    month = f"list_position({STYLES[0].months.split()}, split_part({column}, ' ', 2))"
     year = f"split_part({column}, ' ', 3)::INT"
     return f"""CASE
         WHEN {column} LIKE '%minuten%' THEN TIMESTAMP '2026-08-01 14:00' - to_minutes({count})
