@@ -4,7 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,15 @@ _CHECKED = 8  # the members of each group that are compared when two merge
 _SAME_NUMBER = 0.005
 
 
+class Evidence(NamedTuple):
+    """The columns, beside the name, that speak for or against a link."""
+
+    gtin: str | None = None
+    brand: str | None = None
+    price: str | None = None
+    sizes: tuple[str, ...] = ()
+
+
 def find_links(
     records: pl.DataFrame,
     by: Sequence[str],
@@ -31,6 +40,8 @@ def find_links(
     *,
     within: bool,
     threshold: float | None = None,
+    evidence: Evidence = Evidence(),  # noqa: B008
+    verdicts: Sequence[tuple[int, int, bool]] = (),
 ) -> pl.DataFrame:
     """For each record its `group`, and where it has a match, a `score` and `why`.
 
