@@ -1,0 +1,53 @@
+"""Average-linkage clustering of a sparse graph, in rounds of array operations."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from deburr.dedup.candidates import NEAREST, Array, row_products
+
+_SAME_SOURCE = 0.5  # what two offers of one source weigh against a merge; other pairs weigh 1
+_SAME_NUMBER = 0.005
+_SCRAMBLE = 2654435761  # breaks ties evenly, so that many equal pairs merge in one round
+
+
+def cluster(
+    labels: Array, edges: pl.DataFrame, sources: Array, limits: Array, threshold: float
+) -> Array:
+    """Merges the labelled groups while the mean `weight` between two reaches the threshold.
+
+    An infinite weight forces or forbids a merge. Each row of `limits` has a number or NaN for
+    every member, and a group's numbers must agree.
+    """
+    count = len(labels)
+    a, b, weight = (edges[name].to_numpy() for name in ("a", "b", "weight"))
+    while True:
+        a, b = np.minimum(labels[a], labels[b]), np.maximum(labels[a], labels[b])
+        graph = sparse.coo_array((weight, (a, b)), (count, count)).tocsr().tocoo()
+        # A mean never rises above those that it is made of, so a group without a good edge is done.
+        is_open = np.zeros(count, bool)
+        is_good = (graph.data >= threshold) & (graph.row != graph.col)
+        is_open[graph.row[is_good]] = is_open[graph.col[is_good]] = True
+        keep = is_open[graph.row] & is_open[graph.col] & (graph.row != graph.col)
+        a, b, weight = graph.row[keep], graph.col[keep], graph.data[keep]
+        x, y = a[weight >= threshold], b[weight >= threshold]
+        size = np.bincount(labels)
+        shops = sparse.csr_array((np.ones(count), (labels, sources)))
+        pairs = size[x] * size[y] - (1 - _SAME_SOURCE) * row_products(shops, x, y)
+        scored = NEAREST * np.minimum(size[x], size[y])  # no more pairs than these were compared
+        mean = weight[weight >= threshold] / np.minimum(pairs, scored).clip(1)
+        for values in limits:
+            low, high = np.full((2, count), np.nan)
+            np.fmin.at(low, labels, values)
+            np.fmax.at(high, labels, values)
+            mean[np.fmax(high[x], high[y]) - np.fmin(low[x], low[y]) > _SAME_NUMBER] = -np.inf
+        order = np.lexsort(((x.astype(np.int64) * 31 + y) * _SCRAMBLE % 2**32, -mean))
+        order = order[mean[order] >= threshold]
+        if not len(order):
+            return labels
+        x, y, rank, best = x[order], y[order], np.arange(len(order)), np.full(count, len(order))
+        for end in (x, y):
+            np.minimum.at(best, end, rank)
+        is_mutual, merged = (best[x] == rank) & (best[y] == rank), np.arange(count)
+        merged[y[is_mutual]] = x[is_mutual]
+        labels = merged[labels]
