@@ -78,7 +78,7 @@ def examples(records):
 
 
 def regression(tables):
-    """Ridge logistic regression by Newton's method. Each table of features and truth counts alike."""
+    """Ridge logistic regression by Newton's method. Each table of examples counts alike."""
     picks = [np.random.default_rng(1).permutation(len(y))[:SAMPLE] for _, y in tables]
     x, y = (np.concatenate([t[i][p] for t, p in zip(tables, picks, strict=True)]) for i in (0, 1))
     weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
@@ -97,7 +97,9 @@ def fit(sets):
         pairs = pairs.filter(~pl.col("veto"))
         pairs = pairs.sample(min(SAMPLE, pairs.height), seed=1)
         x = pairs.select(pl.lit(1), *names).cast(pl.Float32).to_numpy()
-        tables.append((np.hstack([x, x * pairs["strict"][0]]), pairs["true"].to_numpy()))
+        tables.append(
+            (np.hstack([x, x * pairs.select("strict").to_numpy()]), pairs["true"].to_numpy())
+        )
     first = dict(zip(["bias", *names], regression(tables).reshape(2, -1).T.tolist(), strict=True))
     logit = scorer.name_logit(first).clip(-scorer.MAX_LOGIT, scorer.MAX_LOGIT)
     logit = pl.when("veto").then(-scorer.MAX_LOGIT).otherwise(logit)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deburr import Pipeline
-from deburr.dedup.link import find_links
+from deburr.dedup.link import Evidence, find_links
 
 FIELDS = {
     "name": "text",
@@ -208,3 +208,47 @@ def test_an_edition_or_an_accessory_is_another_item(one, other):
     groups = find_links(records, ["name"], [], within=False)["group"]
     assert groups[0] != groups[1]
     assert groups[0] == groups[2]
+
+
+def linked(rows, same=(), **options):
+    """The groups of (source, name, extra) rows, as lists of row numbers."""
+    records = pl.DataFrame(rows, ["_source", "name", "extra"], orient="row")
+    found = find_links(records, ["name"], same, within=False, **options).with_row_index()
+    return sorted(found.drop_nulls("score").group_by("group").agg("index")["index"].to_list())
+
+
+def test_an_equal_gtin_links_and_a_different_one_forbids():
+    rows = [("a", "Green tea", "1"), ("b", "Green tea", "2"), ("b", "Sencha", "1")]
+    assert linked(rows) == [[0, 1]]
+    assert linked(rows, evidence=Evidence(gtin="extra")) == [[0, 2]]
+
+
+def test_verdicts_beat_names_gtins_and_same():
+    rows = [("a", "Green tea", "1"), ("b", "Green tea", "1"), ("b", "Sencha", "2")]
+    verdicts = [(0, 1, False), (0, 2, True)]
+    assert linked(rows, ["extra"], evidence=Evidence(gtin="extra"), verdicts=verdicts) == [[0, 2]]
+
+
+def test_same_only_splits_groups():
+    rows = [("a", "C5 Aircross", "x"), ("b", "C5 Aircross", "y"), ("b", "ë-C5 Aircross", "x")]
+    assert linked(rows) == [[0, 1]]
+    assert linked(rows, ["extra"]) == []
+
+
+def test_a_shop_may_list_a_product_twice_at_two_prices():
+    rows = [("a", "Green tea", 2.0), ("b", "Green tea", 2.1), ("b", "Green tea", 2.2)]
+    assert linked(rows, evidence=Evidence(price="extra")) == [[0, 1, 2]]
+
+
+@pytest.mark.parametrize("names", [(None, None), ("", "-"), ("Tea", None), ("1 kg", "2 kg")])
+def test_records_without_a_name_stay_apart(names):
+    assert linked([("a", names[0], None), ("b", names[1], None)]) == []
+
+
+def test_links_do_not_depend_on_order():
+    names = ["Acme tea 1 l", "ACME Tea 1000ml", "Acme green tea", "Acme X100 kettle", "Acme X100"]
+    records = pl.DataFrame({"name": names * 2, "_source": list("abcabcabca")})
+    found = find_links(records, ["name"], [], within=False)
+    back = find_links(records.reverse(), ["name"], [], within=False).reverse()
+    assert found["score"].count() > 3
+    assert found.drop_nulls().equals(back.drop_nulls())

@@ -8,6 +8,7 @@ from deburr.dedup.candidates import NEAREST, Array, row_products
 
 _SAME_SOURCE = 0.5  # what two offers of one source weigh against a merge; other pairs weigh 1
 _SAME_NUMBER = 0.005
+_DAMPING = 0.8  # pairs that were never compared count as 0, which understates large groups
 _SCRAMBLE = 2654435761  # breaks ties evenly, so that many equal pairs merge in one round
 
 
@@ -35,7 +36,7 @@ def cluster(
         shops = sparse.csr_array((np.ones(count), (labels, sources)))
         pairs = size[x] * size[y] - (1 - _SAME_SOURCE) * row_products(shops, x, y)
         scored = NEAREST * np.minimum(size[x], size[y])  # no more pairs than these were compared
-        mean = weight[weight >= threshold] / np.minimum(pairs, scored).clip(1)
+        mean = weight[weight >= threshold] / np.minimum(pairs, scored).clip(1) ** _DAMPING
         for values in limits:
             low, high = np.full((2, count), np.nan)
             np.fmin.at(low, labels, values)

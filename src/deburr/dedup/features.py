@@ -12,8 +12,9 @@ from deburr.dedup.terms import Terms, role_words, unit_rows
 SAME_SIZE = 0.02  # how far two sizes may differ through rounding
 _MIN_INSIDE = 3  # characters, from which a term is found inside another
 _MIN_MISSPELT = 5
+_LONG_CODE = 5  # characters, from which a shared code excuses other wording
 _CLOSE = 0.6  # the cosine of two names that probably match
-_OFTEN_EQUAL = (0.15, 0.35)  # the shares of equal names between which strictness goes from 0 to 1
+_OFTEN_EQUAL = (0.15, 0.25)  # the shares of equal names between which strictness goes from 0 to 1
 _PRIOR_PAIRS = 10  # sources count as writing alike until more pairs than this say otherwise
 
 
@@ -51,6 +52,7 @@ def describe(pairs: pl.DataFrame, terms: Terms) -> pl.DataFrame:
     found: dict[str, Array | pl.Series] = {}
     for kind in terms.weights:
         found |= _overlap(terms, kind, a, b)
+    found["code_cosine"] = row_products(terms.code_grams, a, b)
     sizes = _sizes(pairs, terms.sizes)
     sides = (one, other), (other, one)
     found |= _both("first", [_has(y["squashed"], x["first"]) for x, y in sides])
@@ -63,7 +65,9 @@ def describe(pairs: pl.DataFrame, terms: Terms) -> pl.DataFrame:
     ]
     is_reversed = pairs["equal"] & (one["before_to"] != other["before_to"]).fill_null(False)
     veto = sizes["conflict"] | pl.Series(is_accessory[0] | is_accessory[1]) | is_reversed
-    return pairs.with_columns(*sizes.drop("conflict"), **found, veto=veto)
+    pairs = pairs.with_columns(*sizes.drop("conflict"), **found, veto=veto)
+    is_proven = (pl.col("code_both").str.len_chars() >= _LONG_CODE) & ~pl.col("code_differs_max")
+    return pairs.with_columns(strict=pl.when(is_proven).then(0).otherwise("strict"))
 
 
 def graph_features(pairs: pl.DataFrame, logit: Array, sources: Array) -> Array:

@@ -13,7 +13,7 @@ from deburr.dedup.clusters import cluster
 from deburr.dedup.scorer import scored_pairs
 from deburr.series.text import fold_column
 
-THRESHOLD = 0.4
+THRESHOLD = 0.3
 _VETO = -1e9  # outweighs all scores, but no equal GTIN
 
 

@@ -19,6 +19,8 @@ from deburr.dedup.terms import Terms
 MAX_LOGIT = 12
 # In log-odds. The training sets have too few brands, sizes and prices to learn these from.
 _SAME_NAME, _AGREES, _OTHER_BRAND, _PER_PRICE_RATIO = 5, 0.5, -4, -3
+# Nor has any of them shops that write alike and sell many variants of a product, as grocers do.
+_DOUBTS = {"word_differs_min": 5, "word_rest_max": 5, "number_differs_min": 5, "edition": 6}
 _USUAL_PRICE_RATIO = 1.3
 _SAME_BRAND = 80  # percent
 _KINDS = ("code", "number", "word")
@@ -33,6 +35,7 @@ def scored_pairs(nodes: pl.DataFrame, *, within: bool) -> pl.DataFrame:
     pairs = pl.concat(_judged(describe(chunk, terms), nodes, model["names"]) for chunk in chunks)
     del terms
     logit = graph_features(pairs, pairs["logit"].to_numpy(), sources) @ np.array(model["rivals"])
+    logit -= pairs["doubt"].to_numpy()
     score = expit(np.maximum(logit, pairs["least"].to_numpy()))
     return pairs.select("a", "b", "veto", "why", score=pl.Series(score))
 
@@ -64,6 +67,7 @@ def _judged(
         "a",
         "b",
         veto=veto,
+        doubt=pl.col("strict") * sum(pl.col(name) * odds for name, odds in _DOUBTS.items()),
         logit=pl.when(veto).then(-MAX_LOGIT).otherwise(logit),
         least=pl.when(is_same & ~veto).then(_SAME_NAME + pl.Series(evidence)).otherwise(-np.inf),
         why=pl.when(is_same).then(pl.lit("the same name")).otherwise(why),
