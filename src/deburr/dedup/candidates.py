@@ -33,7 +33,7 @@ def candidate_pairs(terms: Terms, sources: Array, *, within: bool) -> pl.DataFra
     whole = weighed(incidence(rows, terms.names["bag"], terms.count)[1])
     keys = [*terms.weights.values(), whole, _word_pairs(terms.weights["word"])]
     if visits > 4 * _MIN_VISITS:  # with fewer, no trigram is rare enough to follow
-        keys += [terms.grams * 2, terms.code_grams * 2]
+        keys.append(terms.grams * 2)
     matrix = unit_rows(sparse.hstack(keys, format="csr"))
     holders, found = matrix.T.tocsr(), []
     step, nearest = _VISITS_AT_ONCE // visits + 1, min(NEAREST, _PER_SOURCE * count)

@@ -4,21 +4,19 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from deburr.dedup.candidates import NEAREST, Array, row_products
+from deburr.dedup.candidates import NEAREST, Array
 
-_SAME_SOURCE = 0.5  # what two offers of one source weigh against a merge; other pairs weigh 1
 _SAME_NUMBER = 0.005
 _DAMPING = 0.8  # pairs that were never compared count as 0, which understates large groups
 _SCRAMBLE = 2654435761  # breaks ties evenly, so that many equal pairs merge in one round
 
 
-def cluster(
-    labels: Array, edges: pl.DataFrame, sources: Array, limits: Array, threshold: float
-) -> Array:
+def cluster(labels: Array, edges: pl.DataFrame, limits: Array, threshold: float) -> Array:
     """Merges the labelled groups while the mean `weight` between two reaches the threshold.
 
-    An infinite weight forces or forbids a merge. Each row of `limits` has a number or NaN for
-    every member, and a group's numbers must agree.
+    Two offers of one shop have no edge, and so weigh against a merge. An infinite weight
+    forces or forbids it. Each row of `limits` has a number or NaN for every member, and a
+    group's numbers must agree.
     """
     count = len(labels)
     a, b, weight = (edges[name].to_numpy() for name in ("a", "b", "weight"))
@@ -33,10 +31,8 @@ def cluster(
         a, b, weight = graph.row[keep], graph.col[keep], graph.data[keep]
         x, y = a[weight >= threshold], b[weight >= threshold]
         size = np.bincount(labels)
-        shops = sparse.csr_array((np.ones(count), (labels, sources)))
-        pairs = size[x] * size[y] - (1 - _SAME_SOURCE) * row_products(shops, x, y)
         scored = NEAREST * np.minimum(size[x], size[y])  # no more pairs than these were compared
-        mean = weight[weight >= threshold] / np.minimum(pairs, scored).clip(1) ** _DAMPING
+        mean = weight[weight >= threshold] / np.minimum(size[x] * size[y], scored) ** _DAMPING
         for values in limits:
             low, high = np.full((2, count), np.nan)
             np.fmin.at(low, labels, values)

@@ -52,7 +52,6 @@ def describe(pairs: pl.DataFrame, terms: Terms) -> pl.DataFrame:
     found: dict[str, Array | pl.Series] = {}
     for kind in terms.weights:
         found |= _overlap(terms, kind, a, b)
-    found["code_cosine"] = row_products(terms.code_grams, a, b)
     sizes = _sizes(pairs, terms.sizes)
     sides = (one, other), (other, one)
     found |= _both("first", [_has(y["squashed"], x["first"]) for x, y in sides])

@@ -121,9 +121,7 @@ def _grouped(
     )
     limits = [c.to_numpy() for c in units.select("^limit.*$") if c.null_count() < len(c)]
     labels = connected_components(graph, directed=False)[1]
-    group = pl.Series(
-        cluster(labels, edges, units["source"].to_numpy(), np.array(limits), threshold)
-    ).cast(pl.UInt32)
+    group = pl.Series(cluster(labels, edges, np.array(limits), threshold), dtype=pl.UInt32)
     inside = edges.filter(group[edges["a"]] == group[edges["b"]], pl.col("weight") > 0)
     best = pl.concat(inside.select("score", "why", unit=end) for end in "ab")
     best = best.sort("score", "why", descending=[True, False]).unique("unit", keep="first")

@@ -36,16 +36,12 @@ class Terms:
         self.weights: dict[str, sparse.csr_array] = {}
         for kind, table in {
             "gram": starts.select("index", term=padded.str.slice(pl.col("at"), 3)),
-            "code_gram": starts.filter(is_code).select(
-                "index", term=joined.str.slice(pl.col("at"), 4)
-            ),
             "word": split.filter(~is_number),
             "number": split.filter(is_number),
             "code": token.filter(is_code).select("index", term=joined),
         }.items():
             self.vocabulary[kind], has = incidence(table["index"], table["term"], token.height)
             self.weights[kind] = weighed(holds @ has)
-        self.code_grams = unit_rows(self.weights.pop("code_gram"))
         self.grams = unit_rows(self.weights.pop("gram"))
         listed = tokens.group_by("name").agg(joined)
         every = pl.DataFrame({"name": np.arange(self.count, dtype=np.uint32)})
