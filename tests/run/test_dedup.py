@@ -252,3 +252,9 @@ def test_links_do_not_depend_on_order():
     back = find_links(records.reverse(), ["name"], [], within=False).reverse()
     assert found["score"].count() > 3
     assert found.drop_nulls().equals(back.drop_nulls())
+
+
+def test_within_a_source_a_size_more_means_another_item():
+    records = pl.DataFrame({"name": ["Cola", "Cola 1 l", "COLA 1000 ml"], "_source": "a"})
+    groups = find_links(records, ["name"], [], within=True)["group"]
+    assert groups[0] != groups[1] == groups[2]

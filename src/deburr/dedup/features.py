@@ -150,8 +150,9 @@ def _sizes(pairs: pl.DataFrame, sizes: pl.DataFrame) -> pl.DataFrame:
     same, differing = met.filter(is_same), met.filter(~is_same)
     for amount in ("amount", "amount_right"):
         differing = differing.join(same, ["index", "dimension", amount], "anti")
-    row = pl.int_range(pairs.height, dtype=pl.UInt32)
+    row, sized = pl.int_range(pairs.height, dtype=pl.UInt32), sizes["name"].implode()
     return pl.select(
         size_shared=row.is_in(same["index"].implode()),
+        size_alone=pairs["a"].is_in(sized) != pairs["b"].is_in(sized),
         conflict=row.is_in(differing["index"].implode()),
     )

@@ -96,7 +96,8 @@ def _limit(values: pl.Series) -> pl.Series:
     """The values as numbers whose distance says whether they disagree."""
     if values.dtype.is_numeric() and not values.dtype.is_integer():
         return (values.cast(pl.Float64) * 1e9).arcsinh()  # a logarithm that takes any sign
-    return fold_column(_text(values)).rank("dense").cast(pl.Float64)
+    values = values if values.dtype.is_integer() else fold_column(_text(values))
+    return values.rank("dense").cast(pl.Float64)
 
 
 def _distinct(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:

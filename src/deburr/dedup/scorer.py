@@ -54,7 +54,7 @@ def _judged(
     one, other = nodes[pairs["a"]], nodes[pairs["b"]]
     evidence, is_other_size = _evidence(one, other)
     own = [pl.coalesce(f"{kind}_{end}" for kind in _KINDS) for end in "ab"]
-    is_same = pl.coalesce(own).is_null()
+    is_same = pl.coalesce(own).is_null() & ~pl.col("size_alone")
     # Within one source, a word more means another item.
     veto = pl.col("veto") | is_other_size | (~is_same & (one["source"] == other["source"]))
     shared = pl.coalesce("code_both", "word_both", "number_both")
