@@ -200,6 +200,7 @@ def test_a_chain_makes_no_group(write):
         ("Intel Core i5-13600K", "Intel Core i5-13600KF"),
         ("Samsung Galaxy S24 128 GB Blue", "Samsung Galaxy S24 128 GB Yellow"),
         ("HDMI to VGA adapter", "VGA to HDMI adapter"),
+        ("Lillydoo Luiers maat 5 11-16 kg", "Pampers Premium maat 5, 11-16kg, Luiers"),
         ("Samsung Galaxy S24 256GB", "Samsung Galaxy S24+ 256GB"),
     ],
 )

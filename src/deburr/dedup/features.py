@@ -66,6 +66,7 @@ def describe(pairs: pl.DataFrame, terms: Terms) -> pl.DataFrame:
     veto = sizes["conflict"] | pl.Series(is_accessory[0] | is_accessory[1]) | is_reversed
     pairs = pairs.with_columns(*sizes.drop("conflict"), **found, veto=veto)
     is_proven = (pl.col("code_both").str.len_chars() >= _LONG_CODE) & ~pl.col("code_differs_max")
+    is_proven &= ~pl.col("code_both").str.contains(r"^\d+\D{1,3}$")  # a range, as in 6-10kg
     return pairs.with_columns(strict=pl.when(is_proven).then(0).otherwise("strict"))
 
 
