@@ -18,6 +18,7 @@ from deburr.config.model import Config
 from deburr.config.paths import UP, Key, fold_key, levels_up, steps_of
 from deburr.config.plugins import Plugins
 from deburr.config.rates import Rates
+from deburr.config.verdicts import Verdicts
 from deburr.dataset import Column
 from deburr.locales.site_words import key_names
 
@@ -52,6 +53,7 @@ class Schema:
         for field in self.fields.values():
             field.link(types)
         self.rates = Rates(config)
+        self.verdicts = Verdicts(config)
         self.converters = converters(self.fields, self.rates)
         self.fetch_time = fetch_time_field(config, plugins)
         self.before = plugins.hooks(config.before, ("before",))
@@ -72,14 +74,8 @@ class Schema:
     def files(self) -> list[Path]:
         """The user's files that this was built from."""
         origin, of_fields = self.config.origin, chain(*(f.files for f in self.fields.values()))
-        return list(
-            dict.fromkeys(
-                filter(
-                    None,
-                    [origin.path, *origin.files, *of_fields, *self.plugins.files, self.rates.path],
-                )
-            )
-        )
+        paths = [origin.path, *origin.files, *of_fields, *self.plugins.files, self.rates.path]
+        return list(dict.fromkeys(filter(None, [*paths, self.verdicts.path])))
 
     def source(self, name: str) -> "SourceSchema":
         """The sources that the config does not list all share one."""
@@ -118,7 +114,7 @@ class Schema:
         yield Column("_first_seen", "datetime")
         if self.config.link:
             yield Column(
-                "_group", "text", required=True, description="The _id of one of the item's records"
+                "_group", "text", required=True, description="Shared by the records of one item"
             )
             yield Column("_match_score", "decimal")
         if self.config.health.on_failure == "keep_last":

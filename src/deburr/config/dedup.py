@@ -24,3 +24,4 @@ class LinkSpec(Section):
     across: Lower[Literal["sources", "all"]] = "sources"
     drop: bool = False
     threshold: Annotated[float, Field(gt=0, le=1)] | None = None
+    verdicts: str | None = None  # a file of pairs of `_id`, each the same or different

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import polars as pl
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 # Families of types, whose columns in different sources `init` may merge as one field.
 WORDS, CODES, NUMBERS, TIMES = "words", "codes", "numbers", "times"
+
+LinkRole = Literal["gtin", "brand", "price", "size"]
 
 BESIDE = "\x1f"  # no repaired text has it
 
@@ -195,6 +197,10 @@ class FieldType(Section, ABC):
     def identity(self, values: pl.Series, *, is_key: bool) -> pl.Series:
         """The values in the form that tells items apart, for `_id` or else for `dedup.key`."""
         return values
+
+    def link_role(self, name: str) -> LinkRole | None:
+        """What a field of this type and name tells `link` about a record, beside its name."""
+        return "price" if self.is_price and "currency" in self.extra_columns else None
 
     def limit(self, field: str, value: Any) -> tuple[pl.Expr, str] | None:
         """A check's limit where it differs by record, with words to follow it in a message."""

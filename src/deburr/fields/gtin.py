@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from deburr.fields.base import FieldType, ParseContext, Parsed, Parser
+from deburr.fields.base import FieldType, LinkRole, ParseContext, Parsed, Parser
 from deburr.values.gtin import GtinReader
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
@@ -31,6 +31,9 @@ class Gtin(FieldType):
     @property
     def is_verbatim(self) -> bool:
         return True
+
+    def link_role(self, name: str) -> LinkRole:
+        return "gtin"
 
     def identity(self, values: pl.Series, *, is_key: bool) -> pl.Series:
         return values.str.zfill(_LONGEST)

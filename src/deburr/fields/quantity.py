@@ -12,7 +12,7 @@ from deburr.config.base import OneOrMore, Section, Upper
 from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.amount import AmountParser, RoundedAmountType, as_cells, from_cells
-from deburr.fields.base import NOTHING, NUMBERS, Fix, Now, ParseContext, Parsed
+from deburr.fields.base import NOTHING, NUMBERS, Fix, LinkRole, Now, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
 from deburr.fields.plans import Plan, PlanTable
 from deburr.fields.titles import shortened
@@ -36,6 +36,7 @@ _MIN_SAME_DIMENSION = 0.95  # the share of the values, for the field to get one 
 _SHORTEST_KEY = 3  # characters; a shorter key is no unit's name
 _YEAR = r"(19|20)\d\d$"
 
+_SIZES = ("mass", "volume", "length", "area", "count", "data", "energy", "power", "charge")
 _MAX_TITLES = 100_000  # shortened ones, that a parser remembers
 _RIVAL_UNITS = {"km": "mile"}  # what a site may mean by a bare number, beside the field's own unit
 
@@ -70,6 +71,14 @@ class Quantity(RoundedAmountType):
     @property
     def scale(self) -> str:
         return self.unit or ""
+
+    def link_role(self, name: str) -> LinkRole | None:
+        """A size is in one unit and belongs to the item, unlike a term or a yearly allowance."""
+        try:
+            dimension = units_for(Settings()).named(self.unit or "").dimension
+        except ValueError:  # no unit, or one of the user's own
+            return None
+        return "size" if dimension in _SIZES else None
 
     def parser(self, context: ParseContext) -> "QuantityParser":
         return QuantityParser(self, context)

@@ -9,8 +9,10 @@ from pydantic import PrivateAttr
 
 from deburr.config.base import OneOrMore, Shorthand
 from deburr.config.mistakes import ConfigPath, Origin
+from deburr.config.paths import fold_key
+from deburr.config.presets import key_lists
 from deburr.config.vocabulary import Vocabulary, load_vocabulary
-from deburr.fields.base import FieldType
+from deburr.fields.base import FieldType, LinkRole
 from deburr.fields.term_search import TermSearch
 from deburr.series.distinct import distinct_if_repeating
 from deburr.series.text import fold_column
@@ -35,6 +37,10 @@ class WordsType(FieldType):
             )
             self._search = TermSearch(self._loaded)
         return list(self._loaded.files) if self._loaded else []
+
+    def link_role(self, name: str) -> LinkRole | None:
+        names = map(fold_key, ("brand", "make", *key_lists()["brand"]))
+        return "brand" if fold_key(name) in names else None
 
     @property
     def known(self) -> Vocabulary | None:

@@ -26,8 +26,8 @@ def finalize(
     stored = RunData(storage, Manifest(schema.output_columns, segments))
     stage = Deduplicate(schema, storage, files, now)
     stored.manifest.ledgers, changes = stage.run(stored.partitions, previous, workers)
-    links = link(stored, schema) if schema.config.link else None
     before = previous.stored if previous else None
+    links = link(stored, schema, before) if schema.config.link else None
     if now and (drops_linked(stored) or (before and drops_linked(before))):
         changes = restate_changes(stored, before)
     if schema.config.outliers:

@@ -1,4 +1,4 @@
-"""Links the records of one item across sources, and can keep only one of them."""
+"""Links the records of one item across sources, and can drop the near-certain repeats."""
 
 from collections import Counter
 
@@ -9,31 +9,31 @@ from deburr.dataset import DECIMAL
 from deburr.dedup.ledger import CHANGES
 from deburr.report.model import LinkedGroup, Links
 from deburr.run.deduplicate import keys_of
+from deburr.run.group_ids import group_ids, published_groups
 from deburr.run.survivors import by_partition, survivors
 from deburr.store.run_data import RunData
 
 _LEAST_CERTAIN = 20
 
 
-def link(stored: RunData, schema: Schema) -> Links:
-    from deburr.dedup.link import find_links
+def link(stored: RunData, schema: Schema, previous: RunData | None) -> Links:
+    """Mark each record with its group and score, and with `drop` the repeats among them."""
+    from deburr.run.matches import compared_columns, matches
 
     spec = schema.config.link
     assert spec is not None
-    records = survivors(stored, [*spec.by, *spec.same, "_source", "_file", "_row", "_id", "_key"])
+    records = survivors(stored, [*compared_columns(schema), "_file", "_row", "_id", "_key"])
     if records is None:
         return Links(groups=0, records=0, least_certain=[])
-    found = find_links(
-        records, spec.by, spec.same, within=spec.across == "all", threshold=spec.threshold
-    )
+    found = matches(records, schema, stored.storage, previous.storage if previous else None)
     records = records.hstack(found.rename(lambda name: f"_link_{name}"))
     marks = records.select(
         "_at",
-        _group=pl.col("_id").get(pl.col("_key").arg_min()).over("_link_group"),
+        _group=group_ids(records, published_groups(previous)),
         _match_score=(pl.col("_link_score") * 1000).round().cast(pl.Int64).cast(DECIMAL) / 1000,
     )
     if spec.drop:
-        marks = marks.hstack(_best_of_groups(stored, schema, records))
+        marks = marks.hstack(_best_of_repeats(stored, schema, records))
     for partition, old, new in by_partition(stored, marks):
         if spec.drop:
             kept = pl.when(pl.lit(new["_survivor"]).is_null()).then("_change")
@@ -49,15 +49,15 @@ def link(stored: RunData, schema: Schema) -> Links:
     return _summary(records.drop_nulls("_link_score"), spec.by)
 
 
-def _best_of_groups(stored: RunData, schema: Schema, records: pl.DataFrame) -> pl.DataFrame:
+def _best_of_repeats(stored: RunData, schema: Schema, records: pl.DataFrame) -> pl.DataFrame:
     order = [*schema.keys.ranks, "content"]
     ranks = keys_of(stored.storage, stored.partitions).select(order)
-    ranked = records.select("_link_group", "_source", "_file", "_row", "_key").hstack(
+    ranked = records.select("_link_repeats", "_source", "_file", "_row", "_key").hstack(
         ranks[records["_at"]]
     )
 
     def of_best(name: str) -> pl.Expr:
-        return pl.col(name).sort_by([*order, "_key"], nulls_last=True).first().over("_link_group")
+        return pl.col(name).sort_by([*order, "_key"], nulls_last=True).first().over("_link_repeats")
 
     is_dropped = of_best("_key") != pl.col("_key")
     names = {
@@ -72,7 +72,7 @@ def _best_of_groups(stored: RunData, schema: Schema, records: pl.DataFrame) -> p
 
 
 def drops_linked(stored: RunData) -> bool:
-    """Whether the run kept only one record of each linked group."""
+    """Whether the run dropped the repeats that its links found."""
     marks = (stored.marks(partition) for partition in stored.partitions[:1])
     return any("_survivor" in frame.columns for frame in marks)
 
