@@ -65,7 +65,7 @@ class Verdicts:
         for name, row in sorted(rows.items()):
             if (other := first.setdefault(self._leader(name), row)) != row:
                 pairs.append((other, row, True))
-        apart = {(self._leader(v.one), self._leader(v.other)) for v in self._different}
+        apart = [sorted(map(self._leader, (v.one, v.other))) for v in self._different]
         return pairs + [
             (first[a], first[b], False) for a, b in sorted(apart) if a in first and b in first
         ]

@@ -76,7 +76,7 @@ def _found(records: pl.DataFrame, schema: Schema) -> pl.DataFrame:
     # In a larger group a record's score may be for another member than the one that stays,
     # so the near-certain matches are grouped by themselves.
     is_sure = (found["score"] >= NEAR_CERTAIN).fill_null(False)
-    has_chains = found.filter(is_sure).select((pl.len().over("group") > 2).any()).item()  # noqa: PLR2004
+    has_chains = found.filter(is_sure).select((pl.len().over("group") > 2).any()).item()
     sure = find(threshold=NEAR_CERTAIN) if has_chains else found
     is_sure &= (sure["score"] >= NEAR_CERTAIN).fill_null(False)
     alone = pl.when(~is_sure).then(pl.int_range(pl.len()))
