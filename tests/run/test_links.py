@@ -144,3 +144,21 @@ def test_verdicts_as_people_save_them(name, text, encoding):
 def test_bad_verdicts_name_their_line(name, text, message):
     with pytest.raises(ConfigError, match=message):
         schema_with(name, text)
+
+
+def test_a_shared_code_alone_is_no_link(night):
+    wine, gnocchi = "Lindeman's Bin n85 pinot grigio", "De Cecco gnocchi n85"
+    result = night({"a": [wine, "Nivea Q10 oogcreme"], "b": [gnocchi, "Prodent Q10 tandpasta"]})
+    assert result.clean["_group"].n_unique() == 4
+
+
+def test_same_makes_no_link(write):
+    electric, petrol = "Citroën ë-C5 Aircross", "Citroën C5 Aircross"
+    write("a.jsonl", [{"name": electric, "fuel": "e"}, {"name": petrol, "fuel": "p"}])
+    write("b.jsonl", [{"name": petrol, "fuel": "e"}])
+    config = {
+        "sources": {"a": "a.jsonl", "b": "b.jsonl"},
+        "fields": {"name": "text", "fuel": "text"},
+    }
+    result = Pipeline(config | {"link": {"by": "name", "same": "fuel"}}).run()
+    assert result.clean["_group"].n_unique() == 3
