@@ -146,6 +146,8 @@ def test_keep_last_links_and_outliers_ignore_batching(seed, write, batch_sizes, 
             "link": {"by": ["name"]},
             "outliers": {"price": {"by": ["name"]}},
         }
+        for name in sources:  # the random records may all differ in weight, which forbids a link
+            write(f"{name}/items9.jsonl", [{"name": "Sold everywhere"}])
         first = run(config, folder)
         for path in first.report.sources["b"].files:
             write(path, '{"name": "cut o')
