@@ -101,6 +101,7 @@ def _tokens(names: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
         (f"[{UNSPACED}]", " $0 "),
         (r"([1-9])[.,]000\b", "${1}000"),
         (r"(\d),(\d)", "$1.$2"),
+        (r"\b([a-z])\.([a-z])\b", "$1$2"),  # B.V. is BV
         (r"([a-z]\d\d?)\+(\s|$)", "$1 plus "),
         (r"\b(\d+) ?x ?(\d)", "$1 x $2"),
     ):

@@ -33,7 +33,8 @@ def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
     shared = sha256(_code_digest())
     shared.update(_canonical({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
     for path in schema.files:
-        shared.update(b"" if path == config.origin.path else path.read_bytes())
+        if path not in (config.origin.path, schema.verdicts.path):
+            shared.update(path.read_bytes())
     hooks = (hook for f in schema.fields.values() for hook in (*f.before, *f.after))
     for hook in (*schema.before, *schema.after, *hooks):
         code = getattr(hook.call, "__code__", None)

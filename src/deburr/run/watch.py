@@ -60,6 +60,7 @@ class ConfigWatcher:
             if config
             else []
         )
+        names += [config.link.verdicts] if config and config.link else []
         named = (
             [config.base / n for n in (*names, *config.plugins) if isinstance(n, str)]
             if config
