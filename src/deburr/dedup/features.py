@@ -100,7 +100,7 @@ def _overlap(terms: Terms, kind: str, a: Array, b: Array) -> dict[str, Array | p
     shared = both
     for mine, theirs in ((one, b), (other, a)):
         rest = mine - both
-        if kind != "number":  # `cyber shot` has `cybershot`
+        if kind != "digits":  # `cyber shot` has `cybershot`
             term = vocabulary[rest.indices]
             is_inside = _has(terms.names["squashed"][theirs[rest.tocoo().row]], term)
             rest.data *= ~(is_inside & (term.str.len_bytes() >= _MIN_INSIDE).to_numpy())

@@ -20,10 +20,10 @@ MAX_LOGIT = 12
 # In log-odds. The training sets have too few brands, sizes and prices to learn these from.
 _SAME_NAME, _AGREES, _OTHER_BRAND, _PER_PRICE_RATIO = 5, 0.5, -4, -3
 # Nor has any of them shops that write alike and sell many variants of a product, as grocers do.
-_DOUBTS = {"word_differs_min": 5, "word_rest_max": 5, "number_differs_min": 5, "edition": 6}
+_DOUBTS = {"word_differs_min": 5, "word_rest_max": 5, "digits_differs_min": 5, "edition": 6}
 _USUAL_PRICE_RATIO = 1.3
 _SAME_BRAND = 80  # percent
-_KINDS = ("code", "number", "word")
+_KINDS = ("code", "digits", "word")
 
 
 def scored_pairs(nodes: pl.DataFrame, *, within: bool) -> pl.DataFrame:
@@ -57,7 +57,7 @@ def _judged(
     is_same = pl.coalesce(own).is_null() & ~pl.col("size_alone")
     # Within one source, a word more means another item.
     veto = pl.col("veto") | is_other_size | (~is_same & (one["source"] == other["source"]))
-    shared = pl.coalesce("code_both", "word_both", "number_both")
+    shared = pl.coalesce("code_both", "word_both", "digits_both")
     differences = pl.concat_str(own, separator=", ", ignore_nulls=True)
     why = pl.concat_str(
         "shares " + shared, "differs in " + differences, separator="; ", ignore_nulls=True

@@ -37,7 +37,7 @@ class Terms:
         for kind, table in {
             "gram": starts.select("index", term=padded.str.slice(pl.col("at"), 3)),
             "word": split.filter(~is_number),
-            "number": split.filter(is_number),
+            "digits": split.filter(is_number),
             "code": token.filter(is_code).select("index", term=joined),
         }.items():
             self.vocabulary[kind], has = incidence(table["index"], table["term"], token.height)
