@@ -5,9 +5,7 @@ together, as far as they are read alike. Then come the second ones, for the reco
 no value, and so on. So the cost of a batch does not grow with its number of sources.
 """
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -16,25 +14,24 @@ import polars as pl
 from deburr.clean.candidates import Candidate, candidates_of
 from deburr.clean.field import Field, Rewrite
 from deburr.clean.hooks import Supplied, merged_supplies, node_for, run_hooks, supplied_by
-from deburr.clean.labels import tally_read, tally_refused
 from deburr.clean.locate import Location, constant
 from deburr.clean.nodes import Node
-from deburr.clean.problems import NO_VALUE, Problems
+from deburr.clean.problems import Problems
 from deburr.clean.read_location import (
-    Evidence,
     LocationResult,
     Method,
     read_location,
     refused_values,
 )
+from deburr.clean.tallies import count_without_value, tally_labels, tally_votes
 from deburr.clean.working import Segment, WorkingBatch
 from deburr.dataset import DTYPES
 from deburr.fields.base import BESIDE, Now
 from deburr.fields.evaluate import Refusal
-from deburr.fields.survey import EXAMPLES, Tallies, Tally
+from deburr.fields.survey import Tallies
 from deburr.read.batch import Cells
 from deburr.series.decimals import plain_values
-from deburr.series.distinct import Distinct, coded, first_in_order
+from deburr.series.distinct import Distinct
 from deburr.series.rows import (
     Columns,
     Mask,
@@ -45,7 +42,6 @@ from deburr.series.rows import (
     nulled,
     overlaid,
 )
-from deburr.values.settings import OPEN
 
 _MISFIT = Refusal(
     "wrong_structure", "a value stands where an object belongs", "check the path in map"
@@ -97,7 +93,7 @@ class FieldReader:
                 self._read_together(members, method, is_first=not rank)
         result.problems.extend(block.only(is_kept) for block, is_kept in self._misfits)
         for block in result.problems:
-            self._count_without_value(block)
+            count_without_value(result.tallies, block, self._batch.segments)
         values = self._values()
         if field.spec.default is not None:
             values = self._with_default(values)
@@ -126,18 +122,7 @@ class FieldReader:
         takes = (
             is_open if is_first else is_open & (read.is_present | (has_raw & ~self._has_raw[rows]))
         )
-        for (
-            block,
-            is_kept,
-        ) in self._misfits:  # an earlier location's do not count if this one is taken
-            is_kept &= ~np.isin(block.rows, rows[takes])
-        start = 0
-        for segment, location, _ in members:
-            taken = np.flatnonzero(takes[start : (start := start + segment.height)]) + segment.start
-            result.paths.note(location.path, taken)
-            self._note_misfits(segment, location)
-            if method.finds and len(taken):
-                segment.searched.update(location.keys)
+        self._note_origins(members, rows, takes, finds=method.finds)
         for block in read.problems:
             result.problems.append(
                 block._replace(rows=rows[block.rows], path=result.paths(rows[block.rows]))
@@ -151,10 +136,24 @@ class FieldReader:
             )
         self._is_open[rows] = is_open & ~read.is_present
         self._has_raw[rows] |= has_raw
-        self._tally(read.evidence, segments)
+        tally_votes(result.tallies, read.evidence, segments, self._field.type.counted_only)
         if not (own_type.reads_anything or method.finds) and members[0].location.origin == "input":
-            self._tally_labels(read.evidence, segments)
+            tally_labels(result.tallies, read.evidence, segments)
         merged_supplies(result.supplied, read.supplied, rows)
+
+    def _note_origins(
+        self, members: list[Candidate], rows: Positions, takes: Mask, *, finds: bool
+    ) -> None:
+        """Note the location of each value that is taken, and what did not fit on the way there."""
+        for block, is_kept in self._misfits:  # an earlier location's no longer count
+            is_kept &= ~np.isin(block.rows, rows[takes])
+        start = 0
+        for segment, location, _ in members:
+            taken = np.flatnonzero(takes[start : (start := start + segment.height)]) + segment.start
+            self._result.paths.note(location.path, taken)
+            self._note_misfits(segment, location)
+            if finds and len(taken):
+                segment.searched.update(location.keys)
 
     def _beside(self, names: tuple[str, ...], rows: Positions) -> pl.Series | None:
         """These fields' values for each row, as a parser gets them before its text."""
@@ -194,64 +193,6 @@ class FieldReader:
             )
             self._misfits.append((block, self._is_open[rows]))
 
-    def _count_without_value(self, block: Problems) -> None:
-        if block.effect != "blank" or block.which is None:
-            return
-        is_counted = np.array([one.code == NO_VALUE for one in block.refusals])[block.which]
-        rows = np.unique(block.rows[is_counted])
-        for segment in self._batch.segments:
-            start, stop = np.searchsorted(rows, [segment.start, segment.start + segment.height])
-            tallies = self._result.tallies.setdefault(segment, {})
-            tallies.setdefault(NO_VALUE, Tally()).votes[NO_VALUE] += int(stop - start)
-
-    def _tally_labels(self, evidence: Evidence, segments: list[Segment]) -> None:
-        """Note for each segment what its values show of a label."""
-        _, distinct, node, texts, refused = evidence
-        read, refused_rows = texts, np.zeros(0, np.int64)
-        if refused:
-            is_refused = np.zeros(len(texts), bool)
-            is_refused[refused] = True
-            read = nulled(texts, is_refused)
-            refused_rows = np.flatnonzero(distinct.spread_array(is_refused, False))
-        by_row, bounds = distinct.spread(read), _bounds(segments, node)
-        for segment, start, stop in zip(segments, bounds, bounds[1:], strict=False):
-            tallies = self._result.tallies.setdefault(segment, {})
-            own = by_row if len(segments) == 1 else by_row.slice(start, stop - start)
-            if count := own.count():
-                tally_read(tallies, read if len(segments) == 1 else own, count)
-            if refused and len(
-                rows := refused_rows[(start <= refused_rows) & (refused_rows < stop)]
-            ):
-                at = index(rows) if distinct.positions is None else distinct.positions[index(rows)]
-                tally_refused(tallies, Counter(texts[at].to_list()))
-
-    def _tally(self, evidence: Evidence, segments: list[Segment]) -> None:
-        """Count each segment's answers to the survey's questions."""
-        votes, distinct, node, *_ = evidence
-        if not (asked := {question: own for question, own in votes.items() if own.count()}):
-            return
-        bounds = _bounds(segments, node)
-        for question, own in asked.items():
-            answers, of_values = coded(own)
-            of_values = of_values + 1  # 0 is no answer
-            codes = distinct.spread_array(of_values, 0)
-            quotes = question not in self._field.type.counted_only
-            for segment, start, stop in zip(segments, bounds, bounds[1:], strict=False):
-                tally, part = Tally(), codes[start:stop]
-                for code, count in enumerate(np.bincount(part).tolist()):
-                    if code and count:
-                        tally.votes[answer := answers[code - 1]] = count
-                        if quotes and answer != OPEN:
-                            texts = (
-                                distinct.values.filter(pl.Series(of_values == code))
-                                if len(segments) == 1
-                                else node.text[start:stop].filter(pl.Series(part == code))
-                            )
-                            tally.examples[answer] = first_in_order(texts, EXAMPLES)
-                self._result.tallies.setdefault(segment, {}).setdefault(question, Tally()).add(
-                    tally
-                )
-
     def _values(self) -> Columns:
         field, height = self._field, self._batch.height
         if len(self._pieces) == 1 and len(self._pieces[0][0]) == height:
@@ -278,12 +219,6 @@ class FieldReader:
         for method, members in groups.items():
             self._read_together(members, method, is_first=False)
         return self._values() | {"raw": values["raw"]}
-
-
-def _bounds(segments: list[Segment], node: Node) -> list[int]:
-    """Where each segment's values start among the node's, and where the last one's end."""
-    bounds = list(accumulate((segment.height for segment in segments), initial=0))
-    return bounds if node.rows is None else np.searchsorted(node.rows.to_numpy(), bounds).tolist()
 
 
 def read_final(field: Field, node: Node, height: int) -> LocationResult:
