@@ -50,7 +50,7 @@ def candidates_of(
     for location in locations:
         ignored = field.type.sharing_codes if location.path in shared else ()
         ignored += _NOT_FOUND if location.finds else ()
-        keeps_nulls = field.spec.is_list and location.is_in_objects
+        keeps_nulls = field.spec.is_list and bool(location.trail)  # members of objects
         is_input = location.origin == "input"
         rewrite = (
             source_field.rewrite

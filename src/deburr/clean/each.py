@@ -16,7 +16,7 @@ import polars as pl
 
 from deburr.clean.hashing import text_hashes
 from deburr.clean.locate import at_step
-from deburr.clean.nodes import Members, Node
+from deburr.clean.nodes import OBJECT, Members, Node
 from deburr.clean.problems import Problems
 from deburr.config.paths import UP, AnyKey, Key, fold_key, item_steps, levels_up
 from deburr.fields.evaluate import Refusal
@@ -204,7 +204,7 @@ def _short(cells: Cells) -> Cells:
 
 def _with_plain_values(keys: Keys, values: Cells) -> Keys:
     """Add the values that are no objects, under `value`."""
-    is_plain = ~is_true(values.text.str.contains(r"(?s)^\s*\{.*\}\s*$")) & ~is_null(values.text)
+    is_plain = ~is_true(values.text.str.contains(OBJECT)) & ~is_null(values.text)
     return keys | {VALUE: _overlaid(keys.get(VALUE), values, is_plain)} if is_plain.any() else keys
 
 

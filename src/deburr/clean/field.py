@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from deburr.clean.problems import Effect
 from deburr.config.fields import FieldSpec
-from deburr.config.mistakes import ConfigPath as ConfigLocation
-from deburr.config.mistakes import suggestion
+from deburr.config.mistakes import ConfigPath, suggestion
 from deburr.config.model import Config
 from deburr.config.parsing import Parsing, layered
 from deburr.config.plugins import Plugins
@@ -101,7 +100,7 @@ class Field:
         words, units = tuple(self.config.words.items()), tuple(self.config.units.items())
         return settings_of(parsing, in_file=True, words=words, units=units)
 
-    def variant(self, options: Mapping[str, Any], location: ConfigLocation) -> str:
+    def variant(self, options: Mapping[str, Any], location: ConfigPath) -> str:
         """Set up the type with the options of an entry of `map`, and give that variant's name."""
         for key in options.keys() - self.type.map_options:
             known = [*self.type.map_options, *_keys_of(MapSpec)]

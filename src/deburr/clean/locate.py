@@ -9,7 +9,7 @@ import polars as pl
 
 from deburr.clean import schema_org
 from deburr.clean.field import SourceField
-from deburr.clean.nodes import Members, Node
+from deburr.clean.nodes import OBJECT, Members, Node
 from deburr.config.fields import Unless
 from deburr.config.paths import UP, Key, Position, Step, Where, fold_key, levels_up, steps_of
 from deburr.config.sources import MapSpec
@@ -29,7 +29,6 @@ class Location(NamedTuple):
     misfits: tuple[Node, ...] = ()  # values on the way that should have been objects
     trail: tuple[str, ...] = ()  # the keys below the top-level one that lead here
     origin: Literal["input", "hook", "default"] = "input"
-    is_in_objects: bool = False  # its values are members of objects, of which a list may have many
     finds: bool = False  # it is a longer text, of which the field takes its part
 
 
@@ -176,7 +175,7 @@ def _followed(found: Location, steps: tuple[Step, ...]) -> Iterator[Location]:
         yield from _followed(found._replace(node=_nth(found.node, step.number)), steps[1:])
         return
     objects = found.node.opened
-    is_misfit = ~objects.text.str.contains(r"(?s)^\s*\{.*\}\s*$").fill_null(True)
+    is_misfit = ~objects.text.str.contains(OBJECT).fill_null(True)
     if is_misfit.any():
         found = found._replace(misfits=(*found.misfits, objects.filter(is_misfit)))
     keys = objects.members.named(step.key if isinstance(step, Where) else step.name)
@@ -189,7 +188,6 @@ def _followed(found: Location, steps: tuple[Step, ...]) -> Iterator[Location]:
                 node=member,
                 label=f"{found.label} {key}",
                 trail=(*found.trail, key),
-                is_in_objects=True,
             )
         yield from _followed(inner, steps[1:])
     if not keys and found.misfits:

@@ -20,6 +20,7 @@ _POSITION_BASE = 1_000_003  # a prime, with which the positions in nested lists 
 _WHITESPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
+OBJECT = r"(?s)^\s*\{.*\}\s*$"  # in JSON, or written in a string
 _OPENER = re.compile(r"""^\s{0,10}([\[{]|b['"])""")
 _BRACKETED = re.compile(r"(.+?)\s*(?:[(\[]([^()\[\]]+)[)\]]|([^\w\s()\[\].:*?!]+))\s*:?")
 

@@ -90,20 +90,7 @@ def _read_values(
     field: Field, node: Node, method: Method, now: Now, beside: pl.Series | None
 ) -> LocationResult:
     """Read each distinct value once. The result has a row for each of the node's values."""
-    distinct, texts, is_json = _rewritten(node.texts(field.type.is_verbatim), method.rewrite)
-    if not field.type.uses_fetch_time:
-        now = None
-    elif isinstance(now, pl.Series):  # then equal texts may mean different things
-        now = now if node.rows is None else now[node.rows]
-        texts, is_json = (
-            distinct.spread(texts),
-            None if is_json is None else distinct.spread(is_json),
-        )
-        distinct = Distinct(node.text, None)
-    if beside is not None:
-        beside = beside if node.rows is None else beside[node.rows]
-        distinct, origins, beside = _with_beside(distinct, node.text, beside)
-        texts, is_json = texts[origins], None if is_json is None else is_json[origins]
+    (distinct, texts, is_json), now, beside = _distinct_inputs(field, node, method, now, beside)
     objects: list[int] = []
     if "{" in node.openers:
         texts, is_json, objects = objects_as_text(texts, is_json, method.evaluator.parser)
@@ -143,6 +130,27 @@ def _read_values(
         Evidence(votes, distinct, node, texts, unread),
         supplied,
     )
+
+
+def _distinct_inputs(
+    field: Field, node: Node, method: Method, now: Now, beside: pl.Series | None
+) -> tuple[Texts, Now, pl.Series | None]:
+    """The distinct texts, each with its `now` and `beside`, where those tell equal texts apart."""
+    distinct, texts, is_json = _rewritten(node.texts(field.type.is_verbatim), method.rewrite)
+    if not field.type.uses_fetch_time:
+        now = None
+    elif isinstance(now, pl.Series):  # then equal texts may mean different things
+        now = now if node.rows is None else now[node.rows]
+        texts, is_json = (
+            distinct.spread(texts),
+            None if is_json is None else distinct.spread(is_json),
+        )
+        distinct = Distinct(node.text, None)
+    if beside is not None:
+        beside = beside if node.rows is None else beside[node.rows]
+        distinct, origins, beside = _with_beside(distinct, node.text, beside)
+        texts, is_json = texts[origins], None if is_json is None else is_json[origins]
+    return Texts(distinct, texts, is_json), now, beside
 
 
 def _with_beside(
