@@ -29,7 +29,8 @@ def items_in(schema: Schema, name: str, batch: RawBatch, wrapper: Mapping[str, s
     source, problems, failed = schema.source(name), list[Problems](), batch.positions
     if schema.before:
         batch, problems = before_cleaning(schema.before, batch)
-    batch = schema_org.opened(batch, source.named_keys, has_each=bool(source.spec.each))
+    if schema_org.may_hold_items(batch, has_each=bool(source.spec.each)):
+        batch = schema_org.opened(batch, source.named_keys)
     unreadable: list[Problems] = []
     parent_keys = tuple(batch.columns) if source.spec.each else ()
     if source.spec.each:

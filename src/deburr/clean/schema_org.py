@@ -30,17 +30,16 @@ def paths_for(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(path for name in names for path in known.get(fold_key(name), ()))
 
 
-def opened(batch: RawBatch, named: Container[str], *, has_each: bool) -> RawBatch:
+def opened(batch: RawBatch, named: Container[str]) -> RawBatch:
     """The batch with a record for each item. A config that `named` a container goes its own way."""
-    if not _may_hold_items(batch, has_each):
-        return batch
     if any(fold_key(key) in named for key in _CONTAINERS):
         return batch
     records = map(_decode, batch.raw(range(batch.height)))
     return batch_of_items(batch, [list(_items(_as_json_ld(one))) or [one] for one in records])
 
 
-def _may_hold_items(batch: RawBatch, has_each: bool) -> bool:
+def may_hold_items(batch: RawBatch, *, has_each: bool) -> bool:
+    """A quick look at the keys, which spares other batches the work of `opened`."""
     columns = batch.columns
     if any(key in columns for key in (_GRAPH, _ELEMENTS, *_SYNTAXES)):
         return True

@@ -83,12 +83,16 @@ def changed_rows(
     with_unchanged: bool = False,
 ) -> pl.DataFrame:
     """The new and changed records' fields, with `_key`, `_source`, `_change` and `_by_config`."""
-    marks = stored.marks(partition)
-    marks = marks.filter(marks["_survivor_row"].is_null()) if partition.duplicates else marks
-    wanted = ["_key", "_change", "_source", *names, *(column.name for column in stored.fields)]
+    wanted = [
+        "_key",
+        "_change",
+        "_by_config",
+        "_source",
+        *names,
+        *(column.name for column in stored.fields),
+    ]
     rows = stored.packed_clean(partition, wanted)
-    is_reread = marks.get_column("_by_config", default=False)  # format 1 lacks it
-    rows = rows.with_columns(_by_config=_has_same_input(stored) | is_reread)
+    rows = rows.with_columns(_by_config=_has_same_input(stored) | pl.col("_by_config"))
     if with_unchanged:
         is_same = pl.col("_change").is_null()
         return rows.with_columns(

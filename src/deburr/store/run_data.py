@@ -64,7 +64,10 @@ class RunData(NamedTuple):
 
     def _packed_rows(self, partition: Partition, names: list[str] | None) -> dict[str, pl.Series]:
         marks, first = self.marks(partition), partition.first
-        absent = () if first.has_items else ("_item",)
+        absent: dict[str, tuple[Any, Any]] = (
+            {"_by_config": (False, pl.Boolean)} if "_by_config" not in marks else {}
+        )  # format 1
+        absent |= {} if first.has_items else {"_item": (1, pl.Int64)}
         wanted = names and list(
             {*names, "_file", "_row", "_warnings"} - {*marks.columns, "_id", "_stale", *absent}
         )
@@ -72,8 +75,8 @@ class RunData(NamedTuple):
         columns = {column.name: column for column in (*rows.get_columns(), *marks.get_columns())}
         if "_outliers" in columns:
             columns["_warnings"] = columns["_warnings"].list.concat(columns["_outliers"])
-        if absent and names and "_item" in names:
-            columns["_item"] = repeated(1, pl.Int64, rows.height).alias("_item")
+        for name in absent.keys() & set(names or ()):
+            columns[name] = repeated(*absent[name], rows.height).alias(name)
         return columns | {
             "_id": hex_ids(marks["_key"]),
             "_row": row_numbers(first, columns["_file"], columns["_row"]),
