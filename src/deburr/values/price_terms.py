@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from deburr.errors import ParseError
 from deburr.locales.site_words import notation
+from deburr.values.durations import TIMES
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT, Mention
 from deburr.values.price_choice import Price
@@ -15,7 +16,6 @@ from deburr.values.qualifiers import starts_addition
 from deburr.values.units import MAX_COUNT_DIGITS, Unit, Units
 
 EACH, NIGHT = "each", "night"
-_TIMES = ("duration", "calendar")
 _MAX_GAP = 3  # unknown words between a price and its period
 _MAX_ABBREVIATION = 4  # letters, as in `pppw`
 _SENTENCE_ENDS = frozenset(";|!?•·。")
@@ -66,7 +66,7 @@ class Per(NamedTuple):
     @property
     def is_period(self) -> bool:
         """Whether it is a length of time."""
-        return self.unit.dimension in _TIMES if self.unit else self.name == NIGHT
+        return self.unit.dimension in TIMES if self.unit else self.name == NIGHT
 
     @property
     def is_tariff(self) -> bool:
@@ -236,7 +236,7 @@ def _stated_amount(tokens: Tokens, price: Price, units: Units) -> Per | None:
     count, unit = tokens.at(at).key, units.unit_at(tokens, at + 1)[0]
     if unit is None or not count.isdecimal() or len(count) > MAX_COUNT_DIGITS:
         return None
-    is_term = "for" in tokens.at(last + 1) and unit.dimension in _TIMES
+    is_term = "for" in tokens.at(last + 1) and unit.dimension in TIMES
     return Per.of(unit, int(count)) if is_equated or is_term else None
 
 
