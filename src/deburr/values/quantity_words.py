@@ -28,19 +28,19 @@ def other_number_words(locale: str | None) -> frozenset[str]:
 @cache
 def containers() -> frozenset[str]:
     """The folded plurals, such as `cans`, whose count multiplies a size; in every language."""
-    return frozenset(fold_repaired(word) for one in _tables() for word in one.get("container", ()))
+    return _words("container")
 
 
 @cache
 def tallies() -> frozenset[str]:
     """The folded words, such as `sold`, whose count a plus before it bounds; in every language."""
-    return frozenset(fold_repaired(word) for one in _tables() for word in one.get("tally", ()))
+    return _words("tally")
 
 
 @cache
 def lease_words(role: str) -> frozenset[str]:
     """The folded words of the role `lease` or `other_period`; in every language."""
-    return frozenset(fold_repaired(word) for one in _tables() for word in one.get(role, ()))
+    return _words(role)
 
 
 @cache
@@ -48,6 +48,10 @@ def duals() -> Mapping[str, str]:
     """The unit for each folded word that means two of it; in every language."""
     forms = (pair for one in _tables() for pair in one.get("dual", {}).items())
     return {fold_repaired(word): unit for unit, words in forms for word in words}
+
+
+def _words(role: str) -> frozenset[str]:
+    return frozenset(fold_repaired(word) for one in _tables() for word in one.get(role, ()))
 
 
 def _tables() -> list[dict[str, Any]]:
