@@ -178,29 +178,9 @@ def publish(
     inputs: Sequence[str],
 ) -> list[str]:
     """Make a run its dataset's published state, and give the paths of its files."""
-    store, state, spec, pending = (
-        history.store,
-        history.state,
-        config.output,
-        _pending(history.store),
-    )
-    base = str(config.base.absolute())
-    plan = CommitPlan(
-        dataset=state.name,
-        base=folder_name(str(config.base.resolve()), store.folder.resolve())
-        if is_local(store.folder)
-        else base,
-        folder=folder_name(history.folder, config.base.resolve()),
-        run=record.id,
-        formats=spec.formats,
-        has_parts=workers.is_remote,
-        replaces=state.files,
-        database=spec.database,
-        table=spec.table,
-        has_history=spec.history,
-        escape_formulas=spec.escape_formulas,
-    )
-    commit = Commit(store, plan)
+    store, state = history.store, history.state
+    pending = _pending(store)
+    commit = Commit(store, _plan_of(history, config, record.id, has_parts=workers.is_remote))
     files = commit.output.replaceable
     _register(history)
     try:
@@ -213,7 +193,7 @@ def publish(
         write_whole(pending / "state.json", encoded(after))
         commit.enter("staging")
         stored = store.stored(record)
-        past = history_records(store, after, stored) if spec.history else None
+        past = history_records(store, after, stored) if config.output.history else None
         with commit.output.staged(stored, pending, workers, inputs, state.files, past) as show:
             with _loading(commit.table, history, record, past):
                 commit.enter("deciding")
@@ -226,6 +206,27 @@ def publish(
         _recovered_from(commit, error)
         raise
     return commit.output.paths
+
+
+def _plan_of(history: DatasetHistory, config: Config, run: str, *, has_parts: bool) -> CommitPlan:
+    store, spec = history.store, config.output
+    if is_local(store.folder):
+        base = folder_name(str(config.base.resolve()), store.folder.resolve())
+    else:
+        base = str(config.base.absolute())
+    return CommitPlan(
+        dataset=history.state.name,
+        base=base,
+        folder=folder_name(history.folder, config.base.resolve()),
+        run=run,
+        formats=spec.formats,
+        has_parts=has_parts,
+        replaces=history.state.files,
+        database=spec.database,
+        table=spec.table,
+        has_history=spec.history,
+        escape_formulas=spec.escape_formulas,
+    )
 
 
 def _loading(
