@@ -10,7 +10,7 @@ import polars as pl
 import deburr.dedup
 from deburr.clean.schema import Schema
 from deburr.dedup.link import Evidence, find_links
-from deburr.run.signature import _code_digest
+from deburr.run.signature import code_digest
 from deburr.store.frames import FrameStore
 
 NEAR_CERTAIN = 0.98  # the score from which `drop` takes a match for a repeat
@@ -98,7 +98,7 @@ def _digest(records: pl.DataFrame, schema: Schema) -> str:
 @cache
 def _scorer_digest() -> bytes:
     """A hash of the code and the weights that find links."""
-    digest = sha256(_code_digest() + pl.__version__.encode())
+    digest = sha256(code_digest() + pl.__version__.encode())
     for path in (Path(__file__), *sorted(Path(deburr.dedup.__file__).parent.glob("*.*"))):
         digest.update(path.read_bytes())
     return digest.digest()

@@ -30,7 +30,7 @@ def _name_of(function: Any) -> str:
 def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
     config = schema.config
     settings = recorded_config(config)
-    shared = sha256(_code_digest())
+    shared = sha256(code_digest())
     shared.update(_canonical({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
     for path in schema.files:
         if path not in (config.origin.path, schema.verdicts.path):
@@ -52,7 +52,7 @@ def _canonical(settings: dict[str, Any]) -> bytes:
 
 
 @cache
-def _code_digest() -> bytes:
+def code_digest() -> bytes:
     """A hash of deburr's own rules and word lists, which change more often than its version."""
     root, digest = Path(deburr.__file__).parent, sha256(deburr.__version__.encode())
     for package in _READING_PACKAGES:
