@@ -180,10 +180,7 @@ class Pipeline:
 
     def latest(self, *, published: bool = False) -> RunRecord:
         """The dataset's last run, or its published one. Raises NotFound."""
-        run = self.dataset.published if published else self.dataset.find()
-        if run is None:
-            raise NotFound("no run has been published yet; start with deburr run")
-        return run
+        return _published(self.dataset) if published else self.dataset.find()
 
     def replay(
         self, run: str | None = None, *, workers: int | None = None, cluster: str | None = None
@@ -220,8 +217,7 @@ class Pipeline:
     def history(self, ids: str | Sequence[str] | None = None) -> pl.DataFrame:
         """A row for each version of these items, or of all, oldest first. Raises NotFound."""
         dataset = self.dataset
-        if (run := dataset.published) is None:
-            raise NotFound("no run has been published yet; start with deburr run")
+        run = _published(dataset)
         wanted = [ids] if isinstance(ids, str) else ids
         return versions(dataset.store, dataset.state, dataset.store.stored(run), wanted)
 
@@ -246,3 +242,9 @@ class Pipeline:
         with workers_at(cluster, workers) as pool, commit.writing(store):
             dataset = DatasetHistory(store, config.output.dir, config.base)
             yield Job(schema, dataset, pool, self.progress)
+
+
+def _published(dataset: DatasetHistory) -> RunRecord:
+    if (run := dataset.published) is None:
+        raise NotFound("no run has been published yet; start with deburr run")
+    return run
