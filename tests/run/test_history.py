@@ -1,16 +1,9 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from deburr import Pipeline
 
 FIELDS = {"sku": "identifier", "price": "money", "size": {"type": "quantity", "unit": "g"}}
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def pipeline(**fields):
