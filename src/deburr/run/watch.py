@@ -25,6 +25,13 @@ def _stamp(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def _named_files(config: Config) -> list[Path]:
+    """The vocabularies, verdicts and plugins that a config names."""
+    names = [n for f in config.fields.values() for n in listed(f.type_options.get("vocabulary"))]
+    names += [config.link.verdicts] if config.link else []
+    return [config.base / name for name in (*names, *config.plugins) if isinstance(name, str)]
+
+
 class ConfigWatcher:
     def __init__(self, load: Callable[[], Config]) -> None:
         self._load = load
@@ -51,21 +58,7 @@ class ConfigWatcher:
             self.error = str(error)
             log.error("The last good config stays in force, since the edit is wrong: %s", error)
         # What a broken edit names is watched too, since the mistake may be in there.
-        names = (
-            [
-                ref
-                for f in config.fields.values()
-                for ref in listed(f.type_options.get("vocabulary"))
-            ]
-            if config
-            else []
-        )
-        names += [config.link.verdicts] if config and config.link else []
-        named = (
-            [config.base / n for n in (*names, *config.plugins) if isinstance(n, str)]
-            if config
-            else []
-        )
+        named = _named_files(config) if config else []
         self._stamps = {path: _stamp(path) for path in (*self._schema.files, *named)} | stamps
 
     def conventions(self, dataset: DatasetHistory) -> Mapping[str, Conventions]:
