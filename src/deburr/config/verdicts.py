@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from deburr.config.model import Config
-from deburr.config.yaml_file import load_yaml
+from deburr.config.yaml_file import YAML_SUFFIXES, load_yaml
 from deburr.errors import ConfigError
 
 _IS_SAME = {"same": True, "different": False}
-_YAML_SUFFIXES = (".yaml", ".yml", ".json")
 _DELIMITERS = ",;\t"
 _ID = re.compile("[0-9a-f]{16}")
 _PART_OF_ID = re.compile(r"[0-9a-f]{8}|\d{3}|\de\+\d")  # which no heading has
@@ -39,7 +38,7 @@ class Verdicts:
         self._different: list[_Verdict] = []
         if self.path is None:
             return
-        is_yaml = self.path.suffix.lower() in _YAML_SUFFIXES
+        is_yaml = self.path.suffix.lower() in YAML_SUFFIXES
         try:
             for line in (_yaml_lines if is_yaml else _csv_lines)(self.path):
                 self._add(_verdict(*line))

@@ -8,14 +8,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from deburr.config.yaml_file import KeyPath, YamlDocument, load_yaml
+from deburr.config.yaml_file import YAML_SUFFIXES, KeyPath, YamlDocument, load_yaml
 from deburr.errors import ConfigError, ParseError
 from deburr.locales.resolve import resolve_locale
 from deburr.values.phrases import atoms_of, phrases_in
 from deburr.values.text import fold, letters_in, own_letters, repair_text
 
+RESERVED_KEYS = ("extends", "ignore")  # they name no value
 _FOLDER = Path(__file__).with_name("vocabularies")
-_SUFFIXES = (".yaml", ".yml", ".json")
 _ANY = "any"  # in place of a language: the term holds in all
 _LANGUAGE = re.compile("any|[a-z]{2}(?:[-_][A-Za-z]+)?")
 _NUMBER = "{n}"
@@ -176,7 +176,7 @@ def _locate(ref: str, base: Path, origin: str) -> Path:
     if ref in bundled_vocabularies():
         return _FOLDER / f"{ref}.yaml"
     path = base / Path(ref).expanduser()
-    if path.suffix.lower() not in _SUFFIXES:
+    if path.suffix.lower() not in YAML_SUFFIXES:
         names = ", ".join(bundled_vocabularies())
         raise ConfigError(
             f"{origin}no vocabulary {ref!r}; name a YAML or JSON file, or one of {names}"
@@ -240,7 +240,7 @@ class _Layer:
             accents.setdefault(fold(name), set()).add(_accented(name))
         vocabulary._apart |= {key for key, own in accents.items() if len(own) > 1}
         for name, node in self.data.items():
-            if name in ("extends", "ignore"):
+            if name in RESERVED_KEYS:
                 continue
             value = repair_text(str(name))
             if not value:

@@ -17,6 +17,7 @@ from deburr.errors import ConfigError
 
 KeyPath = tuple[str | int, ...]
 
+YAML_SUFFIXES = (".yaml", ".yml", ".json")
 MAX_DEPTH = 50
 MAX_REPEATED_VALUES = 100_000  # what aliases may add to a file
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import polars as pl
 
-from deburr.config.vocabulary import Vocabulary, load_vocabulary
+from deburr.config.vocabulary import RESERVED_KEYS, Vocabulary, load_vocabulary
 from deburr.errors import ParseError
 from deburr.fields.base import BESIDE, NOTHING, WORDS, Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.words import WordsType
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _MAX_SPELLINGS, _MIN_KNOWN = 60, 0.9  # different values, and the share in a bundled vocabulary
 _MAX_TERMS, _LONGEST_TERM = 8, 30  # of a new vocabulary
 _MIN_USES, _MIN_MEAN_USES = 3, 20  # of its terms
-_RESERVED = ("extends", "ignore")  # a vocabulary's own keys
 
 
 class Category(WordsType):
@@ -67,7 +66,7 @@ class Category(WordsType):
             not 1 < len(terms) <= _MAX_TERMS
             or min(counts.values()) < _MIN_USES
             or counts.total() < _MIN_MEAN_USES * len(terms)
-            or any(len(term) > _LONGEST_TERM or term in _RESERVED for term in terms.values())
+            or any(len(term) > _LONGEST_TERM or term in RESERVED_KEYS for term in terms.values())
         ):
             return None
         return Guess({"vocabulary": {term: [] for term in sorted(terms.values())}})

@@ -10,13 +10,12 @@ from typing import Any
 from deburr.config.base import listed
 from deburr.config.fields import spelled_out
 from deburr.config.mistakes import Origin, suggestion
-from deburr.config.yaml_file import YamlDocument, load_yaml
+from deburr.config.yaml_file import YAML_SUFFIXES, YamlDocument, load_yaml
 from deburr.errors import ConfigError
 
 ENTRY_POINT_GROUP = "deburr.presets"
 _DEPENDENT = ("within", "without", "find_in", "vocabulary")  # they go with a field that they name
 _FOLDER = Path(__file__).parent
-_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def preset_names() -> list[str]:
@@ -48,7 +47,7 @@ def _with_key_lists(preset: dict[str, Any]) -> dict[str, Any]:
 
 def is_file_name(name: Any) -> bool:
     """Whether a preset or a vocabulary is given by its path, and not by a name."""
-    return isinstance(name, str | Path) and Path(name).suffix.lower() in _SUFFIXES
+    return isinstance(name, str | Path) and Path(name).suffix.lower() in YAML_SUFFIXES
 
 
 def merged(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
