@@ -10,7 +10,7 @@ from deburr.config.vocabulary import Vocabulary
 from deburr.errors import ParseError
 from deburr.fields.base import BESIDE
 from deburr.fields.term_column import found_terms, keys_of, may_be_measure
-from deburr.series.rows import FEW, nulls
+from deburr.series.rows import FEW, nulls, repeated
 from deburr.values.names import Spellings
 from deburr.values.terms import Match, Term, TermFinder, Word, words_of
 from deburr.values.text import fold
@@ -101,7 +101,7 @@ class TermSearch:
         self, texts: pl.Series, locale: str | None, value_of: Callable[[Term], str | None]
     ) -> pl.Series:
         """The values of the terms that `find` gives. What it may judge otherwise stays null."""
-        owners = pl.Series([""]).new_from_index(0, len(texts))
+        owners = repeated("", pl.String, len(texts))
         if self._vocabulary.is_nested:
             owners, texts = texts.str.splitn(BESIDE, 2).struct.unnest()
         frame = pl.DataFrame({"owner": owners, "key": keys_of(texts)}).with_row_index().drop_nulls()
