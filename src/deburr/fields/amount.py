@@ -52,6 +52,11 @@ def json_number(text: str) -> Decimal:
     return number
 
 
+def usual_decimal(settings: Settings) -> str | None:
+    """The decimal mark of the locale, if there is one."""
+    return decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
+
+
 def as_cells(parsed: Parsed) -> Plan:
     """A value and its evidence as one row of a table of plans."""
     return {**parsed.values, **{_EVIDENCE + name: vote for name, vote in parsed.evidence.items()}}
@@ -77,8 +82,7 @@ class AmountType(WithParts):
         return narrowed._replace(settings=settings)
 
     def decide(self, survey: Survey, settings: Settings) -> Decision:
-        usual = decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
-        return decide_by_vote("decimal", survey, settings.decimal, usual, _QUORUM)
+        return decide_by_vote("decimal", survey, settings.decimal, usual_decimal(settings), _QUORUM)
 
 
 class RoundedAmountType(AmountType):

@@ -14,11 +14,10 @@ from deburr.config.prices import Convert
 from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
 from deburr.fields import price_marks
-from deburr.fields.amount import AmountParser, RoundedAmountType
+from deburr.fields.amount import AmountParser, RoundedAmountType, usual_decimal
 from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Finding, Survey
-from deburr.locales.cldr_amounts import decimal_mark
 from deburr.locales.currencies import current_codes, region_currency, units_per_euro
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import key_names
@@ -152,8 +151,7 @@ class Money(RoundedAmountType):
         """A price without a sign takes the currency that most of its column shows, if any."""
         decision = super().decide(survey, settings)
         if not settings.decimal:
-            usual = decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
-            decision = price_marks.with_proved_grouping(decision, survey, usual)
+            decision = price_marks.with_proved_grouping(decision, survey, usual_decimal(settings))
         conventions, findings = decision
         tally, regional = survey.own("currency"), _regional_currency(settings)
         named = tally.proofs

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from deburr.errors import ParseError
 from deburr.locales.site_words import data_file, key_names
+from deburr.values.numeral import OTHER_MARK
 from deburr.values.text import fold, fold_words
 
 HALF, MOST = 0.5, 0.8  # shares of a column's values
@@ -137,7 +138,7 @@ class SampledColumn:
         has_hundreds = any(re.match(_HUNDREDS, text) for text in texts)
         is_round = all(re.search(_ROUND_GROUP, text) for text in texts if mark in text)
         is_sure = (is_whole and is_round) or (count >= _MIN_GROUPED and (is_whole or has_hundreds))
-        return {"decimal": "," if mark == "." else "."} if is_sure else {}
+        return {"decimal": OTHER_MARK[mark]} if is_sure else {}
 
     def overlaps(self, other: "SampledColumn") -> bool:
         """Whether the two columns have many values in common."""
