@@ -33,6 +33,10 @@ class Style(NamedTuple):
     months: str
     numeric_date: str
 
+    @property
+    def decimal(self):
+        return "." if self.thousands == "," else ","
+
 
 FUEL_VALUES = ["Gasoline", "Electric", "Electric", "Hybrid", "Diesel"]
 STYLES = [
@@ -143,8 +147,8 @@ def offers(count, *, seed=1, dates=True, bad=0.02, mojibake=0.01, style=STYLES[0
         )
         if chance.random() < mojibake:
             title = f"{title} coupé".encode().decode("cp1252")
-        mark = "." if style.thousands == "," else ","
-        price = f"{grouped(chance.randint(199, 2500), style)}{mark}{chance.randrange(100):02}"
+        whole = grouped(chance.randint(199, 2500), style)
+        price = f"{whole}{style.decimal}{chance.randrange(100):02}"
         offer = {
             "id": f"L{number:09}",
             "title": title,

@@ -58,8 +58,7 @@ Text = Annotated[str, BeforeValidator(text), Field(min_length=1)]
 
 @cache
 def model_for(style):
-    mark = "." if style.thousands == "," else ","
-    amount = cached(lambda value: Price.fromstring(value, decimal_separator=mark).amount)
+    amount = cached(lambda value: Price.fromstring(value, decimal_separator=style.decimal).amount)
     moment = cached(moment_parser(style))
 
     class Offer(BaseModel):
