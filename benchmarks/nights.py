@@ -32,10 +32,14 @@ def is_nested(scraper):
     return scraper["key"][0].startswith("<")
 
 
+def price_key(scraper):
+    return "price" if is_nested(scraper) else scraper["price"]
+
+
 def config_of(scraper):
     key = [name.strip("<>") for name in scraper["key"]]
     fields = dict.fromkeys([*key, scraper["name"].strip("<>")], "text")
-    price = "price" if is_nested(scraper) else scraper["price"]
+    price = price_key(scraper)
     return {
         "locale": scraper["locale"],
         "sources": {"site": f"night{Path(scraper['path']).suffix}"},
@@ -82,7 +86,7 @@ def plain_prices(scraper, path):
     """Each key's prices in a file, read without deburr."""
     config, prices = config_of(scraper), {}
     for record in json.loads(path.read_bytes(), parse_float=Decimal):
-        price = record.get("price" if is_nested(scraper) else scraper["price"])
+        price = record.get(price_key(scraper))
         if isinstance(price, str):
             group, mark = ".," if scraper["locale"] == "nl_NL" else ",."
             amount = re.search(r"[€$]\s*(\d+(?:[.,]\d+)*)", price)
@@ -114,7 +118,7 @@ def compare_backfill(scraper, clones, count):
         for key in (old.keys() & new.keys()) - unclear
         if old[key] != new[key]
     }
-    price = "price" if is_nested(scraper) else scraper["price"]
+    price = price_key(scraper)
     found = {
         (new["_valid_from"].date(), key, old[price], new[price])
         for old, new in pairwise(versions)
