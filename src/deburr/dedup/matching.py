@@ -13,6 +13,7 @@ from deburr.clean.keys import (
     SLOTS_IN_WORD,
     TRAITS,
 )
+from deburr.series.rows import nulls
 
 _ENOUGH_ITEMS = 10  # to learn from which of a source's values change from night to night
 _PAIR = ["record", "entry"]
@@ -34,7 +35,7 @@ def matched_entries(records: pl.DataFrame, entries: pl.DataFrame) -> pl.Series:
         pairs = pl.concat(
             [pairs, _pair_twins(twins, old.join(twins, "identity", "semi"), changing)]
         )
-    unmatched = pl.repeat(None, records.height, dtype=pl.UInt32, eager=True)
+    unmatched = nulls(pl.UInt32, records.height)
     return unmatched.scatter(pairs["record"], pairs["entry"])
 
 
