@@ -9,8 +9,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from lxml import etree
-
 SHOWN_DIGITS = 15  # a spreadsheet keeps no more of a number
 LONG = 10.0**SHOWN_DIGITS
 _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("5", "6", "7", "8"), "$0")
@@ -110,11 +108,15 @@ def show_numbers(
 
 
 def _parsed(archive: ZipFile, path: str) -> Any:
+    from lxml import etree  # slow to import
+
     return etree.fromstring(archive.read(path), etree.XMLParser(resolve_entities=False))
 
 
 def _sheet_cells(archive: ZipFile, title: str) -> Iterator[tuple[int, int, Any]]:
     """Each cell's row and column, from 0, and its element."""
+    from lxml import etree
+
     sheets = _parsed(archive, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet")
     ids = {s.get("name"): value for s in sheets for key, value in s.items() if key.endswith("}id")}
     links = _parsed(archive, "xl/_rels/workbook.xml.rels")
