@@ -19,6 +19,7 @@ _DEPTH = 5
 _MAX_MEMBERS = 50  # an object with more is a table, not a group of fields
 _MAX_PAIR_KEYS = 4  # a label, a value, and perhaps a unit and an id
 _LITERAL = re.compile(r"""\[[\]{"']|\{["']""")
+_PRICE_ROLES = ("amount", "low", "high", "currency", "unit", "unit_code")
 _NO_DATA = (TYPE, "@context", "__typename")
 
 Record = dict[str, Any]
@@ -61,7 +62,7 @@ def price_text(members: Record) -> str | None:
     """The price that an object such as `{"amount": 3, "currency": "EUR"}` stands for."""
     value = ValueObject(members)
     with contextlib.suppress(Unclear):
-        is_known = value.has_only("amount", "low", "high", "currency", "unit", "unit_code")
+        is_known = value.has_only(*_PRICE_ROLES)
         if is_known and (currency := value.text("currency")) and (amount := value.amount()):
             unit = value.unit()
             return f"{amount} {currency.upper()}" + (f" per {unit.lower()}" if unit else "")
@@ -106,12 +107,10 @@ def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[Leaf]:
 
 
 def _members(members: Record, path: str, key: str, depth: int) -> Iterator[Leaf]:
-    taken: tuple[str, ...] = ()
     if price := price_text(members):
         yield Leaf(path, key, [price])
-        taken = ("amount", "low", "high", "currency", "unit", "unit_code")
     for name, value in members.items():
-        is_taken = taken and name != TYPE and ValueObject({name: value}).has_only(*taken)
+        is_taken = price and name != TYPE and ValueObject({name: value}).has_only(*_PRICE_ROLES)
         if name not in _NO_DATA and not is_taken:
             # A long path would bury the last key, which says the most.
             above = key if depth == _DEPTH else re.split(r"[.\[]", path)[-1].strip('"]')
