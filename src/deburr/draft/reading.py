@@ -1,26 +1,23 @@
 """Finds the settings without which a file cannot be read: `records` and `columns`."""
 
 import json
-import re
 from decimal import Decimal
 from itertools import chain, islice
 
 from deburr.draft.leaves import Record
 from deburr.draft.nesting import are_priced, is_listed
-from deburr.errors import InputError
 from deburr.read.batch import Chunk, RawBatch
 from deburr.read.files import read_chunks
 from deburr.read.inputs import Input
 from deburr.read.json_shape import ITSELF
 from deburr.read.limits import CHUNK_BYTES
-from deburr.read.options import ReadOptions
+from deburr.read.options import ReadOptions, UnclearRecords
 from deburr.read.sqlite import SQLITE_MAGIC, proposed_records
 from deburr.read.stream import unpacked
 from deburr.read.table import MissingHeader
 
 _CHUNKS = 3
 _COMPARED = 100  # records of each list
-_CHOICES = re.compile(r"; set records to (?:one of )?(.+?)(, or to '\.' if .*)?$")
 
 
 def first_chunks(file: Input, options: ReadOptions) -> list[Chunk]:
@@ -47,10 +44,9 @@ def options_for(file: Input, locale: str | None) -> tuple[ReadOptions, str | Non
         columns = tuple(f"cell_{number + 1}" for number in range(error.width))
         question = "the file has no header; what are its columns called?"
         return options._replace(columns=columns), question
-    except InputError as error:
-        if not (offered := _CHOICES.search(str(error))):
+    except UnclearRecords as error:
+        if not (choices := error.choices):
             raise
-        choices = offered[1].split(", ") + [ITSELF] * bool(offered[2])
         best = max(choices, key=lambda path: _merit(file, options._replace(records=path)))
         others = ", ".join(repr(path) for path in choices if path != best)
         question = f"are the records at {best!r}? It is the likeliest, beside {others}."

@@ -19,7 +19,7 @@ from deburr.errors import InputError
 from deburr.read.batch import Chunk
 from deburr.read.limits import MAX_WHOLE_BYTES, MB
 from deburr.read.objects import batch_of_frame, batch_of_records
-from deburr.read.options import ReadOptions
+from deburr.read.options import ReadOptions, UnclearRecords
 from deburr.read.table import (
     INDEX_KEY,
     SAMPLE_ROWS,
@@ -64,7 +64,8 @@ def xlsx_chunks(content: bytes, name: str, options: ReadOptions) -> Iterator[Chu
     } or samples
     headers = {title: find_header(rows, options.columns, name) for title, rows in tables.items()}
     if len({frozenset(column_names(header)) for header, _ in headers.values()}) > 1:
-        raise InputError(f"{name}: its sheets differ; set records to one of {', '.join(tables)}")
+        message = f"{name}: its sheets differ; set records to one of {', '.join(tables)}"
+        raise UnclearRecords(message, tables)
     for title, (header, start) in headers.items():
         has_values = bool(column_shapes(samples[title][start:]))
         records = list(_records(sheets[title][start:], header, has_values))

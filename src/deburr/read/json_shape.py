@@ -9,8 +9,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from deburr.config.paths import Key, fold_key, steps_of
-from deburr.errors import InputError
 from deburr.read.json_spans import KEY, repair_json, value_end
+from deburr.read.options import UnclearRecords
 
 ITSELF = "."  # as `records`: the object is the record
 LIST_OF_OBJECTS = re.compile(rb"\[\s*\{")
@@ -64,7 +64,11 @@ def lists_of_objects(data: bytes, members: Sequence[Member]) -> list[Member]:
 
 
 def paths_of(members: Sequence[Member]) -> str:
-    return ", ".join(".".join(member.path) for member in members[:_MAX_CHOICES])
+    return ", ".join(_paths(members))
+
+
+def _paths(members: Sequence[Member]) -> list[str]:
+    return [".".join(member.path) for member in members[:_MAX_CHOICES]]
 
 
 def wrapped_list(data: bytes, members: Sequence[Member], file: str) -> Member | None:
@@ -80,14 +84,16 @@ def wrapped_list(data: bytes, members: Sequence[Member], file: str) -> Member | 
         return next((member for member in empty if _is("collection", member.path[-1])), None)
     itself = f"or to '{ITSELF}' if the object itself is the record"
     if len(lists) > 1:
-        raise InputError(
+        raise UnclearRecords(
             f"{file}: it has several lists of objects; "
-            f"set records to one of {paths_of(lists)}, {itself}"
+            f"set records to one of {paths_of(lists)}, {itself}",
+            [*_paths(lists), ITSELF],
         )
     if is_item or not _only_wraps(data, members, lists[0]):
-        raise InputError(
+        raise UnclearRecords(
             f"{file}: it may be one record or a list of them; "
-            f"set records to {paths_of(lists)}, {itself}"
+            f"set records to {paths_of(lists)}, {itself}",
+            [*_paths(lists), ITSELF],
         )
     return lists[0]
 

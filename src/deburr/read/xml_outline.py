@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from deburr.config.paths import Key, fold_key, steps_of
-from deburr.errors import InputError
 from deburr.read.limits import MAX_DEPTH, MAX_KEYS, MB
+from deburr.read.options import UnclearRecords
 from deburr.read.xml_syntax import TOKEN, Data, local_name, release, whole_element
 
 _SAMPLE = 50  # elements of one path that are looked into
@@ -203,7 +203,9 @@ def _lies_in_record(node: Node) -> bool:
 
 def _unclear(top: Node, file: str) -> list[Node]:
     nodes = sorted((n for n in top.walk() if n.parent), key=lambda node: -node.width)
-    choices = ", ".join([node.path for node in nodes if node.children or node.attributes][:10])
-    raise InputError(
-        f"{file}: it is not clear which XML element is a record; set records to one of {choices}"
+    choices = [node.path for node in nodes if node.children or node.attributes][:10]
+    raise UnclearRecords(
+        f"{file}: it is not clear which XML element is a record; "
+        f"set records to one of {', '.join(choices)}",
+        choices,
     )
