@@ -9,7 +9,7 @@ from deburr.read.batch import Broken, Chunk, cut_off_chunk
 from deburr.read.binary import parquet_chunks, xlsx_chunks
 from deburr.read.options import ReadOptions
 from deburr.read.sqlite import SQLITE_MAGIC, sqlite_chunks
-from deburr.read.stream import CutOff, Window, as_utf8, unpacked
+from deburr.read.stream import CutOff, Utf8Blocks, Window, unpacked
 from deburr.read.text_files import text_chunks
 from deburr.read.xml_records import xml_chunks
 from deburr.read.xml_syntax import HEAD_BYTES, declared_encoding, is_xml
@@ -39,7 +39,7 @@ def read_chunks(stream: IO[bytes], name: str, options: ReadOptions = _DEFAULTS) 
     except CutOff as error:
         raise InputError(f"{name}: {error}") from None
     options = options._replace(encoding=options.encoding or declared_encoding(first))
-    text = as_utf8(blocks, options.encoding, options.locale)
+    text = Utf8Blocks(blocks, options.encoding, options.locale)
     window = Window(text, name)
     window.fill(HEAD_BYTES)
     reader = xml_chunks if is_xml(window.data[:HEAD_BYTES]) else text_chunks

@@ -129,11 +129,6 @@ class Utf8Blocks(Iterator[bytes]):
             yield block
 
 
-def as_utf8(blocks: Iterator[bytes], encoding: str | None, locale: str | None) -> Utf8Blocks:
-    """Convert blocks to UTF-8, from the given encoding or else the detected one."""
-    return Utf8Blocks(blocks, encoding, locale)
-
-
 def _peek(blocks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
     """The first `size` bytes, and all the blocks again."""
     seen: list[bytes] = []
