@@ -1,6 +1,7 @@
 """Counts, for each segment, what the values of one field show to the survey."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -19,7 +20,7 @@ from deburr.values.settings import OPEN
 BySegment = dict[Segment, Tallies]
 
 
-def count_without_value(into: BySegment, block: Problems, segments: list[Segment]) -> None:
+def count_without_value(into: BySegment, block: Problems, segments: Sequence[Segment]) -> None:
     """Count the texts that stated no value, which health watches."""
     if block.effect != "blank" or block.which is None:
         return

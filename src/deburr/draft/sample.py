@@ -142,7 +142,8 @@ def _read(all_files: list[Input], options: ReadOptions) -> Sample:
         chunks = first_chunks(file, options)
         for chunk in chunks:
             batch, wanted = chunk.decode(), MAX_RECORDS // len(files) // len(chunks) + 1
-            batch = schema_org.opened(batch, (), has_each=bool(options.each))
+            if schema_org.may_hold_items(batch, has_each=bool(options.each)):
+                batch = schema_org.opened(batch, ())
             items = items_of(batch, options.each, None)[0] if options.each else batch
             step = items.height // wanted + 1
             raws = records_at(batch, range(0, batch.height, step))
