@@ -21,12 +21,10 @@ from deburr.fields.base import Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.parts import WithParts, refused_bound
 from deburr.fields.plans import Plan, PlanTable, shapes_of
 from deburr.fields.survey import Decision, Quorum, Survey, decide_by_vote
-from deburr.locales.cldr_amounts import decimal_mark
-from deburr.locales.resolve import resolve_locale
 from deburr.series.decimals import INTEGER_LIMIT, fitted, multiplies_exactly
 from deburr.series.rows import Columns, nulled
 from deburr.values.amount import AmountReader, ParsedAmount
-from deburr.values.numeral import EXACT, is_finite_decimal, to_decimal
+from deburr.values.numeral import EXACT, is_finite_decimal, to_decimal, usual_decimal
 from deburr.values.settings import OPEN, Settings
 from deburr.values.shape import MASK, MASKED_BYTES, MAX_PLANS, NOT_DIGITS, Explanation
 from deburr.values.zero_words import subjects_of
@@ -50,11 +48,6 @@ def json_number(text: str) -> Decimal:
     if abs(number.adjusted()) > _MAX_JSON_DIGITS or len(text) > _MAX_JSON_DIGITS:
         raise ParseError("too_large", text, "the number is out of range")
     return number
-
-
-def usual_decimal(settings: Settings) -> str | None:
-    """The decimal mark of the locale, if there is one."""
-    return decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
 
 
 def as_cells(parsed: Parsed) -> Plan:

@@ -14,18 +14,18 @@ from deburr.config.prices import Convert
 from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
 from deburr.fields import price_marks
-from deburr.fields.amount import AmountParser, RoundedAmountType, usual_decimal
+from deburr.fields.amount import AmountParser, RoundedAmountType
 from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Finding, Survey
-from deburr.locales.currencies import current_codes, region_currency, units_per_euro
-from deburr.locales.resolve import resolve_locale
+from deburr.locales.currencies import current_codes, units_per_euro
 from deburr.locales.site_words import key_names
 from deburr.series.decimals import literal
 from deburr.values import money
 from deburr.values.amount import ParsedAmount
 from deburr.values.lexicon import Tokens
 from deburr.values.money import MoneyReader
+from deburr.values.numeral import usual_decimal
 from deburr.values.periods import is_convertible
 from deburr.values.price_terms import EACH
 from deburr.values.settings import OPEN, Settings
@@ -153,7 +153,7 @@ class Money(RoundedAmountType):
         if not settings.decimal:
             decision = price_marks.with_proved_grouping(decision, survey, usual_decimal(settings))
         conventions, findings = decision
-        tally, regional = survey.own("currency"), _regional_currency(settings)
+        tally, regional = survey.own("currency"), money.regional_currency(settings)
         named = tally.proofs
         only = next(iter(named)) if len(named) == 1 else None
         most = next((code for code in named if 2 * named[code] > tally.votes.total()), None)
@@ -185,7 +185,7 @@ class Money(RoundedAmountType):
         is_likely = len(prices) >= HALF * len(column.texts) and (is_labelled or _ends_in_9(column))
         named = [price.currency for price in prices if price.currency]
         if not is_labelled and not column.containing(r"\d[.,]\d"):  # AMD 970 is a chipset
-            brands = set(hints("brand_codes")) - {_regional_currency(settings)}
+            brands = set(hints("brand_codes")) - {money.regional_currency(settings)}
             if column.share(lambda text: not brands.isdisjoint(text.split())) > HALF:
                 return None
         # One Latin letter may be anything, but 円 and 원 are currencies.
@@ -223,7 +223,9 @@ class MoneyParser(AmountParser[Money]):
 
     @cached_property
     def _usual_currency(self) -> str | None:
-        return dict(self.context.conventions).get("currency") or _regional_currency(self.settings)
+        return dict(self.context.conventions).get("currency") or money.regional_currency(
+            self.settings
+        )
 
     @cached_property
     def _marks(self) -> price_marks.MarkReader:
@@ -308,10 +310,6 @@ class MoneyParser(AmountParser[Money]):
             if self.reader.read(f"1 {text}").per not in (None, EACH, expected and expected.name):
                 return False
         return currency_named(text, self.settings) is not None
-
-
-def _regional_currency(settings: Settings) -> str | None:
-    return region_currency(resolve_locale(settings.locale).region) if settings.locale else None
 
 
 def _words(key: str, settings: Settings) -> Tokens:

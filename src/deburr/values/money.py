@@ -9,7 +9,6 @@ from typing import NamedTuple
 from babel.core import get_global
 
 from deburr.errors import ParseError
-from deburr.locales.cldr_amounts import decimal_mark
 from deburr.locales.currencies import (
     Sign,
     iso_digits,
@@ -23,7 +22,14 @@ from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import EXTRACT, Mention
-from deburr.values.numeral import EXACT, Numeral, by_convention, conventional_mark, to_decimal
+from deburr.values.numeral import (
+    EXACT,
+    Numeral,
+    by_convention,
+    conventional_mark,
+    to_decimal,
+    usual_decimal,
+)
 from deburr.values.price_choice import Price, only_price
 from deburr.values.price_terms import EACH, Per, per_of, tax_of, vat_rate_of
 from deburr.values.qualifiers import bound_of
@@ -68,14 +74,16 @@ class Money(NamedTuple):
         return int(scaled)
 
 
+def regional_currency(settings: Settings) -> str | None:
+    return region_currency(resolve_locale(settings.locale).region) if settings.locale else None
+
+
 class MoneyReader(AmountReader[Money]):
     """Reads the one price in a text."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.regional = (
-            region_currency(resolve_locale(settings.locale).region) if settings.locale else None
-        )
+        self.regional = regional_currency(settings)
         # In a file, a price without a sign waits for the currency of its column.
         self._unsigned = settings.currency or (None if settings.in_file else self.regional)
         self.expected = Per.named(settings.per, self.units) if settings.per else None
@@ -197,7 +205,7 @@ class MoneyReader(AmountReader[Money]):
         settings = self.settings
         if settings.decimal or settings.surveyed_decimal:
             return by_convention(numeral, text, settings)
-        is_local = settings.locale and decimal_mark(resolve_locale(settings.locale).cldr) == ","
+        is_local = usual_decimal(settings) == ","
         if minor_digits(currency) != 3 and (is_local or units_per_euro(currency) >= _WEAK_CURRENCY):
             raise numeral.ambiguity(text, "schema.org has a decimal dot, but such a site may not")
         return numeral.with_decimals()

@@ -119,6 +119,11 @@ def conventional_mark(settings: Settings) -> str | None:
     """The decimal mark by the setting, else the survey, else the locale."""
     if mark := settings.decimal or settings.surveyed_decimal:
         return None if mark in (CONFLICT, UNSETTLED) else mark
+    return usual_decimal(settings)
+
+
+def usual_decimal(settings: Settings) -> str | None:
+    """The decimal mark of the locale, if there is one."""
     return decimal_mark(resolve_locale(settings.locale).cldr) if settings.locale else None
 
 
