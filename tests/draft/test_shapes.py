@@ -73,3 +73,11 @@ def test_a_database_gives_its_main_table(write, drafted):
             "INSERT INTO tea VALUES ('Assam', '€2.50')"
         )
     assert drafted("a.db")["title"] == "Assam"
+
+
+def test_a_list_whose_name_holds_a_comma_is_one_choice(write, command):
+    offers = [{"name": name, "price": "€ 5"} for name in ("Lamp", "Desk", "Mug")]
+    write("s.json", json.dumps({"a, b": offers, "c": [{"y": 2}]}))
+    code, printed = command("init", "s.json")
+    assert code == 0, printed
+    assert "records: 'a, b'" in Path("deburr.yaml").read_text("utf-8")
