@@ -67,8 +67,6 @@ class Identifier(FieldType):
 
 
 class IdentifierParser(Parser[Identifier]):
-    is_trivial = True
-
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
         if _ROUNDED.match(text):
             message = "a spreadsheet has rounded this id"
