@@ -1,19 +1,23 @@
-"""The time and memory of linking, for two shops with invented products, at two sizes.
+"""The time and memory of linking, for 300 shops with invented products, at two sizes.
 
 python benchmarks/link_scale.py [--records 1000000]
 """
 
 import argparse
-import json
 import random
+import resource
+import subprocess
+import sys
 import tempfile
+import time
 from itertools import accumulate
 from pathlib import Path
 
-import offers
-from timing import measure
+import polars as pl
 
-CONFIG = {"sources": {"a": "a.jsonl", "b": "b.jsonl"}, "fields": {"name": "text"}}
+from deburr.dedup.link import find_links
+
+SHOPS = 300
 
 
 def words(chance, count):
@@ -21,8 +25,8 @@ def words(chance, count):
     return ["".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(count)]
 
 
-def write_shops(folder, records):
-    """Half of the products are in both shops. Words are as unevenly used as in real names."""
+def catalogue(records):
+    """Offers of products that are in 1 to 6 shops. Words are as unevenly used as in real names."""
     chance = random.Random(1)
     brands, terms = words(chance, 3000), words(chance, 50_000)
     weights = list(accumulate(1 / rank for rank in range(1, len(terms) + 1)))
@@ -38,27 +42,41 @@ def write_shops(folder, records):
             name[-1].replace(" ", ""),
         ]
 
-    ours = [product() for _ in range(records // 2)]
-    theirs = [reworded(name) if at % 2 else product() for at, name in enumerate(ours)]
-    for shop, names in (("a", ours), ("b", theirs)):
-        offers.write_lines(folder / f"{shop}.jsonl", ({"name": " ".join(n)} for n in names))
+    rows = []
+    while len(rows) < records:
+        name, number = product(), len(rows)
+        for shop in chance.sample(range(SHOPS), chance.choice([1, 1, 2, 3, 4, 6])):
+            rows.append((" ".join(reworded(name)), str(shop), number))
+    return pl.DataFrame(rows[:records], ["name", "_source", "product"], orient="row")
+
+
+def link(path):
+    """Links all records, and then as if one in a hundred had changed."""
+    records, earlier = pl.read_parquet(path), None
+    for label in ("all", "1% changed"):
+        start = time.process_time()
+        found = find_links(records, ["name"], [], within=False, earlier=earlier)
+        print(f"{records.height:,} records, {label}: {time.process_time() - start:.1f} CPU s")
+        if earlier is None:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+            groups, products = found["group"].n_unique(), records["product"].n_unique()
+            print(f"  {groups:,} groups for {products:,} products, {peak} MB")
+        is_changed = (pl.col("index") % 100 == 0).any().over("group")
+        earlier = found.with_row_index().select(pl.when(~is_changed).then("group")).to_series()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000)
-    most = parser.parse_args().records
-    for records in (most // 10, most):
-        with tempfile.TemporaryDirectory() as path:
-            folder = Path(path)
-            write_shops(folder, records)
-            (folder / "deburr.yaml").write_text(json.dumps(CONFIG | {"link": {"by": "name"}}))
-            cost = measure("-m", "deburr", "run", cwd=folder)
-            groups = json.loads((folder / "out/report.json").read_bytes())["links"]["groups"]
-        print(
-            f"{records:,} records: {groups:,} groups for {records // 4:,} true pairs, "
-            f"{cost.cpu:.1f} CPU s, {cost.wall:.1f} s, {cost.megabytes:.0f} MB"
-        )
+    parser.add_argument("--link", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.link:
+        link(options.link)
+        return
+    for records in (options.records // 10, options.records):
+        with tempfile.TemporaryDirectory() as folder:
+            catalogue(records).write_parquet(path := Path(folder, "offers.parquet"))
+            subprocess.run([sys.executable, __file__, "--link", path], check=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ and pricerunner.csv.
 """
 
 import json
-import random
 import sys
 from pathlib import Path
 
@@ -16,11 +15,13 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
+from sklearn.neural_network import MLPClassifier
 
 from deburr.dedup import scorer
-from deburr.dedup.candidates import candidate_pairs
-from deburr.dedup.features import describe, graph_features, with_context
+from deburr.dedup.candidates import Search
+from deburr.dedup.features import Features
 from deburr.dedup.link import find_links
+from deburr.dedup.rivals import rival_features
 from deburr.dedup.terms import Terms
 
 CREDIT = (
@@ -28,8 +29,8 @@ CREDIT = (
     "and to PriceRunner offers (L. Akritidis, CC BY 4.0)."
 )
 WEIGHTS = Path(scorer.__file__).with_name("weights.json")
-SAMPLE = 8000  # pairs of each set
-RIDGE = 3.0
+SAMPLE = 15_000  # pairs of each set
+RIDGE, EPOCHS, RATE = 0.05, 20, 0.01
 
 
 def read_sets(folder):
@@ -51,63 +52,59 @@ def read_sets(folder):
     return sets
 
 
-def alike_shops(records):
-    """Two invented shops that word things alike, each with a part of one set's products."""
-    chance, rows = random.Random(1), []
-    products = records.unique("product", keep="first", maintain_order=True)
-    for name, product in products.select("name", "product").iter_rows():
-        for shop in "ab":
-            words, at = name.split(), chance.randrange(len(name.split()))
-            if shop == "b" and chance.random() < 0.4:
-                word = words.pop(at) if at and words[at].isalpha() else None
-                if word and chance.random() < 0.5:
-                    words.append(word)
-            if chance.random() < 0.5:
-                rows.append((" ".join(words), shop, product))
-    return pl.DataFrame(rows, ["name", "_source", "product"], orient="row")
-
-
 def examples(records):
     """A set's candidate pairs with their features and whether they are `true`, and its sources."""
-    records = records.unique(["name", "_source"], keep="first", maintain_order=True)
+    offers = records.select("name", "_source", "product")
+    records = offers.group_by("name", "_source", maintain_order=True).len()
     terms, sources = Terms(records["name"]), records["_source"].rank("dense").to_numpy()
-    pairs = with_context(candidate_pairs(terms, sources, within=False), terms, sources)
-    product = records["product"]
-    pairs = describe(pairs, terms).with_columns(true=product[pairs["a"]] == product[pairs["b"]])
-    return pairs, sources
+    search = Search(terms, sources, within=False)
+    features = Features(search, np.ones(records.height, bool), records["len"].to_numpy())
+    pairs = pl.concat(features.chunks()).filter(~pl.col("veto"))
+    offers = offers.sample(fraction=1, shuffle=True, seed=1).unique(
+        ["name", "_source"], keep="first"
+    )
+    product = records.join(offers, ["name", "_source"], maintain_order="left")["product"]
+    return pairs.with_columns(true=product[pairs["a"]] == product[pairs["b"]]), sources
 
 
-def regression(tables):
-    """Ridge logistic regression by Newton's method. Each table of examples counts alike."""
-    picks = [np.random.default_rng(1).permutation(len(y))[:SAMPLE] for _, y in tables]
-    x, y = (np.concatenate([t[i][p] for t, p in zip(tables, picks, strict=True)]) for i in (0, 1))
-    weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
-    for _ in range(8):
-        p = expit(x @ weights.astype(np.float32))
-        slope = x.T @ (p - y) + ridge @ weights
-        weights -= np.linalg.solve((x.T * (p * (1 - p))) @ x + ridge, slope)
-    return weights.round(3)
+def network(tables, units):
+    """A network fitted to a sample of each table, with the inputs' scaling folded in."""
+    table = pl.concat(t.sample(SAMPLE, seed=1, with_replacement=True) for t in tables)
+    inputs = table.drop("a", "b", "veto", "doubt", "true", strict=False).cast(pl.Float32)
+    x = inputs.to_numpy()
+    mean, spread = x.mean(axis=0), x.std(axis=0) + 0.1
+    model = MLPClassifier(
+        (units,), alpha=RIDGE, batch_size=512, learning_rate_init=RATE, random_state=1
+    )
+    x, y = (x - mean) / spread, table["true"].to_numpy()
+    for epoch in range(EPOCHS):
+        model.partial_fit(x, y, classes=[False, True])
+        model._optimizer.learning_rate_init = RATE * (1 - epoch / EPOCHS) ** 2
+    hidden = model.coefs_[0] / spread[:, None]
+
+    def listed(weights):
+        return weights.astype(float).round(3).tolist()
+
+    return {
+        "hidden": dict(zip(inputs.columns, listed(hidden), strict=True)),
+        "biases": listed(model.intercepts_[0] - mean @ hidden),
+        "output": listed(model.coefs_[1][:, 0]),
+        "bias": listed(model.intercepts_[1][0]),
+    }
+
+
+def rivals(names, pairs, sources):
+    """The examples for the second network, from the scores of the first."""
+    pairs = pairs.with_columns(logit=scorer.predict(names, pairs))
+    pairs = pairs.filter(pl.col("logit") > scorer.HOPELESS)
+    ends = (pairs[name].to_numpy() for name in ("a", "b", "logit"))
+    return rival_features(*ends, sources, np.ones(len(sources), bool)).with_columns(pairs["true"])
 
 
 def fit(sets):
-    left_out = {"a", "b", "strict", "veto", "true"}
-    names = [n for n, kind in sets[0][0].schema.items() if kind != pl.String and n not in left_out]
-    tables = []
-    for pairs, _ in sets:
-        pairs = pairs.filter(~pl.col("veto"))
-        pairs = pairs.sample(min(SAMPLE, pairs.height), seed=1)
-        x = pairs.select(pl.lit(1), *names).cast(pl.Float32).to_numpy()
-        tables.append(
-            (np.hstack([x, x * pairs.select("strict").to_numpy()]), pairs["true"].to_numpy())
-        )
-    first = dict(zip(["bias", *names], regression(tables).reshape(2, -1).T.tolist(), strict=True))
-    logit = scorer.name_logit(first).clip(-scorer.MAX_LOGIT, scorer.MAX_LOGIT)
-    logit = pl.when("veto").then(-scorer.MAX_LOGIT).otherwise(logit)
-    tables = [
-        (graph_features(p, p.select(logit).to_series().to_numpy(), sources), p["true"].to_numpy())
-        for p, sources in sets
-    ]
-    return {"credit": CREDIT, "names": first, "rivals": regression(tables).tolist()}
+    names = network([pairs for pairs, _ in sets], 24)
+    second = network([rivals(names, *table) for table in sets], 8)
+    return {"credit": CREDIT, "names": names, "rivals": second}
 
 
 def quality(records):
@@ -122,22 +119,33 @@ def quality(records):
     return right / found, right / true, 2 * right / (found + true)
 
 
+def calibration(pairs, sources):
+    """For each fifth of the scores, their mean and the share of those pairs that are true."""
+    table = rivals(scorer.networks()["names"], pairs, sources)
+    table = table.select("true", score=expit(scorer.predict(scorer.networks()["rivals"], table)))
+    return table.group_by(fifth=(pl.col("score") * 5).floor().clip(0, 4)).mean()
+
+
 def save(model):
     WEIGHTS.write_text(json.dumps(model).replace('], "', '],\n"') + "\n")
+    scorer.networks.cache_clear()
 
 
 def main(folder):
-    sets, results = read_sets(folder), {}
-    tables = {name: [examples(r), examples(alike_shops(r))] for name, r in sets.items()}
+    sets, results, fifths = read_sets(folder), {}, []
+    tables = {name: examples(r) for name, r in sets.items()}
     try:
         for name, records in sets.items():
-            save(fit([table for other in sets if other != name for table in tables[other]]))
+            save(fit([tables[other] for other in sets if other != name]))
             results[name] = quality(records)
+            fifths.append(calibration(*tables[name]))
     finally:
-        save(fit([table for both in tables.values() for table in both]))
+        save(fit(list(tables.values())))
     results["mean"] = np.mean(list(results.values()), axis=0)
     for name, result in results.items():
         print("{:18} precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(name, *result))
+    for _, true, score in pl.concat(fifths).group_by("fifth").mean().sort("fifth").iter_rows():
+        print(f"mean score {score:.2f}: {true:.2f} are true")
 
 
 if __name__ == "__main__":

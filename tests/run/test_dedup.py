@@ -194,6 +194,9 @@ def test_a_chain_makes_no_group(write):
     ("one", "other"),
     [
         ("Sony WH-1000XM5 Black", "Case for Sony WH-1000XM5 Black"),
+        ("Tesla Model 3", "Tesla Model Y"),
+        ("Halfvolle melk", "Volle melk"),
+        ("Citroën ë-C5 Aircross", "Citroën C5 Aircross"),
         ("Grand Theft Auto IV PS3", "Grand Theft Auto V PS3"),
         ("Apple iPhone 15 Pro 128GB Black", "Apple iPhone 15 Pro Max 128GB Black"),
         ("Canon PG-545 ink cartridge", "Canon PG-545XL ink cartridge"),
@@ -234,6 +237,18 @@ def test_same_only_splits_groups():
     rows = [("a", "C5 Aircross", "x"), ("b", "C5 Aircross", "y"), ("b", "ë-C5 Aircross", "x")]
     assert linked(rows) == [[0, 1]]
     assert linked(rows, ["extra"]) == []
+
+
+def test_a_size_in_a_name_meets_a_size_in_a_field():
+    sizes = Evidence(sizes=(("extra", "g"),))
+    rows = [("a", "Katja Zure Matjes 275g", None), ("b", "Katja zure matjes", 250.0)]
+    assert linked(rows, evidence=sizes) == []
+    assert linked([*rows, ("b", "Katja zure matjes", 275.0)], evidence=sizes) == [[0, 2]]
+
+
+def test_an_offer_without_a_size_joins_one_size_of_a_shop():
+    rows = [("a", "Apple sauce", 400.0), ("a", "Apple sauce", 800.0), ("b", "Apple sauce", None)]
+    assert list(map(len, linked(rows, evidence=Evidence(sizes=(("extra", "g"),))))) == [2]
 
 
 def test_a_shop_may_list_a_product_twice_at_two_prices():

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from deburr import Pipeline
+from deburr.dedup import link
 from deburr.dedup.link import Evidence, find_links
 from deburr.errors import ConfigError
 from deburr.run import matches
@@ -37,9 +38,13 @@ def test_types_declare_the_evidence():
     def evidence(preset):
         return matches.evidence_of(Pipeline.from_preset(preset).schema)
 
-    assert evidence("product") == Evidence("gtin", "brand", "price", ("weight_g", "volume_ml"))
+    assert evidence("product") == Evidence(
+        "gtin", "brand", "price", (("weight_g", "g"), ("volume_ml", "ml"))
+    )
     assert evidence("car-lease").brand == "make"
-    assert not [name for name in evidence("car-lease").sizes if "month" in name or "year" in name]
+    assert not [
+        name for name, _ in evidence("car-lease").sizes if "month" in name or "year" in name
+    ]
 
 
 def test_a_group_keeps_its_id_while_members_come_and_go(night):
@@ -76,19 +81,26 @@ def test_links_are_reused_until_something_changes(night, monkeypatch):
     assert len(calls) == 3
 
 
-@pytest.mark.parametrize(
-    ("sure", "scores", "kept"),
-    [([0, 0, 2, 2], [0.99] * 4, 2), ([0, 0, 2, 3], [0.99, 0.99, 0.9, 0.9], 3)],
-)
-def test_only_near_certain_repeats_are_dropped(night, monkeypatch, sure, scores, kept):
-    def found(*_, threshold, **__):
-        return pl.DataFrame({"group": sure if threshold else [0] * 4, "score": scores, "why": "x"})
-
-    monkeypatch.setattr(matches, "find_links", found)
-    result = night({source: [CAMERA] for source in "abcd"}, drop=True)
-    assert (result.clean.height, result.clean["_group"].n_unique()) == (kept, 1)
-    assert (result.report.totals.duplicates, result.report.changes["new"]) == (4 - kept, kept)
+def test_only_near_certain_repeats_are_dropped(night):
+    sources = {"a": [CAMERA], "b": [CAMERA.upper()], "c": ["Cyber-shot DSCW150 by Sony"]}
+    result = night(sources, drop=True)
+    assert (result.clean.height, result.clean["_group"].n_unique()) == (2, 1)
+    assert (result.report.totals.duplicates, result.report.changes["new"]) == (1, 2)
     assert set(result.duplicates["_survivor_id"]) <= set(result.clean["_id"])
+
+
+def test_only_the_groups_that_a_change_reaches_are_linked_again(night, monkeypatch):
+    monkeypatch.setattr(link, "_SAMPLE", 2)
+    found = []
+    monkeypatch.setattr(
+        matches, "find_links", lambda *a, **k: found.append(find_links(*a, **k)) or found[-1]
+    )
+    shops = {"a": [CAMERA, TEA, "Oat milk"], "b": [CAMERA, TEA, "Oat milk"]}
+    night(shops, drop=True)
+    result = night(shops | {"b": [CAMERA, TEA], "c": [CAMERA]}, drop=True)
+    assert [table["group"].count() for table in found] == [6, 4]
+    assert sorted(result.clean["name"]) == ["Oat milk", TEA, CAMERA]
+    assert (result.clean["_group"].n_unique(), result.clean["_match_score"].count()) == (3, 2)
 
 
 def test_verdicts_win(night, write):

@@ -1,159 +1,179 @@
 """Describes pairs of names in numbers, for the model that scores them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA, Indel, Prefix
 from rapidfuzz.process import cpdist
 from scipy import sparse
 
-from deburr.dedup.candidates import Array, row_products
-from deburr.dedup.terms import Terms, role_words, unit_rows
+from deburr.dedup.candidates import CHUNK, Search
+from deburr.dedup.rivals import PRIOR_PAIRS, extremes, leads, rivalries
+from deburr.dedup.terms import Array, Terms, role_words
 
-SAME_SIZE = 0.02  # how far two sizes may differ through rounding
-_MIN_INSIDE = 3  # characters, from which a term is found inside another
-_MIN_MISSPELT = 5
-_LONG_CODE = 5  # characters, from which a shared code excuses other wording
-_CLOSE = 0.6  # the cosine of two names that probably match
-_OFTEN_EQUAL = (0.15, 0.25)  # the shares of equal names between which strictness goes from 0 to 1
-_PRIOR_PAIRS = 10  # sources count as writing alike until more pairs than this say otherwise
-
-
-def leads(pairs: pl.DataFrame, value: Array, sources: Array, floor: float) -> list[Array]:
-    """For both names of each pair, its lead over the best rival in the other name's source."""
-    a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
-    key = np.r_[a, b].astype(np.int64) * (sources.max() + 1) + sources[np.r_[b, a]]
-    group, values = np.unique(key, return_inverse=True)[1], np.r_[value, value]
-    best, second = np.full((2, len(key)), floor, values.dtype)
-    np.maximum.at(best, group, values)
-    is_best = values == best[group]
-    is_best &= np.bincount(group, is_best)[group] == 1
-    np.maximum.at(second, group[~is_best], values[~is_best])
-    return np.split(values - np.where(is_best, second[group], best[group]), 2)
+_SAME_SIZE = 0.02  # how far two sizes may differ through rounding
+READABLE = ("code", "number", "word")
+_MIN_INSIDE, _MIN_MISSPELT = 3, 5  # characters
+_CLOSE = 0.5  # the cosine of two names that probably match
+_OFTEN_EQUAL = (0.13, 0.18)  # the shares of equal names between which strictness goes from 0 to 1
+_LONG_CODE = r"[a-z]{2}.*\d{3}|[a-z]\d{3}.|\d{6}"  # one that excuses other wording
+_PER_DIFFERENCE = 5
+_PRIOR_USES = 3  # a term counts as usual until more pairs than this say otherwise
 
 
-def with_context(pairs: pl.DataFrame, terms: Terms, sources: Array) -> pl.DataFrame:
-    """Adds each pair's lead, and how `strict` to be with it.
+class Features:
+    """Describes the `asked` names' pairs, given how the sources word their best matches."""
 
-    Where sources often give an item the very same name, a word of difference means more.
+    def __init__(self, search: Search, asked: Array, copies: Array) -> None:
+        terms, sources, pairs = search.terms, search.sources, search.pairs(np.flatnonzero(asked))
+        self.terms, self.sources, self.asked = terms, sources, asked
+        a, b, cosine = (pairs[name].to_numpy() for name in ("a", "b", "cosine"))
+        lead = extremes("lead", leads(rivalries(a, b, sources), cosine))
+        # A name that one source gives to several records says less about each of them.
+        repeated = np.log(np.maximum(copies[a], copies[b]), dtype=np.float32)
+        self.pairs = pairs.with_columns(**lead, repeated=repeated)
+        is_close = (lead["lead_min"] > 0) & (cosine > _CLOSE)
+        a, b, bag = a[is_close], b[is_close], terms.names["bag"].to_numpy()
+        alike = ((bag[a] == bag[b]).sum() + PRIOR_PAIRS / 2) / (len(a) + PRIOR_PAIRS)
+        self.strictness = float(np.interp(alike, _OFTEN_EQUAL, (0, 1)))
+        self.editions = terms.index["number"].terms[:-1].is_in(role_words("edition")).to_numpy()
+        # How surprising it is that a match lacks a term: little for `new`, much for `decaf`.
+        self.surprise = {}
+        for kind in READABLE:
+            one, other = terms.index[kind].holds[a], terms.index[kind].holds[b]
+            uses, lacks = one.sum(axis=0) + other.sum(axis=0), (one != other).sum(axis=0)
+            usual = (lacks.sum() + 1) / (uses.sum() + PRIOR_PAIRS)
+            share = (lacks + _PRIOR_USES * usual) / (uses + _PRIOR_USES)
+            self.surprise[kind] = -np.log(share).astype(np.float32)
+
+    def chunks(self) -> Iterator[pl.DataFrame]:
+        """The pairs with their features, and whether a rule finds them `equal` or sets a `veto`."""
+        for start in range(0, self.pairs.height or 1, CHUNK):
+            yield self._described(self.pairs.slice(start, CHUNK))
+
+    def _described(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
+        one, other = self.terms.names[a], self.terms.names[b]
+        sides = (one, other), (other, one)
+        mass = self.terms.index["gram"].mass
+        shared = pairs["cosine"].to_numpy() * np.sqrt(mass[a] * mass[b])
+        found = extremes("gram", [shared / mass[a], shared / mass[b]])
+        has_own = np.zeros((2, len(a)), bool)
+        for kind in ("piece", "phrase", *READABLE):
+            index = self.terms.index[kind]
+            holds = index.holds[a], index.holds[b]
+            both = holds[0].multiply(holds[1])
+            shared = both @ index.weight
+            found |= extremes(kind, [shared / index.mass[end] for end in (a, b)])
+            found[f"{kind}_shared"] = index.rarity[_first(both)]
+            if kind in READABLE:
+                rests = [held > both for held in holds]
+                own = [_first(rest) for rest in rests]
+                words = [index.terms.gather(term) for term in own]
+                # `cyber shot` has `cybershot`, and `KD55XE7005BU` has `55XE7005`.
+                is_inside = [
+                    _has(y["squashed"], word, _MIN_INSIDE)
+                    for word, (_, y) in zip(words, sides, strict=True)
+                ]
+                rarity = [index.rarity[term] for term in own]
+                lacking = [x * ~y for x, y in zip(rarity, is_inside, strict=True)]
+                has_own |= np.array(lacking) > 0
+                surprise = [np.log1p(rest @ self.surprise[kind]) for rest in rests]
+                found |= extremes(f"{kind}_own", rarity) | extremes(f"{kind}_lacking", lacking)
+                found |= extremes(f"{kind}_surprise", surprise)
+            if kind == "number":
+                has_edition = (rests[0] + rests[1]) @ self.editions
+            if kind == "code":
+                code = index.terms.gather(_first(both))
+                is_proven = code.str.contains(_LONG_CODE).fill_null(False).to_numpy()
+                is_swap = (own[0] >= 0) & (own[1] >= 0)
+                swapped = [word.filter(is_swap).to_list() for word in words]
+                for name, scorer in (("spelling", Indel), ("prefix", Prefix)):
+                    alike = found[name] = np.zeros(len(a), np.float32)
+                    alike[is_swap] = cpdist(*swapped, scorer=scorer.normalized_similarity)
+                inside = [x * y for x, y in zip(rarity, is_inside, strict=True)]
+                found["code_shared"] = np.maximum(found["code_shared"], np.maximum(*inside))
+        is_slip = (np.diff(rests[0].indptr) == 1) & (np.diff(rests[1].indptr) == 1)
+        is_slip &= found["number_own_max"] + found["code_own_max"] == 0
+        is_slip &= (words[0].str.len_chars() >= _MIN_MISSPELT).fill_null(False).to_numpy()
+        spellings = (word.filter(is_slip).to_list() for word in words)
+        is_slip[is_slip] = cpdist(*spellings, scorer=OSA.distance, score_cutoff=1) <= 1
+        is_reordered = one["bag"] == other["bag"]
+        has_first = [_has(y["squashed"], x["first"]) for x, y in sides]
+        found |= extremes("first", has_first)
+        is_same_size, veto = _sizes(pairs, self.terms.sizes)
+        names, has = self.terms.names_a_size, self.terms.size_hash > 0
+        is_size_alone = pl.Series(names[a] & ~has[b] | names[b] & ~has[a])
+        veto |= is_reordered & (one["before_to"] != other["before_to"])
+        for (x, y), has_other in zip(sides, reversed(has_first), strict=True):
+            is_made_for = x["before_for"].is_not_null() & y["before_for"].is_null()
+            veto |= is_made_for & pl.Series(has_other & ~_has(x["before_for"], y["first"]))
+        is_equal = is_reordered | (one["squashed"] == other["squashed"]) | pl.Series(is_slip)
+        return pairs.with_columns(
+            **found,
+            size_shared=is_same_size,
+            size_alone=is_size_alone,
+            doubt=_doubt(found, has_own[0] & has_own[1], has_edition)
+            * self.strictness
+            * ~is_proven,
+            equal=is_equal & ~is_size_alone,
+            veto=veto.fill_null(False),
+        )
+
+
+def _doubt(found: dict[str, Array], is_swap: Array, has_edition: Array) -> Array:
+    """The log-odds against a pair where sources write alike, so that each word counts.
+
+    No training set has such sources with many variants of a product, as grocers are.
     """
-    a, b, cosine = (pairs[name].to_numpy() for name in ("a", "b", "cosine"))
-    lead = _both("lead", leads(pairs, cosine, sources, 0.2))
-    bag = terms.names["bag"].hash().to_numpy()
-    is_equal, is_close = bag[a] == bag[b], (lead["lead_min"] > 0) & (cosine > _CLOSE)
-    share = ((is_equal & is_close).sum() + _PRIOR_PAIRS / 2) / (is_close.sum() + _PRIOR_PAIRS)
-    strict = np.interp(share, _OFTEN_EQUAL, (0, 1))
-    return pairs.with_columns(**lead, equal=is_equal, strict=pl.lit(strict, pl.Float32))
+    is_other_model = found["number_own_min"] + found["code_own_min"] > 0
+    signs = is_swap, is_other_model, has_edition, ~found["first_min"], 1 - found["word_min"]
+    return np.asarray(_PER_DIFFERENCE * np.sum(signs, axis=0), np.float32)
 
 
-def describe(pairs: pl.DataFrame, terms: Terms) -> pl.DataFrame:
-    """The pairs with their features, their `veto`, and the terms that those come from."""
-    a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
-    one, other = terms.names[a], terms.names[b]
-    found: dict[str, Array | pl.Series] = {}
-    for kind in terms.weights:
-        found |= _overlap(terms, kind, a, b)
-    sizes = _sizes(pairs, terms.sizes)
-    sides = (one, other), (other, one)
-    found |= _both("first", [_has(y["squashed"], x["first"]) for x, y in sides])
-    is_accessory = [
-        _has(x["squashed"], y["first"])
-        & x["before_for"].is_not_null().to_numpy()
-        & y["before_for"].is_null().to_numpy()
-        & ~_has(x["before_for"], y["first"])
-        for x, y in sides
-    ]
-    is_reversed = pairs["equal"] & (one["before_to"] != other["before_to"]).fill_null(False)
-    veto = sizes["conflict"] | pl.Series(is_accessory[0] | is_accessory[1]) | is_reversed
-    pairs = pairs.with_columns(*sizes.drop("conflict"), **found, veto=veto)
-    is_proven = (pl.col("code_both").str.len_chars() >= _LONG_CODE) & ~pl.col("code_differs_max")
-    is_proven &= ~pl.col("code_both").str.contains(r"^\d+\D{1,3}$")  # a range, as in 6-10kg
-    return pairs.with_columns(strict=pl.when(is_proven).then(0).otherwise("strict"))
+def reasons(terms: Terms, a: Array, b: Array) -> pl.Series:
+    """The rarest term that the names of each pair share, and the rarest that each has alone."""
+
+    def rarest(*kinds: str, of: Array, held_by: Array, is_held: bool = False) -> pl.Expr:
+        found = []
+        for index in (terms.index[kind] for kind in kinds):
+            one, other = index.holds[of], index.holds[held_by]
+            found.append(
+                index.terms.gather(_first(one.multiply(other) if is_held else one > other))
+            )
+        return pl.coalesce(found)
+
+    shared = rarest("code", "word", "number", of=a, held_by=b, is_held=True)
+    own = pl.concat_str(
+        (rarest(*READABLE, of=x, held_by=y) for x, y in ((a, b), (b, a))),
+        separator=", ",
+        ignore_nulls=True,
+    )
+    parts = "shares " + shared, "differs in " + own.replace("", None)
+    return pl.select(pl.concat_str(parts, separator="; ", ignore_nulls=True)).to_series()
 
 
-def graph_features(pairs: pl.DataFrame, logit: Array, sources: Array) -> Array:
-    """How each pair's first score stands among its rivals', and whether others agree with it."""
-    a, b, count = pairs["a"].to_numpy(), pairs["b"].to_numpy(), len(sources)
-    chance = (1 / (1 + np.exp(-logit))).astype(np.float32)
-    graph = sparse.csr_array((chance, (a, b)), (count, count))
-    graph = graph + graph.T
-    best = graph.max(axis=1).toarray().ravel().clip(1e-6)
-    support = row_products(unit_rows(graph + sparse.diags_array(best)), a, b)
-    lead = _both("lead", leads(pairs, chance, sources, 0))
-    of_best = _both("of_best", [chance / best[a], chance / best[b]])
-    columns = [np.ones_like(chance), logit, support, *lead.values(), *of_best.values()]
-    return np.column_stack(columns).astype(np.float32)
+def _has(texts: pl.Series, parts: pl.Series, min_length: int = 0) -> Array:
+    has = texts.str.contains(parts, literal=True) & (parts.str.len_bytes() >= min_length)  # type: ignore[arg-type]
+    return has.fill_null(False).to_numpy()
 
 
-def _both(name: str, sides: list[Array]) -> dict[str, Array]:
-    return {f"{name}_min": np.minimum(*sides), f"{name}_max": np.maximum(*sides)}
+def _first(holds: sparse.csr_array) -> Array:
+    """Each row's first and so rarest term, or -1."""
+    starts = holds.indptr
+    return np.where(starts[:-1] < starts[1:], np.r_[holds.indices, -1][starts[:-1]], -1)
 
 
-def _has(texts: pl.Series, parts: pl.Series) -> Array:
-    return texts.str.contains(parts, literal=True).fill_null(False).to_numpy()  # type: ignore[arg-type]
-
-
-def _overlap(terms: Terms, kind: str, a: Array, b: Array) -> dict[str, Array | pl.Series]:
-    """What two names share of one kind of term, and the rarest that each has alone."""
-    matrix, vocabulary = terms.weights[kind], terms.vocabulary[kind]
-    one, other = matrix[a], matrix[b]
-    both, rests = one.minimum(other), []
-    shared = both
-    for mine, theirs in ((one, b), (other, a)):
-        rest = mine - both
-        if kind != "digits":  # `cyber shot` has `cybershot`
-            term = vocabulary[rest.indices]
-            is_inside = _has(terms.names["squashed"][theirs[rest.tocoo().row]], term)
-            rest.data *= ~(is_inside & (term.str.len_bytes() >= _MIN_INSIDE).to_numpy())
-            shared = shared.maximum(mine - rest)
-        rests.append(rest)
-    own = [_rarest(rest, vocabulary) for rest in rests]
-    left, right = own[0][1], own[1][1]
-    is_swap = (own[0][0] > 0) & (own[1][0] > 0)
-    swapped = left.filter(is_swap).to_list(), right.filter(is_swap).to_list()
-    found: dict[str, Array | pl.Series] = {}
-    if kind == "word":
-        is_slip = is_swap & (left.str.len_chars() >= _MIN_MISSPELT).fill_null(False).to_numpy()
-        is_slip[is_swap] &= cpdist(*swapped, scorer=OSA.distance, score_cutoff=1) <= 1
-        for rest, (rarity, _) in zip(rests, own, strict=True):
-            row = rest.tocoo().row
-            rest.data *= ~(is_slip[row] & (rest.data == rarity[row]))
-        own = [_rarest(rest, vocabulary) for rest in rests]
-        is_edition = vocabulary.is_in(role_words("edition")).to_numpy()
-        found["edition"] = (rests[0] + rests[1]) @ is_edition > 0
-    else:
-        for name, scorer in (("spelling", Indel), ("prefix", Prefix)):
-            alike = found[f"{kind}_{name}"] = np.zeros(len(a), np.float32)
-            alike[is_swap] = cpdist(*swapped, scorer=scorer.normalized_similarity)
-    lacking = [rest.sum(axis=1) for rest in rests]
-    totals = one.sum(axis=1), other.sum(axis=1)
-    found |= _both(f"{kind}_rest", [x / (y + 1e-6) for x, y in zip(lacking, totals, strict=True)])
-    found |= _both(f"{kind}_own", [rarity for rarity, _ in own])
-    found |= _both(f"{kind}_differs", [rarity > 0 for rarity, _ in own])
-    found[f"{kind}_shared"], found[f"{kind}_both"] = _rarest(shared, vocabulary)
-    return found | {f"{kind}_a": own[0][1], f"{kind}_b": own[1][1]}
-
-
-def _rarest(matrix: sparse.csr_array, vocabulary: pl.Series) -> tuple[Array, pl.Series]:
-    """The weight and the text of each row's rarest term."""
-    row, weight = matrix.tocoo().row, np.zeros(matrix.shape[0], np.float32)
-    np.maximum.at(weight, row, matrix.data)
-    is_top, term = (matrix.data == weight[row]) & (matrix.data > 0), np.full(len(weight), -1)
-    term[row[is_top]] = matrix.indices[is_top]
-    return weight, vocabulary.extend_constant(None, 1).gather(term)
-
-
-def _sizes(pairs: pl.DataFrame, sizes: pl.DataFrame) -> pl.DataFrame:
+def _sizes(pairs: pl.DataFrame, sizes: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
     """Whether names share a size, and whether each has one of a dimension that the other lacks."""
+    sizes = sizes.filter(pl.col("name").is_in(pl.concat([pairs["a"], pairs["b"]]).implode()))
     met = pairs.select("a", "b").with_row_index().join(sizes, left_on="a", right_on="name")
     met = met.join(sizes, left_on=["b", "dimension"], right_on=["name", "dimension"])
     mine, theirs = pl.col("amount"), pl.col("amount_right")
-    is_same = (mine - theirs).abs() <= SAME_SIZE * pl.max_horizontal(mine, theirs)
+    is_same = (mine - theirs).abs() <= _SAME_SIZE * pl.max_horizontal(mine, theirs)
     same, differing = met.filter(is_same), met.filter(~is_same)
     for amount in ("amount", "amount_right"):
         differing = differing.join(same, ["index", "dimension", amount], "anti")
-    row, sized = pl.int_range(pairs.height, dtype=pl.UInt32), sizes["name"].implode()
-    return pl.select(
-        size_shared=row.is_in(same["index"].implode()),
-        size_alone=pairs["a"].is_in(sized) != pairs["b"].is_in(sized),
-        conflict=row.is_in(differing["index"].implode()),
-    )
+    row = pl.int_range(pairs.height, dtype=pl.UInt32, eager=True)
+    return row.is_in(same["index"].implode()), row.is_in(differing["index"].implode())

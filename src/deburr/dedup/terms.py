@@ -1,9 +1,12 @@
-"""Splits names into weighted terms: words, numbers, model codes, sizes and character trigrams."""
+"""Splits names into terms: words, numbers, model codes, phrases, character n-grams and sizes."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import sparse
 
 from deburr.locales.site_words import bundled_languages, notation, site_words
@@ -11,73 +14,99 @@ from deburr.values.settings import Settings
 from deburr.values.text import UNSPACED, fold_character
 from deburr.values.units import Unit, units_for
 
+Array = NDArray[Any]
 _MAX_LENGTH = 300  # of a name; the rest is not compared
 _MIN_NAMES = 1000  # a handful of names says little, so terms are weighed as if among so many
 _TOKEN = r"(?:\d[.]\d+|[\w+#])+(?:[-/.](?:\w|[+#])+)*"
 _SIZE = r"^(\d+(?:\.\d+)?)(\D+)$"
 
 
-class Terms:
-    """The TF-IDF matrices of a list of names, with a row for each name."""
+class Index:
+    """Which names hold which terms of one kind.
 
-    def __init__(self, names: pl.Series) -> None:
-        self.count = len(names)
-        tokens, self.sizes = _tokens(names)
-        distinct, holds = incidence(tokens["name"], tokens["token"], self.count)
+    The terms are numbered from the rarest up, and -1 is no term, with a rarity of 0.
+    """
+
+    def __init__(self, terms: pl.Series, holds: sparse.csr_array) -> None:
+        holders = np.bincount(holds.indices, minlength=len(terms))
+        order = np.argsort(holders, kind="stable")
+        self.terms, self.holders = terms[order].extend_constant(None, 1), holders[order]
+        holds.indices = np.argsort(order).astype(np.int32)[holds.indices]
+        self.holds = holds.tocsc().tocsr()  # sorts each row, in linear time
+        total = max(holds.shape[0], _MIN_NAMES) + 1
+        self.rarity = np.r_[1 - np.log(self.holders.clip(1)) / np.log(total), 0].astype(np.float32)
+        self.weight = self.rarity[:-1] ** 2
+        self.mass = self.holds @ self.weight + np.float32(1e-6)
+
+
+class Terms:
+    """An index of a list of names for each kind of term, and the names' sizes."""
+
+    def __init__(self, names: pl.Series, sizes: Iterable[tuple[pl.Series, str]] = ()) -> None:
+        """`sizes` are the records' size fields, each with its unit."""
+        count = len(names)
+        tokens, named = _tokens(names)
+        self.sizes = pl.concat([named, *(part for size in sizes for part in _field_sizes(*size))])
+        self.names_a_size = np.bincount(named["name"], minlength=count) > 0
+        hashes = self.sizes["dimension", "amount"].hash_rows().to_numpy() % 2**32 + 1
+        self.size_hash = np.bincount(self.sizes["name"], hashes, count)  # 0 without a size
+        distinct, holds = _incidence(tokens["name"], tokens["token"], count)
         token = distinct.alias("token").to_frame().with_row_index()
         joined = pl.col("token").str.replace_all(r"[-/.]", "")
         parts = pl.col("token").str.extract_all(r"\d+(?:\.\d+)?|[^\d/.-]+")
-        is_code = joined.str.contains(r"\d") & joined.str.contains(r"\D.|.\D|.{4}")
-        padded = " " + joined + " "
-        starts = token.with_columns(at=pl.int_ranges(joined.str.len_chars())).explode("at")
         split = token.select("index", term=parts).explode("term").drop_nulls()
-        is_number = pl.col("term").str.contains(r"\d")
-        self.vocabulary: dict[str, pl.Series] = {}
-        self.weights: dict[str, sparse.csr_array] = {}
+        # An edition tells models apart as a number does.
+        is_number = pl.col("term").str.contains(r"\d") | pl.col("term").is_in(role_words("edition"))
+        codes = token.filter(joined.str.contains(r"\d")).select("index", term=joined)
+        self.index: dict[str, Index] = {}
         for kind, table in {
-            "gram": starts.select("index", term=padded.str.slice(pl.col("at"), 3)),
+            "code": codes.filter(pl.col("term").str.contains(r"\D.|.\D|.{4}")),
+            "number": split.filter(is_number),
             "word": split.filter(~is_number),
-            "digits": split.filter(is_number),
-            "code": token.filter(is_code).select("index", term=joined),
+            "gram": _grams(token.select("index", term=joined), 3),
+            "piece": _grams(codes, 4),
         }.items():
-            self.vocabulary[kind], has = incidence(table["index"], table["term"], token.height)
-            self.weights[kind] = weighed(holds @ has)
-        self.grams = unit_rows(self.weights.pop("gram"))
-        listed = tokens.group_by("name").agg(joined)
-        every = pl.DataFrame({"name": np.arange(self.count, dtype=np.uint32)})
+            terms, has = _incidence(table["index"], table["term"], token.height)
+            self.index[kind] = Index(terms, holds @ has)
+        name, code = pl.col("name"), pl.col("token").hash()
+        phrases = tokens.select(name, term=code // 2 + code.shift() // 3).filter(
+            tokens["name"] == tokens["name"].shift()
+        )
+        self.index["phrase"] = Index(*_incidence(phrases["name"], phrases["term"], count))
+        listed = tokens.with_columns(joined).group_by(name).agg("token", bag=code.sum())
+        every = pl.DataFrame({"name": np.arange(count, dtype=np.uint32)})
         words = pl.col("token").fill_null([])
         text = words.list.join(" ")
         self.names = every.join(listed, "name", "left", maintain_order="left").select(
+            pl.col("bag").fill_null(0),
             squashed=words.list.join(""),
-            bag=words.list.sort().list.join(""),
             first=words.list.first(),
-            before_for=text.str.extract(rf"^(.+?) (?:{_any_of('made_for')}) "),
-            before_to=text.str.extract(rf"(\S+) (?:{_any_of('towards')}) "),
+            before_for=_before(text, "made_for", "^(.+?)"),
+            before_to=_before(text, "towards", r"(\S+)"),
         )
+        self.index["name"] = Index(*_incidence(every["name"], self.names["bag"], count))
 
 
-def incidence(rows: pl.Series, terms: pl.Series, count: int) -> tuple[pl.Series, sparse.csr_array]:
+def _incidence(rows: pl.Series, terms: pl.Series, count: int) -> tuple[pl.Series, sparse.csr_array]:
     """The distinct terms, and a matrix that says which of `count` rows has which."""
     distinct = terms.unique().sort()
     numbered = distinct.alias("term").to_frame().with_row_index()
     columns = terms.alias("term").to_frame().join(numbered, "term", maintain_order="left")["index"]
     at = rows.to_numpy().astype(np.int32), columns.to_numpy().astype(np.int32)
-    return distinct, sparse.csr_array((np.ones(len(rows), np.float32), at), (count, len(distinct)))
+    return distinct, sparse.csr_array((np.ones(len(rows), bool), at), (count, len(distinct)))
 
 
-def weighed(matrix: sparse.csr_array) -> sparse.csr_array:
-    """The matrix with each term's rarity, from 0 to 1, in the place of its count."""
-    matrix.sort_indices()
-    total = max(matrix.shape[0], _MIN_NAMES) + 1
-    rarity = 1 - np.log(np.bincount(matrix.indices).clip(1)) / np.log(total)
-    matrix.data = rarity.astype(np.float32)[matrix.indices]
-    return matrix
+def _grams(terms: pl.DataFrame, length: int) -> pl.DataFrame:
+    padded = " " + pl.col("term") + " "
+    starts = pl.int_ranges((padded.str.len_chars() - length + 1).clip(1))
+    each = terms.with_columns(padded.alias("term"), at=starts).explode("at")
+    return each.select("index", pl.col("term").str.slice(pl.col("at"), length).hash())
 
 
-def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """The matrix, with its rows scaled in place to length 1."""
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
-    return matrix
+def _before(text: pl.Expr, role: str, part: str) -> pl.Expr:
+    """The `part` of a text that stands before a word of that role."""
+    word = f" (?:{'|'.join(map(re.escape, role_words(role)))}) "
+    return pl.when(text.str.contains(word)).then(text).str.extract(part + word)
 
 
 def role_words(role: str) -> list[str]:
@@ -85,10 +114,6 @@ def role_words(role: str) -> list[str]:
     tables = (site_words(language).get("names", {}) for language in bundled_languages())
     words = (word for table in tables for word in table.get(role, ()))
     return sorted({"".join(map(fold_character, word)) for word in words})
-
-
-def _any_of(role: str) -> str:
-    return "|".join(map(re.escape, role_words(role)))
 
 
 def _tokens(names: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -127,6 +152,16 @@ def _tokens(names: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
     )
     rest = tokens.join(sizes, "token", "anti", maintain_order="left")
     return rest, tokens.join(sizes, "token").drop("token").unique()
+
+
+def _field_sizes(amounts: pl.Series, unit_name: str) -> list[pl.DataFrame]:
+    """A field's sizes, once to meet those in names and once to meet only that field's."""
+    unit = units_for(Settings()).named(unit_name)
+    sizes = (amounts * float(unit.factor)).alias("amount").to_frame().with_row_index("name")
+    return [
+        sizes.drop_nulls().select("name", pl.lit(dimension).alias("dimension"), "amount")
+        for dimension in (unit.dimension, amounts.name)
+    ]
 
 
 def _unit(word: str) -> Unit | None:

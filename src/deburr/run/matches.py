@@ -1,7 +1,7 @@
-"""Finds which of a run's records match, or takes that from the published run where it holds."""
+"""Finds which of a run's records match, keeping the published groups that no change reaches."""
 
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,8 +13,6 @@ from deburr.dedup.link import Evidence, find_links
 from deburr.run.signature import code_digest
 from deburr.store.frames import FrameStore
 
-NEAR_CERTAIN = 0.98  # the score from which `drop` takes a match for a repeat
-
 
 def evidence_of(schema: Schema) -> Evidence:
     """The fields that speak for or against a link, as their types declare."""
@@ -23,37 +21,49 @@ def evidence_of(schema: Schema) -> Evidence:
         if not field.spec.is_list:
             roles.setdefault(field.type.link_role(name), []).append(name)
     gtin, brand, price = (next(iter(roles.get(r, ())), None) for r in ("gtin", "brand", "price"))
-    return Evidence(gtin, brand, price, tuple(roles.get("size", ())))
+    sizes = tuple((name, schema.fields[name].type.scale) for name in roles.get("size", ()))
+    return Evidence(gtin, brand, price, sizes)
 
 
 def compared_columns(schema: Schema) -> list[str]:
     """All that linking reads of a record."""
     spec, (gtin, brand, price, sizes) = schema.config.link, evidence_of(schema)
     assert spec is not None
-    names = [*spec.by, *spec.same, "_source", gtin, brand, price, *sizes]
+    names = [*spec.by, *spec.same, "_source", gtin, brand, price, *dict(sizes)]
     return list(dict.fromkeys(filter(None, [*names, price and f"{price}_currency"])))
 
 
 def matches(
     records: pl.DataFrame, schema: Schema, storage: FrameStore, published: FrameStore | None
 ) -> pl.DataFrame:
-    """For each record its `group`, `score` and `why`, and with `drop` its set of `repeats`.
-
-    A word's rarity and a match's rivals depend on all records, so one change finds all anew.
-    """
-    digest, found = _digest(records, schema), None
+    """For each record its `group`, `score` and `why`, and with `drop` its set of `repeats`."""
+    digest, before = _digest(records, schema), None
+    state = records.select("_key", *compared_columns(schema)).hash_rows().alias("state").to_frame()
     with suppress(FileNotFoundError):  # that run kept no links
         if published and published.get("links/digest").item() == digest:
-            kept = published.get("links/matches")
-            found = records.select("_key").join(kept, "_key", "left", maintain_order="left")
-    if found is None:
-        found = _found(records, schema).with_columns(records["_key"])
-    storage.put("links/matches", found)
+            before = published.get("links/matches")
+    if before is None:
+        found = _found(records, schema, None)
+    else:
+        is_whole = pl.col("state").is_in(state["state"].implode()).all().over("group")
+        kept = state.join(before.filter(is_whole), "state", "left", maintain_order="left")
+        found = kept.drop("state")
+        if kept["group"].has_nulls():
+            found = _merged(_found(records, schema, kept["group"]), found)
+    storage.put("links/matches", found.hstack(state))
     storage.put("links/digest", pl.DataFrame({"digest": [digest]}))
-    return found.drop("_key")
+    return found
 
 
-def _found(records: pl.DataFrame, schema: Schema) -> pl.DataFrame:
+def _merged(new: pl.DataFrame, kept: pl.DataFrame) -> pl.DataFrame:
+    """The new matches, and the kept ones where there are none, with their groups numbered anew."""
+    is_new = new["group"].is_not_null()
+    either = new.select(pl.when(is_new).then(name).otherwise(kept[name]) for name in new.columns)
+    groups = (name for name in ("group", "repeats") if name in new)
+    return either.with_columns(pl.struct(name, new=is_new).rank("dense") for name in groups)
+
+
+def _found(records: pl.DataFrame, schema: Schema, earlier: pl.Series | None) -> pl.DataFrame:
     spec, evidence = schema.config.link, evidence_of(schema)
     assert spec is not None
     if gtin := evidence.gtin:
@@ -61,38 +71,25 @@ def _found(records: pl.DataFrame, schema: Schema) -> pl.DataFrame:
             schema.fields[gtin].type.identity(records[gtin], is_key=True)
         )
     judged = records.select("_id").with_row_index().filter(pl.col("_id").is_in(schema.verdicts.ids))
-    find = partial(
-        find_links,
+    return find_links(
         records,
         spec.by,
         spec.same,
         within=spec.across == "all",
+        threshold=spec.threshold,
         evidence=evidence,
         verdicts=schema.verdicts.among({name: row for row, name in judged.iter_rows()}),
-    )
-    found = find(threshold=spec.threshold)
-    if not spec.drop:
-        return found
-    # In a larger group a record's score may be for another member than the one that stays,
-    # so the near-certain matches are grouped by themselves.
-    is_sure = (found["score"] >= NEAR_CERTAIN).fill_null(False)
-    has_chains = found.filter(is_sure).select((pl.len().over("group") > 2).any()).item()
-    sure = find(threshold=NEAR_CERTAIN) if has_chains else found
-    is_sure &= (sure["score"] >= NEAR_CERTAIN).fill_null(False)
-    alone = pl.when(~is_sure).then(pl.int_range(pl.len()))
-    return found.with_columns(
-        repeats=pl.struct("group", sure=sure["group"], alone=alone).rank("dense")
+        earlier=earlier,
+        repeats=spec.drop,
     )
 
 
 def _digest(records: pl.DataFrame, schema: Schema) -> str:
-    """A hash of all that decides the links. The order of the records is no part of it."""
-    compared, verdicts = records.select("_key", *compared_columns(schema)), schema.verdicts
+    """A hash of all that decides the links, apart from the records."""
+    columns, verdicts = records.select(compared_columns(schema)).schema, schema.verdicts
     pairs = verdicts.among({name: at for at, name in enumerate(verdicts.ids)})
-    settings = schema.config.link, evidence_of(schema), compared.schema, verdicts.ids, pairs
-    digest = sha256(_scorer_digest() + repr(settings).encode())
-    digest.update(compared.hash_rows().sort().to_numpy().tobytes())
-    return digest.hexdigest()
+    settings = schema.config.link, evidence_of(schema), columns, verdicts.ids, pairs
+    return sha256(_scorer_digest() + repr(settings).encode()).hexdigest()
 
 
 @cache
