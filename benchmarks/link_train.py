@@ -8,6 +8,7 @@ and pricerunner.csv.
 
 import json
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from deburr.dedup import scorer
@@ -30,7 +32,8 @@ CREDIT = (
 )
 WEIGHTS = Path(scorer.__file__).with_name("weights.json")
 SAMPLE = 15_000  # pairs of each set
-RIDGE, EPOCHS, RATE = 0.05, 20, 0.01
+NETWORKS = 3
+TRAINING = {"alpha": 0.1, "batch_size": 1024, "learning_rate_init": 0.008, "max_iter": 12}
 
 
 def read_sets(folder):
@@ -68,28 +71,27 @@ def examples(records):
 
 
 def network(tables, units):
-    """A network fitted to a sample of each table, with the inputs' scaling folded in."""
-    table = pl.concat(t.sample(SAMPLE, seed=1, with_replacement=True) for t in tables)
-    inputs = table.drop("a", "b", "veto", "doubt", "true", strict=False).cast(pl.Float32)
-    x = inputs.to_numpy()
-    mean, spread = x.mean(axis=0), x.std(axis=0) + 0.1
-    model = MLPClassifier(
-        (units,), alpha=RIDGE, batch_size=512, learning_rate_init=RATE, random_state=1
+    """The mean of several networks, each fitted to its own sample, as one wider network."""
+    parts = []
+    for seed in range(NETWORKS):
+        table = pl.concat(t.sample(SAMPLE, seed=seed, with_replacement=True) for t in tables)
+        inputs = table.drop("a", "b", "veto", "doubt", "verbatim", "true", strict=False)
+        x = inputs.cast(pl.Float32).to_numpy()
+        mean, spread = x.mean(axis=0), x.std(axis=0) + 0.1
+        model = MLPClassifier((units,), random_state=seed, **TRAINING)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model.fit((x - mean) / spread, table["true"].to_numpy())
+        hidden = model.coefs_[0] / spread[:, None]
+        first, last = model.intercepts_
+        parts.append((hidden, first - mean @ hidden, model.coefs_[1][:, 0], last))
+    hidden, biases, output, bias = (
+        np.hstack(one).astype(float) for one in zip(*parts, strict=True)
     )
-    x, y = (x - mean) / spread, table["true"].to_numpy()
-    for epoch in range(EPOCHS):
-        model.partial_fit(x, y, classes=[False, True])
-        model._optimizer.learning_rate_init = RATE * (1 - epoch / EPOCHS) ** 2
-    hidden = model.coefs_[0] / spread[:, None]
-
-    def listed(weights):
-        return weights.astype(float).round(3).tolist()
-
     return {
-        "hidden": dict(zip(inputs.columns, listed(hidden), strict=True)),
-        "biases": listed(model.intercepts_[0] - mean @ hidden),
-        "output": listed(model.coefs_[1][:, 0]),
-        "bias": listed(model.intercepts_[1][0]),
+        "hidden": dict(zip(inputs.columns, hidden.round(3).tolist(), strict=True)),
+        "biases": biases.round(3).tolist(),
+        "output": (output / NETWORKS).round(4).tolist(),
+        "bias": round(bias.mean(), 3),
     }
 
 
@@ -102,7 +104,7 @@ def rivals(names, pairs, sources):
 
 
 def fit(sets):
-    names = network([pairs for pairs, _ in sets], 24)
+    names = network([pairs for pairs, _ in sets], 16)
     second = network([rivals(names, *table) for table in sets], 8)
     return {"credit": CREDIT, "names": names, "rivals": second}
 

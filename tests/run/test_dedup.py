@@ -176,8 +176,8 @@ def test_links_within_a_source_can_drop_records(write):
         "Senior Pyhton Developer",
     ]
     assert groups_of({"a": names}, write, across="all")[0] == [names[2:]]
-    _, result = groups_of({"a": names}, write, across="all", drop=True)
-    assert dict(result.report.totals) == {"read": 5, "clean": 3, "rejected": 0, "duplicates": 2}
+    _, result = groups_of({"a": [*names, "Data-Analyst"]}, write, across="all", drop=True)
+    assert dict(result.report.totals) == {"read": 6, "clean": 5, "rejected": 0, "duplicates": 1}
     assert set(result.duplicates["_survivor_id"]) < set(result.clean["_id"])
 
 
@@ -197,6 +197,7 @@ def test_a_chain_makes_no_group(write):
         ("Tesla Model 3", "Tesla Model Y"),
         ("Halfvolle melk", "Volle melk"),
         ("Citroën ë-C5 Aircross", "Citroën C5 Aircross"),
+        ("Lurpak Salted Butter 250g", "Lurpak Unsalted Butter 250g"),
         ("Grand Theft Auto IV PS3", "Grand Theft Auto V PS3"),
         ("Apple iPhone 15 Pro 128GB Black", "Apple iPhone 15 Pro Max 128GB Black"),
         ("Canon PG-545 ink cartridge", "Canon PG-545XL ink cartridge"),
@@ -249,6 +250,37 @@ def test_a_size_in_a_name_meets_a_size_in_a_field():
 def test_an_offer_without_a_size_joins_one_size_of_a_shop():
     rows = [("a", "Apple sauce", 400.0), ("a", "Apple sauce", 800.0), ("b", "Apple sauce", None)]
     assert list(map(len, linked(rows, evidence=Evidence(sizes=(("extra", "g"),))))) == [2]
+
+
+def test_a_verdict_leaves_other_groups_alone():
+    rows = [("a", "Alpha", 0), ("b", "Alfa", 0)]
+    rows += [(shop, name, 0) for name in ("Kettle", "Toaster") for shop in "abc"]
+    assert linked(rows, verdicts=[(0, 1, True)]) == [[0, 1], [2, 3, 4], [5, 6, 7]]
+
+
+def test_same_pairs_the_bearers_of_a_frequent_name():
+    rows = [(shop, "Pizza Hut", town) for town in range(50) for shop in "ab"]
+    assert linked(rows, ["extra"]) == [[at, at + 1] for at in range(0, 100, 2)]
+
+
+@pytest.mark.parametrize(
+    ("offers", "kept"),
+    [
+        ("a:Sony DSC-W150 1 kg|b:SONY DSCW150, 1000g", 1),
+        ("a:Sony WH-1000XM5 Black|b:Sony WH-1000XM5 Silver", 2),
+        ("a:Yoghurt 1.5% fat|b:Yoghurt 15% fat", 2),
+        ("a:Milk Chocolate|b:Chocolate Milk", 2),
+        ("a:Gift card €25|b:Gift card $25", 2),
+        ("a:Lenses +2.00|b:Lenses -2.00", 2),
+        ("a:Whey 1000g|b:Whey 1020g", 2),
+        ("a:T-shirt|a:T-shirt|b:T-shirt", 2),
+    ],
+)
+def test_what_counts_as_a_repeat(offers, kept):
+    rows = [offer.split(":") for offer in offers.split("|")]
+    records = pl.DataFrame(rows, ["_source", "name"], orient="row")
+    found = find_links(records, ["name"], [], within=False, repeats=True)
+    assert found["repeats"].n_unique() == kept
 
 
 def test_a_shop_may_list_a_product_twice_at_two_prices():

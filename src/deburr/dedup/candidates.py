@@ -65,7 +65,8 @@ class Search:
         row, a, b = met.row[keep], a[keep], b[keep]
         order = np.argsort(row - score[keep] / best[row].astype(float) / 2, kind="stable")
         order = order[np.arange(len(row)) - np.searchsorted(row, row) < self.nearest]
-        return np.take(np.minimum(a, b) * 2**32 + np.maximum(a, b), order)
+        keys = np.minimum(a, b) * 2**32 + np.maximum(a, b)
+        return np.asarray(keys[order])
 
     def _rarest(self, rows: Array) -> sparse.csr_array:
         """Each name's rarest terms, as many as lead to `visits` names and to more than a few."""

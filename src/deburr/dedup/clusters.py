@@ -17,7 +17,7 @@ _SCRAMBLE = 2654435761  # breaks ties evenly, so that many equal pairs merge in 
 def cluster(
     labels: Array, edges: pl.DataFrame, offers: pl.DataFrame, limits: Array, threshold: float
 ) -> Array:
-    """Merges the labelled groups while the mean `weight` between two reaches the threshold.
+    """Merges groups, labelled by a member, while the mean `weight` of two reaches the threshold.
 
     Offers of one shop in both groups weigh against a merge, and forbid it if their `sizes` differ.
     An infinite weight

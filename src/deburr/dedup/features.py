@@ -17,7 +17,7 @@ READABLE = ("code", "number", "word")
 _MIN_INSIDE, _MIN_MISSPELT = 3, 5  # characters
 _CLOSE = 0.5  # the cosine of two names that probably match
 _OFTEN_EQUAL = (0.13, 0.18)  # the shares of equal names between which strictness goes from 0 to 1
-_LONG_CODE = r"[a-z]{2}.*\d{3}|[a-z]\d{3}.|\d{6}"  # one that excuses other wording
+_LONG_CODE = r"[a-z]{2}(\D*\d){3}|[a-z]\d{3}.|\d{6}"  # one that excuses other wording
 _PER_DIFFERENCE = 5
 _PRIOR_USES = 3  # a term counts as usual until more pairs than this say otherwise
 
@@ -78,7 +78,7 @@ class Features:
                 ]
                 rarity = [index.rarity[term] for term in own]
                 lacking = [x * ~y for x, y in zip(rarity, is_inside, strict=True)]
-                has_own |= np.array(lacking) > 0
+                has_own |= np.array(rarity) > 0
                 surprise = [np.log1p(rest @ self.surprise[kind]) for rest in rests]
                 found |= extremes(f"{kind}_own", rarity) | extremes(f"{kind}_lacking", lacking)
                 found |= extremes(f"{kind}_surprise", surprise)
@@ -103,13 +103,15 @@ class Features:
         has_first = [_has(y["squashed"], x["first"]) for x, y in sides]
         found |= extremes("first", has_first)
         is_same_size, veto = _sizes(pairs, self.terms.sizes)
-        names, has = self.terms.names_a_size, self.terms.size_hash > 0
-        is_size_alone = pl.Series(names[a] & ~has[b] | names[b] & ~has[a])
+        names, size = self.terms.names_a_size, self.terms.size_hash
+        is_size_alone = pl.Series(names[a] & (size[b] == 0) | names[b] & (size[a] == 0))
         veto |= is_reordered & (one["before_to"] != other["before_to"])
         for (x, y), has_other in zip(sides, reversed(has_first), strict=True):
             is_made_for = x["before_for"].is_not_null() & y["before_for"].is_null()
             veto |= is_made_for & pl.Series(has_other & ~_has(x["before_for"], y["first"]))
-        is_equal = is_reordered | (one["squashed"] == other["squashed"]) | pl.Series(is_slip)
+        is_verbatim = one["squashed"] == other["squashed"]
+        is_equal = (is_verbatim | is_reordered | pl.Series(is_slip)) & ~is_size_alone
+        is_verbatim &= (one["rest"] == other["rest"]) & pl.Series(size[a] == size[b])
         return pairs.with_columns(
             **found,
             size_shared=is_same_size,
@@ -117,7 +119,8 @@ class Features:
             doubt=_doubt(found, has_own[0] & has_own[1], has_edition)
             * self.strictness
             * ~is_proven,
-            equal=is_equal & ~is_size_alone,
+            equal=is_equal,
+            verbatim=is_verbatim,
             veto=veto.fill_null(False),
         )
 
@@ -128,7 +131,8 @@ def _doubt(found: dict[str, Array], is_swap: Array, has_edition: Array) -> Array
     No training set has such sources with many variants of a product, as grocers are.
     """
     is_other_model = found["number_own_min"] + found["code_own_min"] > 0
-    signs = is_swap, is_other_model, has_edition, ~found["first_min"], 1 - found["word_min"]
+    is_swap &= np.any([found[f"{kind}_lacking_max"] for kind in READABLE], axis=0)
+    signs = is_swap, is_other_model, has_edition, ~found["first_max"], 1 - found["word_min"]
     return np.asarray(_PER_DIFFERENCE * np.sum(signs, axis=0), np.float32)
 
 

@@ -18,7 +18,7 @@ from deburr.series.text import fold_column
 NEAR_CERTAIN = 0.98  # the score from which a match counts as a repeat
 # Where sources often give an item the very same name, nearly all matches are sure, and the
 # doubtful ones add more errors than links. So the threshold rises with the strictness.
-_THRESHOLDS = 0.18, 0.6
+_THRESHOLDS = 0.2, 0.6
 _SAMPLE = 10_000  # names that show how the sources write, however few have changed
 _REACH = 0.75  # of the cosine of a changed name's best candidate, which reopens another's group
 _VETO = -1e9  # outweighs all scores, but no equal GTIN
@@ -83,6 +83,7 @@ def find_links(
         found = _grouped(frame, pairs, ruled, threshold)
     frame = frame.with_columns(limit_group=found["group"].cast(pl.Float64))
     if repeats:  # in a large group, a record's best match may be another than the one that stays
+        frame = frame if within else frame.with_columns(sizes="row")  # a shop's own offers stay
         sure = _grouped(frame, pairs.filter(pl.col("score") >= NEAR_CERTAIN), ruled, _THRESHOLDS[0])
         found = found.with_columns(repeats=_linked(sure, ruled, within)["group"])
     found = _linked(found, ruled, within)
@@ -129,6 +130,7 @@ def _compared(records: pl.DataFrame, by: Sequence[str], evidence: Evidence) -> p
     columns = {
         "text": pl.concat_str((_text(records[n]) for n in by), separator=" ", ignore_nulls=True),
         "source": pl.col("_source").cast(pl.String).rank("dense"),
+        "is_whole": pl.all_horizontal(pl.lit(records[name].is_not_null()) for name in by),
     }
     for at, (name, _) in enumerate(evidence.sizes):
         columns[f"size{at}"] = pl.col(name).cast(pl.Float64)
@@ -178,6 +180,7 @@ def _grouped(
     )
     limits = [c.to_numpy() for c in units.select("^limit.*$") if c.null_count() < len(c)]
     labels = connected_components(graph, directed=False)[1]
+    labels = np.unique(labels, return_index=True)[1][labels]  # each is now one of its members
     group = pl.Series(
         cluster(labels, edges, units["source", "sizes"], np.array(limits), threshold),
         dtype=pl.UInt32,
@@ -194,13 +197,7 @@ def _grouped(
 def _edges(units: pl.DataFrame, pairs: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
     """What speaks for and against joining the units `a` and `b`: scores, GTINs and verdicts."""
     units = units.with_row_index()
-    # A name that very many different records bear says little, and would pair them all.
-    named = units.select("index", "node").filter(
-        pl.col("index") - pl.col("node").search_sorted(pl.col("node")) < NEAREST
-    )
-    for end in "ab":
-        pairs = pairs.join(named, left_on=end, right_on="node", maintain_order="left_right")
-        pairs = pairs.drop(end).rename({"index": end})
+    pairs = _of_units(pairs, units)
     weight = pl.when("veto").then(_VETO).otherwise("score")
     coded = units.drop_nulls("limit_gtin").sort("^limit.*$", "index")
     gtins = (
@@ -221,3 +218,17 @@ def _edges(units: pl.DataFrame, pairs: pl.DataFrame, verdicts: pl.DataFrame) -> 
     )
     numbers = pl.col("weight", "score").cast(pl.Float32)
     return pl.concat(part.select("a", "b", numbers, "why") for part in parts)
+
+
+def _of_units(pairs: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of names as pairs of the units that bear them.
+
+    Where very many bear one name, only those whose limits are equal are paired.
+    """
+    limits, parts = units.select("^limit.*$").columns, []
+    for keys in ([], limits) if (units["node"].unique_counts() > NEAREST).any() else ([],):
+        few = units.filter(pl.int_range(pl.len()).over("node", *keys) < NEAREST)
+        met = pairs.join(few.select(*keys, a="node", one="index"), "a")
+        met = met.join(few.select(*keys, b="node", other="index"), ["b", *keys], nulls_equal=True)
+        parts.append(met.with_columns(a="one", b="other").select(pairs.columns))
+    return pl.concat(parts).unique(["a", "b"]).sort("a", "b")

@@ -21,7 +21,9 @@ from deburr.dedup.terms import Array
 # In log-odds, as are those below.
 _MAX_LOGIT, HOPELESS = 8, -4
 # The training sets have too few brands and prices to learn these from.
-_SAME_NAME, _AGREES, _OTHER_BRAND, _PER_PRICE_RATIO = 5, 0.5, -4, -3
+_AGREES, _OTHER_BRAND, _PER_PRICE_RATIO = 0.5, -4, -2
+# Another order or one word more can mean another item, so only the very same name is near certain.
+_VERBATIM, _SAME_WORDS, _REWORDED = 5.0, 3.6, 3.6
 _USUAL_PRICE_RATIO = 1.3
 _SAME_BRAND = 80  # percent
 
@@ -49,7 +51,8 @@ def scored_pairs(features: Features, nodes: pl.DataFrame) -> pl.DataFrame:
     a, b, logit, least = (pairs[name].to_numpy() for name in ("a", "b", "logit", "least"))
     rivals = rival_features(a, b, logit, features.sources, features.asked)
     logits = [predict(networks()["rivals"], chunk) for chunk in rivals.iter_slices()]
-    score = expit(np.fmax(np.concatenate([*logits, logit[:0]]) - pairs["doubt"].to_numpy(), least))
+    logit = np.concatenate([*logits, logit[:0]]) - pairs["doubt"].to_numpy()
+    score = expit(np.fmax(logit.clip(max=_REWORDED), least))
     parts = pairs.with_columns(score=score), vetoed.with_columns(score=pl.lit(0, pl.Float32))
     return pl.concat(parts).select("a", "b", "veto", "score", equal=pl.col("least").is_not_null())
 
@@ -58,10 +61,19 @@ def _judged(pairs: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     one, other = nodes[pairs["a"]], nodes[pairs["b"]]
     evidence = _evidence(one, other)
     logit = predict(networks()["names"], pairs) + evidence
-    least = pl.when("equal").then(pl.Series(_SAME_NAME + evidence))
+    is_verbatim = pl.col("verbatim") & one["is_whole"] & other["is_whole"]
+    least = pl.when(is_verbatim).then(_VERBATIM).when("equal").then(_SAME_WORDS)
+    against = pl.Series(evidence.clip(max=0))
     # Within one source, a word more means another item.
     veto = pl.col("veto") | (~pl.col("equal") & (one["source"] == other["source"]))
-    pairs = pairs.select("a", "b", "doubt", veto=veto, logit=pl.Series(logit), least=least)
+    pairs = pairs.select(
+        "a",
+        "b",
+        veto=veto,
+        logit=pl.Series(logit),
+        doubt=pl.col("doubt") - against,
+        least=least + against,
+    )
     return pairs.filter(pl.col("veto") | (pl.max_horizontal("logit", "least") > HOPELESS))
 
 
@@ -76,6 +88,6 @@ def _evidence(one: pl.DataFrame, other: pl.DataFrame) -> Array:
     if "price" in one:
         excess = (one["price"] / other["price"]).log().abs() - np.log(_USUAL_PRICE_RATIO)
         is_comparable = one["currency"].eq_missing(other["currency"]) & excess.is_finite()
-        added = excess.clip(0, 1) * _PER_PRICE_RATIO
+        added = excess.clip(0, 3) * _PER_PRICE_RATIO
         logit += np.where(is_comparable.fill_null(False), added.to_numpy(), 0)
     return logit

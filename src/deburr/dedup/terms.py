@@ -18,6 +18,7 @@ Array = NDArray[Any]
 _MAX_LENGTH = 300  # of a name; the rest is not compared
 _MIN_NAMES = 1000  # a handful of names says little, so terms are weighed as if among so many
 _TOKEN = r"(?:\d[.]\d+|[\w+#])+(?:[-/.](?:\w|[+#])+)*"
+_SYMBOL = r"[\p{Sc}\p{So}\p{No}*--®™©°]|(?:^| )[+-]\d"
 _SIZE = r"^(\d+(?:\.\d+)?)(\D+)$"
 
 
@@ -52,7 +53,7 @@ class Terms:
         self.size_hash = np.bincount(self.sizes["name"], hashes, count)  # 0 without a size
         distinct, holds = _incidence(tokens["name"], tokens["token"], count)
         token = distinct.alias("token").to_frame().with_row_index()
-        joined = pl.col("token").str.replace_all(r"[-/.]", "")
+        joined = pl.col("token").str.replace_all(r"(\d\.\d)|[-/.]", "$1")
         parts = pl.col("token").str.extract_all(r"\d+(?:\.\d+)?|[^\d/.-]+")
         split = token.select("index", term=parts).explode("term").drop_nulls()
         # An edition tells models apart as a number does.
@@ -80,6 +81,10 @@ class Terms:
         self.names = every.join(listed, "name", "left", maintain_order="left").select(
             pl.col("bag").fill_null(0),
             squashed=words.list.join(""),
+            # What the terms leave out, and still tells items apart.
+            rest=pl.lit(
+                names.str.extract_all(_SYMBOL).list.join("") + names.str.slice(_MAX_LENGTH)
+            ),
             first=words.list.first(),
             before_for=_before(text, "made_for", "^(.+?)"),
             before_to=_before(text, "towards", r"(\S+)"),
