@@ -63,6 +63,13 @@ def _condition(columns: dict[str, Column], parameter: str, text: str) -> pl.Expr
     return values.list.eval(holds).list.any() if column.is_list else holds
 
 
+def _mentions(columns: dict[str, Column], word: str) -> pl.Expr:
+    """Whether a record's id, or one of its clean or raw texts, holds the word."""
+    texts = [n for n, c in columns.items() if c.kind == "text" and not n.startswith("_")]
+    holds = (_condition(columns, f"{name}__contains", word) for name in texts)
+    return pl.any_horizontal(pl.col("_id") == word, *holds)
+
+
 def versions_of(
     pipeline: Pipeline, ids: Sequence[str] | None, filters: Iterable[tuple[str, str]] = ()
 ) -> tuple[pl.DataFrame, list[Column]]:
@@ -83,11 +90,17 @@ def versions_of(
 
 
 def page_of(
-    stored: RunData, filters: Iterable[tuple[str, str]], sort: str, offset: int, limit: int
+    stored: RunData,
+    filters: Iterable[tuple[str, str]],
+    sort: str,
+    offset: int,
+    limit: int,
+    search: str = "",
 ) -> tuple[pl.DataFrame, list[Column], int]:
     """The page, its columns, and the number of all matches. Raises ConfigError."""
     columns = {column.name: column for column in stored.manifest.columns if column.name != "_extra"}
     conditions = [_condition(columns, *pair) for pair in filters]
+    conditions += (_mentions(columns, word) for word in search.split())
     order = {name.removeprefix("-"): name.startswith("-") for name in sort.split(",") if name}
     for name in order:
         if _column(columns, name, "sort").is_list:

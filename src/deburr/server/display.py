@@ -1,0 +1,116 @@
+"""Published records as the pages show them: each field's clean value beside its raw text."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from deburr.dataset import Column
+from deburr.report.charts import Step, StepChart, step_chart
+from deburr.report.formats import shown
+
+_TITLE_FIELDS = 3  # at most this many text fields name a record
+_TITLE_LENGTH = 16  # characters that are enough to recognise one
+_TABLE_FIELDS = 5
+
+Row = Mapping[str, Any]
+
+
+class Cell(NamedTuple):
+    clean: str
+    raw: str
+
+
+class Record(NamedTuple):
+    id: str
+    source: str
+    title: str
+    place: str
+    group: str | None
+    is_stale: bool
+    warnings: list[str]
+    cells: dict[str, Cell]
+
+
+class Event(NamedTuple):
+    time: datetime
+    name: str
+    changes: dict[str, tuple[str, str]]  # by field: before and after
+
+
+def place(file: str | None, row: int) -> str:
+    return f"{(file or '').rpartition('/')[2]} row {row}".strip()
+
+
+class Layout:
+    """Decides from a dataset's fields how its records are named and shown."""
+
+    def __init__(self, fields: Sequence[Column]) -> None:
+        currencies = {column.currency_column for column in fields}
+        self.fields = [column for column in fields if column.name not in currencies]
+        self.prices = [c for c in fields if c.currency_column and not c.is_list]
+        texts = [c for c in self.fields if c.kind == "text" and not c.is_list]
+        self._naming = [c.name for c in texts if c.required] or [c.name for c in texts]
+
+    def record(self, row: Row) -> Record:
+        cells = {
+            c.name: Cell(_with_currency(c, row), shown(row.get(f"{c.name}_raw")))
+            for c in self.fields
+        }
+        return Record(
+            id=row["_id"],
+            source=row["_source"],
+            title=" ".join(row[name] for name in self._title_fields(row)) or row["_id"],
+            place=place(row["_file"], row["_row"]) if "_row" in row else "",
+            group=row.get("_group"),
+            is_stale=bool(row.get("_stale")),
+            warnings=row.get("_warnings") or [],
+            cells=cells,
+        )
+
+    def _title_fields(self, row: Row) -> Iterator[str]:
+        length = 0
+        for name in [name for name in self._naming if row[name]][:_TITLE_FIELDS]:
+            yield name
+            if (length := length + len(row[name])) >= _TITLE_LENGTH:
+                return
+
+    def table_fields(self, rows: Sequence[Row], asked: Iterable[str] = ()) -> list[str]:
+        """The few fields that a table of these rows shows: those asked for, then the prices."""
+        known = [column.name for column in self.fields]
+        titles = {name for row in rows[:1] for name in self._title_fields(row)}
+        parsed = [c for c in self.fields if c.kind != "text"]
+        ordered = (column.name for column in (*self.prices, *parsed, *self.fields))
+        filled = [n for n in ordered if n not in titles and any(r[n] is not None for r in rows)]
+        return list(dict.fromkeys([*filter(known.__contains__, asked), *filled]))[:_TABLE_FIELDS]
+
+    def events(self, versions: Sequence[Row]) -> Iterator[Event]:
+        """What happened to an item, from its versions, oldest first."""
+        for at, now in enumerate(versions):
+            if at == 0:
+                yield Event(now["_valid_from"], "First seen", {})
+            else:
+                old, new = self.record(versions[at - 1]).cells, self.record(now).cells
+                changes = {n: (old[n].clean, new[n].clean) for n in new if old[n] != new[n]}
+                is_back = versions[at - 1]["_valid_to"] != now["_valid_from"]
+                yield Event(now["_valid_from"], "Back again" if is_back else "", changes)
+            following = versions[at + 1]["_valid_from"] if at + 1 < len(versions) else None
+            if now["_valid_to"] not in (None, following):
+                yield Event(now["_valid_to"], "Gone", {})
+
+    def charts(self, versions: Sequence[Row], until: datetime) -> dict[str, StepChart]:
+        """A chart for each price and currency, since two currencies share no scale."""
+        steps: dict[str, list[Step]] = {}
+        for column in self.prices:
+            for row in versions:
+                if isinstance(value := row[column.name], Decimal):
+                    currency, start = row[column.currency_column or ""], row["_valid_from"]
+                    name = f"{column.name} in {currency}" if currency else column.name
+                    step = Step(start, row["_valid_to"] or max(start, until), value)
+                    steps.setdefault(name, []).append(step)
+        return {name: step_chart(own) for name, own in steps.items()}
+
+
+def _with_currency(column: Column, row: Row) -> str:
+    value = shown(row[column.name])
+    return value and f"{value} {shown(row.get(column.currency_column or ''))}".rstrip()
