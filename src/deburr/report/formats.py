@@ -1,16 +1,18 @@
 """How the pages write numbers, times and users' text."""
 
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from markupsafe import Markup, escape
 
+from deburr.report.charts import bars, line
 from deburr.series.decimals import unpadded
 
 _LONG = 140  # characters; a longer text is folded, and opens on a click
 _FOLDED = Markup('<details class="long"><summary><span>{}…</span></summary>{}</details>')
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CODE = Markup("<code>{}</code>")
 
 
@@ -28,6 +30,14 @@ def share(part: float, whole: float = 1) -> str:
 def moment(time: datetime) -> str:
     time = time.astimezone(UTC)
     return f"{time.day} {time:%b %Y, %H:%M} UTC"
+
+
+def figure(value: float, kind: str) -> str:
+    """A statistic of a column of this kind, which holds a date as seconds since 1970."""
+    if kind in ("date", "datetime"):
+        time = _EPOCH + timedelta(seconds=value)
+        return time.date().isoformat() if kind == "date" else moment(time)
+    return f"{value:,.0f}" if value.is_integer() else f"{Decimal(repr(value)):,f}"
 
 
 def shown(value: Any) -> str:
@@ -65,5 +75,7 @@ def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "count": "{:,}".format,
-    **{one.__name__: one for one in (counted, share, moment, shown, text, raw, pairs)},
+    **{one.__name__: one for one in (counted, share, moment, figure, shown, text, raw, pairs)},
+    "bars": bars,
+    "line": line,
 }
