@@ -69,6 +69,10 @@ def raw(value: Any) -> Markup:
     return text(value, _CODE.format)
 
 
+def place(file: str | None, row: int) -> str:
+    return f"{(file or '').rpartition('/')[2]} row {row}".strip()
+
+
 def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
     return [(name, name) for name in names]
 
@@ -76,6 +80,7 @@ def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
 FILTERS: dict[str, Callable[..., Any]] = {
     "count": "{:,}".format,
     **{one.__name__: one for one in (counted, share, moment, figure, shown, text, raw, pairs)},
+    "place": place,
     "bars": bars,
     "line": line,
 }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from deburr.dataset import Column
 from deburr.report.charts import Step, StepChart, step_chart
-from deburr.report.formats import shown
+from deburr.report.formats import place, shown
 
 _TITLE_FIELDS = 3  # at most this many text fields name a record
 _TITLE_LENGTH = 16  # characters that are enough to recognise one
@@ -36,10 +36,6 @@ class Event(NamedTuple):
     time: datetime
     name: str
     changes: dict[str, tuple[str, str]]  # by field: before and after
-
-
-def place(file: str | None, row: int) -> str:
-    return f"{(file or '').rpartition('/')[2]} row {row}".strip()
 
 
 class Layout:
