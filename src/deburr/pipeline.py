@@ -1,6 +1,6 @@
 """The public face of the engine: every interface goes through a Pipeline."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
@@ -29,7 +29,7 @@ from deburr.run.watch import ConfigWatcher
 from deburr.run.workers import workers_at
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import path_of
-from deburr.store.frames import MemoryFrames
+from deburr.store.frames import FolderFrames, TrialFrames
 from deburr.store.history import versions
 from deburr.store.record import RunRecord
 from deburr.store.run_data import RunData
@@ -199,12 +199,21 @@ class Pipeline:
                 raise
             return DatasetHistory(self.store, own, self.config.base).find(run)
 
-    def preview(self, run: str | None = None) -> Result:
-        """As `replay`, but nothing is stored or published."""
-        earlier, storage = self.dataset.find(run), MemoryFrames()
+    def preview(self, run: str | None = None, *, touched: Collection[str] | None = None) -> Result:
+        """As `replay`, but nothing is stored or published.
+
+        `touched` names the only sources that the config's edits since that run can change.
+        """
+        dataset = self.dataset
+        earlier = dataset.find(run)
+        given = replay_input(earlier)
+        if touched is not None:
+            others = {name: own for name, own in earlier.signatures.items() if name not in touched}
+            given = given._replace(untouched=others)
+        storage = TrialFrames(FolderFrames(dataset.store.run_folder(earlier.id)))
         with workers_at(None, None) as workers:
-            job = Job(self.schema, self.dataset, workers, self.progress)
-            record, report, _ = job.clean(replay_input(earlier), storage, earlier.id)
+            job = Job(self.schema, dataset, workers, self.progress)
+            record, report, _ = job.clean(given, storage, earlier.id)
         report.status = "preview"
         return Result(RunData(storage, record.manifest), lambda: report)
 

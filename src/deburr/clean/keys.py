@@ -74,7 +74,7 @@ class Keys:
                     order, (*_ORDERS, *config.sources)
                 )
                 raise config.mistake(("dedup", "prefer"), message)
-        self._letters = {
+        self.letters = {
             name: _letters_of(field)
             for name, field in fields.items()
             if name in self.key and field.type.kind == "text" and not field.spec.is_list
@@ -143,7 +143,7 @@ class Keys:
         """The letters in the key's texts that a source's language tells apart. Ids ignore them."""
         return [
             (name, batch.exact[name].str.to_lowercase().str.replace_all(f"[^{letters}]+", ""))
-            for name, letters in self._letters.items()
+            for name, letters in self.letters.items()
             if letters
         ]
 

@@ -71,6 +71,11 @@ class Schema:
         return _rebuilt, (self._token, pickle.dumps(self.config))
 
     @property
+    def runs_user_code(self) -> bool:
+        hooks = (field.before or field.after for field in self.fields.values())
+        return bool(self.config.plugins or self.before or self.after or any(hooks))
+
+    @property
     def files(self) -> list[Path]:
         """The user's files that this was built from."""
         origin, of_fields = self.config.origin, chain(*(f.files for f in self.fields.values()))

@@ -1,12 +1,17 @@
 """What differs between the datasets of two runs."""
 
+from itertools import chain
+from typing import NamedTuple
+
 import polars as pl
 
+from deburr.dataset import unpacked
 from deburr.report.model import Model
 from deburr.series.decimals import unpadded
 from deburr.store.run_data import REJECTS, RunData
 
 _EXAMPLES = 3
+_CELLS = 2_000_000  # compared at a time
 _LABELS = 3  # the fields that name a record in an example
 
 
@@ -37,10 +42,40 @@ def recovered(before: RunData, after: RunData) -> int:
     return _rejected(before).join(_rejected(after), ["file", "row", "item"], "anti").height
 
 
-def _columns(stored: RunData, names: list[str]) -> pl.DataFrame:
-    frames = [stored.clean(partition, names) for partition in stored.partitions]
-    schema = {c.name: c.dtype for c in stored.manifest.columns} | {"_item": pl.Int64()}
-    return pl.concat(frames) if frames else pl.DataFrame(schema={n: schema[n] for n in names})
+class _Records(NamedTuple):
+    """The published records of some of a run's sources."""
+
+    stored: RunData
+    sources: set[str]
+
+    def columns(self, names: list[str]) -> pl.DataFrame:
+        kinds = {c.name: c.dtype for c in self.stored.manifest.columns} | {"_item": pl.Int64()}
+        frames, wanted = [pl.DataFrame(schema={n: kinds[n] for n in names})], {*names, "_source"}
+        for partition in self.stored.partitions:
+            if any(segment.source in self.sources for segment in partition.segments):
+                rows = self.stored.packed_clean(partition, list(wanted))
+                is_wanted = rows["_source"].cast(pl.String).is_in(self.sources)
+                frames.append(unpacked(rows.select(names).filter(is_wanted)))
+        return pl.concat(frames)
+
+
+def _differing_sources(before: RunData, after: RunData) -> set[str]:
+    """All but those of which both runs publish the same rows of the same stored batches."""
+    return {source for source, *_ in _shares(before) ^ _shares(after)}
+
+
+def _shares(stored: RunData) -> set[tuple[str, object, int, bytes]]:
+    found = set()
+    for partition in stored.partitions:
+        place = stored.storage.place(f"rows/{partition.name}")
+        stays = stored.marks(partition)["_survivor_row"].is_null() if partition.duplicates else None
+        for one in partition.segments:
+            dropped = b""
+            if stays is not None and one.duplicates:
+                own = stays.slice(one.start - partition.first.start, one.valid)
+                dropped = own.to_numpy().tobytes()
+            found.add((one.source, place, one.start, dropped))
+    return found
 
 
 def _values(stored: RunData) -> list[str]:
@@ -48,27 +83,36 @@ def _values(stored: RunData) -> list[str]:
 
 
 def diff(before: RunData, after: RunData, *, same_input: bool) -> Diff:
-    """Column by column, to save memory. The same input is matched by place, other input by id."""
+    """The same input is matched by place, and other input by id."""
     key = ["_source", "_file", "_row", "_item"] if same_input else ["_id"]
-    old, new = (_columns(one, key).with_row_index("at") for one in (before, after))
+    sources = _differing_sources(before, after)
+    earlier, later = _Records(before, sources), _Records(after, sources)
+    old, new = (one.columns(key).with_row_index("at") for one in (earlier, later))
     pairs = old.join(new, key, maintain_order="left")
     added, gone = (
         new.join(old, key, "anti", maintain_order="left")["at"],
         old.join(new, key, "anti", maintain_order="left")["at"],
     )
-    old_labels, labels = _labels(before), _labels(after)
+    old_labels, labels = _labels(earlier), _labels(later)
     is_changed, fields = pl.repeat(False, pairs.height, eager=True), {}
-    for name in (name for name in _values(after) if name in _values(before)):
-        was, now = (
-            _columns(before, [name])[name][pairs["at"]],
-            _columns(after, [name])[name][pairs["at_right"]],
+    shared = [name for name in _values(after) if name in _values(before)]
+    width = max(_CELLS // max(old.height, new.height, 1), 1)
+    groups = (shared[start : start + width] for start in range(0, len(shared), width))
+    loaded = (
+        zip(
+            earlier.columns(names)[pairs["at"]],
+            later.columns(names)[pairs["at_right"]],
+            strict=True,
         )
+        for names in groups
+    )
+    for was, now in chain.from_iterable(loaded):
         differs = _comparable(was, now).ne_missing(_comparable(now, was))
         if rows := differs.arg_true().head(_EXAMPLES).to_list():
             examples = [
                 (labels[pairs["at_right"][at]], _shown(was, at), _shown(now, at)) for at in rows
             ]
-            fields[name] = FieldChange(count=int(differs.sum()), examples=examples)
+            fields[now.name] = FieldChange(count=int(differs.sum()), examples=examples)
             is_changed |= differs
     return Diff(
         added=len(added),
@@ -83,7 +127,8 @@ def diff(before: RunData, after: RunData, *, same_input: bool) -> Diff:
     )
 
 
-def _labels(stored: RunData) -> pl.Series:
+def _labels(records: _Records) -> pl.Series:
+    stored = records.stored
     texts = {c.name for c in stored.manifest.columns if c.kind == "text" and not c.is_list}
     names = [
         name
@@ -94,7 +139,7 @@ def _labels(stored: RunData) -> pl.Series:
     label = pl.concat_str(
         *(pl.col(n).str.slice(0, 40) for n in names), where, separator=" ", ignore_nulls=True
     )
-    return _columns(stored, [*names, "_source", "_file", "_row"]).select(label).to_series()
+    return records.columns([*names, "_source", "_file", "_row"]).select(label).to_series()
 
 
 def _comparable(values: pl.Series, other: pl.Series) -> pl.Series:

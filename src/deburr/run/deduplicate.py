@@ -49,7 +49,7 @@ def keys_of(storage: FrameStore, partitions: Sequence[Partition]) -> pl.DataFram
     """The dedup keys of the partitions' records, with each row's number in its file."""
     frames = []
     for partition in partitions:
-        keys, first = partition.own_rows(storage.get(f"keys/{partition.name}")), partition.first
+        keys, first = partition.own_keys(storage.get(f"keys/{partition.name}")), partition.first
         keys = keys.with_columns(keys["row"] + first.row_offset) if first.row_offset else keys
         frames.append(
             keys.hstack([repeated(first.is_stale, pl.Boolean, keys.height).alias("is_stale")])

@@ -1,7 +1,7 @@
 """A run over files, from the archive to the published output."""
 
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from deburr.run.clean_stage import CleanStage, Progress
 from deburr.run.deduplicate import Previous
 from deburr.run.finalize import finalize
 from deburr.run.inputs import Found, archive_inputs
+from deburr.run.reuse import EarlierWork
 from deburr.run.signature import recorded_config, signatures
 from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
@@ -41,6 +42,7 @@ class RunInput(NamedTuple):
     failures: Mapping[str, str]  # why a source's input is absent
     replayed: RunRecord | None = None
     accepted: Collection[Alarm] = ()
+    untouched: Mapping[str, str] = {}  # the signatures of sources that an edit cannot change
 
 
 class Outcome(NamedTuple):
@@ -72,12 +74,12 @@ class Job:
         seen_at = given.replayed.started_at if given.replayed else started
 
         # Read, survey, parse and validate.
-        sources = self._sources(storage, run, reference)
+        sources = self._sources(storage, run, reference, given)
         tonight = sources.clean(by_source(given.files) | self._without_files(given))
         failures = self._failures(given, tonight)
 
         # Compare each source with the published one, and let that stand in where it may.
-        config_signatures = signatures(self.schema, tonight)
+        config_signatures = sources.signatures(tonight)
         baselines = load_baselines(self.store, reference) if reference else {}
         verdict = Judge(sources, config_signatures, reference, baselines).verdict(
             tonight, failures, given.accepted
@@ -89,7 +91,7 @@ class Job:
         stored, changes, links = finalize(
             self.schema, storage, sources.files, segments, self.workers, previous, seen_at
         )
-        sources.discard_all_but(segments)
+        sources.keep_only(segments)
 
         report = _report(tonight, verdict, stored)
         report.run, report.started_at, report.changes, report.links = run, started, changes, links
@@ -97,10 +99,19 @@ class Job:
         record.started_at, record.signatures = seen_at, config_signatures
         return Outcome(record, report, verdict.baselines)
 
-    def _sources(self, storage: FrameStore, run: str, reference: RunRecord | None) -> Sources:
+    def _sources(
+        self, storage: FrameStore, run: str, reference: RunRecord | None, given: RunInput
+    ) -> Sources:
         stage = CleanStage(self.schema, storage, self.workers, self.progress)
         spool = self.store.run_folder(run) / "shuffle" / "spool"
-        return Sources(stage, self.store.archive, spool, reference.conventions if reference else {})
+        earlier = EarlierWork(storage, {one.id for one in (self.published, given.replayed) if one})
+
+        def signed(names: Iterable[str]) -> dict[str, str]:
+            own = signatures(self.schema, names)
+            return {name: given.untouched.get(name, signature) for name, signature in own.items()}
+
+        known = reference.conventions if reference else {}
+        return Sources(stage, self.store.archive, spool, known, signed, earlier)
 
     def _record(
         self,
@@ -188,8 +199,7 @@ class Job:
             stored = self.store.stored(record)
             if given.replayed:
                 report.recovered = recovered(self.store.stored(given.replayed), stored)
-            for name in ("keys", "shuffle"):
-                remove_tree(folder / name)
+            remove_tree(folder / "shuffle")
             for number, path in enumerate(self.schema.files):
                 write_whole(folder / "config" / f"{number}-{path.name}", path.read_bytes())
             save_baselines(self.store, run, baselines)

@@ -1,4 +1,4 @@
-"""Brings a store of format 1 to format 2. It may be cut short, and then starts again."""
+"""Brings a store of an earlier format up to date. It may be cut short, and then starts again."""
 
 from itertools import groupby
 from typing import Any
@@ -17,6 +17,12 @@ from deburr.store.runs import RunStore
 
 
 def migrate(store: RunStore) -> None:
+    if store.format == 1:
+        _from_format_1(store)
+    store.mark_format()  # format 3 only adds that runs share batches
+
+
+def _from_format_1(store: RunStore) -> None:
     """Give each output a state and a history, and each run what format 1 left to other runs."""
     remove_tree(store.folder / "history")  # of an attempt that was cut short
     runs = sorted(store.runs(), key=lambda run: (run.output, run.id))
@@ -33,7 +39,6 @@ def migrate(store: RunStore) -> None:
             state = msgspec.structs.replace(state, published=published.id, files=files)
         store.save_state(state)
     (store.folder / "last-run").unlink(missing_ok=True)
-    store.mark_format()
 
 
 def _with_history(store: RunStore, state: DatasetState, runs: list[RunRecord]) -> DatasetState:

@@ -24,7 +24,7 @@ def flag_outliers(stored: RunData, schema: Schema) -> None:
     records = survivors(stored, [*specs, *(name for names in groups.values() for name in names)])
     if records is None:
         return
-    messages = []
+    messages, problems = [], []
     for name, spec in specs.items():
         value, group = pl.col(name).cast(pl.Float64), groups[name] or pl.lit(0)
         usual = value.median().over(group)
@@ -36,10 +36,13 @@ def flag_outliers(stored: RunData, schema: Schema) -> None:
         lines = pl.concat_list(f"{name}: " + pl.col(name) for name in specs).list.drop_nulls()
         stored.put_marks(partition, old.hstack(new.select(_outliers=lines)))
         if any(column.count() for column in new) and not partition.first.is_stale:
-            _list_as_problems(stored, partition, new)
+            problems.append(_as_problems(stored, partition, new))
+    if problems:
+        stored.storage.put("outliers", pl.concat(problems))
+        stored.manifest.has_outliers = True
 
 
-def _list_as_problems(stored: RunData, partition: Partition, messages: pl.DataFrame) -> None:
+def _as_problems(stored: RunData, partition: Partition, messages: pl.DataFrame) -> pl.DataFrame:
     names = ["_source", "_file", "_row", *messages.columns]
     rows, blocks = partition.own_rows(stored.storage.get(f"rows/{partition.name}", names)), []
     for message in (column for column in messages if column.count()):
@@ -49,10 +52,4 @@ def _list_as_problems(stored: RunData, partition: Partition, messages: pl.DataFr
         blocks.append(
             Problems(at.to_numpy(), message.name, "warn", causes, np.arange(len(at)), value=shown)
         )
-    new = located_problems(problem_frame(blocks), rows)
-    counts = dict(new["source"].value_counts().iter_rows())
-    if any(one.problems for one in stored.manifest.segments if one.name == partition.name):
-        new = pl.concat([stored.storage.get(f"problems/{partition.name}"), new])
-    stored.storage.put(f"problems/{partition.name}", new)
-    for segment in partition.segments:
-        segment.problems += counts.get(segment.source, 0)
+    return located_problems(problem_frame(blocks), rows)

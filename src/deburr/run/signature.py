@@ -2,11 +2,14 @@
 
 import json
 import marshal
+import sys
 from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 import deburr
 from deburr.clean.schema import Schema
@@ -59,4 +62,16 @@ def code_digest() -> bytes:
         for path in sorted((root / package).rglob("*.*")):
             if path.suffix in (".py", ".toml", ".yaml"):
                 digest.update(path.read_bytes())
+    return digest.digest()
+
+
+@cache
+def environment_digest() -> bytes:
+    """A hash of the rest of deburr's code, and of the versions of the packages beside Polars."""
+    root = Path(deburr.__file__).parent
+    packages = (path.name for path in Path(pl.__file__).parents[1].glob("*.dist-info"))
+    digest = sha256(repr((sys.version, sorted(packages))).encode())
+    for package in ("run", "report", "store"):
+        for path in sorted((root / package).glob("*.py")):
+            digest.update(path.read_bytes())
     return digest.digest()

@@ -11,6 +11,18 @@ from deburr.dataset import as_enum, unpacked
 from deburr.store.files import is_local, write_whole
 
 _SAMPLE = 1000
+_OF_RUN = "@"
+
+
+def lent(name: str, run: str) -> str:
+    """The name by which other runs reach a frame of this run. A lent name stays as it is."""
+    return name if _OF_RUN in name else f"{name}{_OF_RUN}{run}"
+
+
+def lender_of(name: str) -> tuple[str, str]:
+    """A frame's own name, and the run that lends it or else an empty text."""
+    own, _, run = name.partition(_OF_RUN)
+    return own, run
 
 
 class FrameStore(ABC):
@@ -26,6 +38,13 @@ class FrameStore(ABC):
 
     @abstractmethod
     def remove(self, name: str) -> None: ...
+
+    @abstractmethod
+    def has(self, name: str) -> bool: ...
+
+    def place(self, name: str) -> object:
+        """Something that is equal for two frames only if they are one."""
+        return id(self), name
 
     def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         """As `get`, but text that repeats may be an Enum."""
@@ -50,15 +69,29 @@ class MemoryFrames(FrameStore):
     def remove(self, name: str) -> None:
         self._frames.pop(name, None)
 
+    def has(self, name: str) -> bool:
+        return name in self._frames
+
 
 class FolderFrames(FrameStore):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
+    def path(self, name: str) -> Path:
+        """A lent frame lies in the folder of its own run, beside this one."""
+        own, run = lender_of(name)
+        return (self.folder.parent / run if run else self.folder) / f"{own}.parquet"
+
+    def has(self, name: str) -> bool:
+        return self.path(name).exists()
+
+    def place(self, name: str) -> object:
+        return self.path(name)
+
     def put(self, name: str, frame: pl.DataFrame) -> None:
         frame, buffer = pl.DataFrame(list(map(_packed, frame))), io.BytesIO()
         frame.write_parquet(buffer, compression="lz4", statistics=False)
-        write_whole(self.folder / f"{name}.parquet", buffer.getvalue())
+        write_whole(self.path(name), buffer.getvalue())
 
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return unpacked(self.packed(name, columns))
@@ -67,7 +100,7 @@ class FolderFrames(FrameStore):
         """As `packed`, but with `keys` only the rows that have one of them in a column."""
         if keys is None:
             return self.packed(name)
-        path = self.folder / f"{name}.parquet"
+        path = self.path(name)
         content = path if is_local(path) else path.read_bytes()
         return pl.scan_parquet(content, glob=False).filter(_is_among(column, keys)).collect()
 
@@ -87,10 +120,30 @@ class FolderFrames(FrameStore):
         return [name for path, name in paths.items() if Path(path) in found]
 
     def remove(self, name: str) -> None:
-        (self.folder / f"{name}.parquet").unlink(missing_ok=True)
+        self.path(name).unlink(missing_ok=True)
 
     def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
-        return pl.read_parquet((self.folder / f"{name}.parquet").read_bytes(), columns=columns)
+        return pl.read_parquet(self.path(name).read_bytes(), columns=columns)
+
+
+class TrialFrames(MemoryFrames):
+    """A run in memory that may take over stored runs' frames."""
+
+    def __init__(self, stored: FolderFrames) -> None:
+        super().__init__()
+        self._stored = stored
+
+    def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return self._stored.get(name, columns) if _OF_RUN in name else super().get(name, columns)
+
+    def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return self._stored.packed(name, columns) if _OF_RUN in name else self.get(name, columns)
+
+    def has(self, name: str) -> bool:
+        return self._stored.has(name) if _OF_RUN in name else super().has(name)
+
+    def place(self, name: str) -> object:
+        return self._stored.place(name) if _OF_RUN in name else super().place(name)
 
 
 def _is_among(column: str, keys: list[int]) -> pl.Expr:

@@ -7,7 +7,10 @@ import numpy as np
 import polars as pl
 
 from deburr.series.rows import index
+from deburr.store.frames import lender_of
 from deburr.store.record import StoredSegment
+
+BATCH_FRAMES = ("rows", "keys", "rejects", "problems")
 
 
 class Partition(NamedTuple):
@@ -24,7 +27,8 @@ class Partition(NamedTuple):
     @property
     def marks_name(self) -> str:
         """A batch has several files of marks where only some of its sources are published."""
-        return f"{self.name}+{self.first.start}" if self.first.start else self.name
+        name = "-".join(filter(None, lender_of(self.name)))
+        return f"{name}+{self.first.start}" if self.first.start else name
 
     @property
     def valid(self) -> int:
@@ -37,6 +41,14 @@ class Partition(NamedTuple):
     def own_rows(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Its share of a frame that has a row for each valid record of the batch."""
         return frame.slice(self.first.start, self.valid)
+
+    def own_keys(self, keys: pl.DataFrame) -> pl.DataFrame:
+        """Its share of the batch's keys, with each `file` numbered as in this run."""
+        keys, shifts = self.own_rows(keys), [segment.file_shift for segment in self.segments]
+        if not any(shifts) or "file" not in keys:
+            return keys
+        added = pl.Series(np.repeat(shifts, [segment.valid for segment in self.segments]))
+        return keys.with_columns((keys["file"] + added).cast(pl.UInt32))
 
     def sources(self) -> pl.Series:
         """The source of each valid record."""

@@ -35,12 +35,14 @@ class StoredSegment(msgspec.Struct):
     is_stale: bool = False  # it holds such records
     start: int = 0  # of its valid records, among the partition's
     has_items: bool = False  # the partition's rows have `_item`
+    file_shift: int = 0  # from the file numbers of the run that cleaned it to this run's
 
 
 class Manifest(msgspec.Struct):
     columns: list[Column]
     segments: list[StoredSegment] = msgspec.field(name="parts")
     ledgers: int = 0
+    has_outliers: bool = False
     same_input: list[str] = []  # the sources whose input is that of the run published before
 
 

@@ -113,7 +113,9 @@ class RunData(NamedTuple):
         return (load() for load in self._loads("rejects", "rejected"))
 
     def problems(self) -> Iterator[pl.DataFrame]:
-        return (load() for load in self._loads("problems", "problems"))
+        yield from (load() for load in self._loads("problems", "problems"))
+        if self.manifest.has_outliers:
+            yield self.storage.get("outliers")
 
     def _loads(self, kind: str, count: str) -> list[Callable[[], pl.DataFrame]]:
         by_name: dict[str, list[StoredSegment]] = {}

@@ -14,12 +14,14 @@ import msgspec
 from deburr.errors import DeburrError, NotFound, OutputError
 from deburr.store.archive import Archive
 from deburr.store.files import is_local, remove_tree, write_whole
-from deburr.store.frames import FolderFrames
+from deburr.store.frames import FolderFrames, lender_of
+from deburr.store.partition import BATCH_FRAMES
 from deburr.store.record import DatasetState, RunRecord
 from deburr.store.run_data import RunData
 from deburr.write.lock import locked
 
-FORMAT = 2
+FORMAT = 3
+_LENDS = "lends"  # marks the folder of a pruned run, whose batches later runs still use
 
 Record = TypeVar("Record")
 
@@ -84,7 +86,11 @@ class RunStore:
         """Remove what a killed run left. Its input stays in the archive."""
         if not is_local(self.folder):  # without a lock, these may be of a run that is alive
             return
-        unfinished = (run for run in self.folder.glob("runs/*") if not (run / "run.json").exists())
+        unfinished = (
+            run
+            for run in self.folder.glob("runs/*")
+            if not (run / "run.json").exists() and not (run / _LENDS).exists()
+        )
         listed = {entry.run for state in self.states() for entry in state.history}
         unlisted = (run for run in self.folder.glob("history/*/*") if run.name not in listed)
         for leftover in (*unfinished, *unlisted, *self.folder.glob("archive/.incoming-*")):
@@ -160,10 +166,29 @@ class RunStore:
         for run in list(self.runs()):
             seen[run.output] += 1
             if seen[run.output] > keep and run.id not in published:
+                write_whole(self.run_folder(run.id) / _LENDS, b"")
                 (self.run_folder(run.id) / "run.json").unlink()
-                remove_tree(self.run_folder(run.id))
                 removed += 1
+        self._remove_unlent()
         unused = set(self.archive.digests()) - self._archived_names().keys()
         for digest in unused:
             self.archive.remove(digest)
         return removed, len(unused)
+
+    def _remove_unlent(self) -> None:
+        """Empty the folders of pruned runs, but for the batches that other runs took over."""
+        needed: dict[str, set[str]] = {}
+        for segment in (segment for run in self.runs() for segment in run.manifest.segments):
+            name, lender = lender_of(segment.name)
+            needed.setdefault(lender, {_LENDS, "samples/all.parquet"}).update(
+                f"{kind}/{name}.parquet" for kind in BATCH_FRAMES
+            )
+        for folder in [mark.parent for mark in self.folder.glob(f"runs/*/{_LENDS}")]:
+            if (folder / "run.json").exists():  # its pruning was cut short
+                continue
+            if folder.name not in needed:
+                remove_tree(folder)
+                continue
+            for path in [path for path in folder.rglob("*") if path.is_file()]:
+                if path.relative_to(folder).as_posix() not in needed[folder.name]:
+                    path.unlink()
