@@ -32,7 +32,7 @@ def identities(records):
 def test_every_run_can_be_looked_at(command):
     runs = json.loads(command("runs", "--json")[1])
     assert [run["status"] for run in runs] == ["held", "published", "published"]
-    assert Path(".deburr/format").read_text() == "2\n"
+    assert Path(".deburr/format").read_text() == "3\n"
     for run in runs:
         assert command("rejects", run["run"])[0] == command("diff", run["run"])[0] == 0
     assert command("runs", "verify")[0] == command("runs", "restore", runs[-1]["run"])[0] == 0
