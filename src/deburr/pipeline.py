@@ -140,7 +140,7 @@ class Pipeline:
         """
         patterns = [str(files)] if isinstance(files, str | Path) else list(map(str, files))
         source = source and self.source_name(source)
-        with self._job(workers, cluster) as job:
+        with self._job(workers, cluster) as job, job.showing_failure():
             config = job.schema.config
             if patterns:
                 return job.run_new(named_inputs(config, patterns, source, job.published))
@@ -151,7 +151,7 @@ class Pipeline:
 
         `unfinished` says why the crawl did not come to its end.
         """
-        with self._job(None, None) as job:
+        with self._job(None, None) as job, job.showing_failure():
             found = Found({source: [file._replace(unfinished=unfinished)]})
             found.go_on_with(
                 self.config.sources or (job.published.sources if job.published else ())
@@ -188,7 +188,7 @@ class Pipeline:
         """Clean an earlier run's archived input with today's config, and publish that."""
         self._replayable(run)  # so that a wrong call creates no store
         with self._job(workers, cluster) as job:
-            return job.run(replay_input(self._replayable(run)))
+            return job.replay(self._replayable(run), is_named=run not in (None, "latest"))
 
     def _replayable(self, run: str | None) -> RunRecord:
         """A run of this dataset. A trial folder can also be filled from the config's own runs."""
@@ -222,6 +222,12 @@ class Pipeline:
         held = self.dataset.find(run).id
         with self._job(None, None) as job:
             return job.accept(job.store.load(held))
+
+    def refuse(self, run: str | None = None, *, undo: bool = False) -> RunRecord:
+        """Record that a held run is wrong, so that it cannot be accepted; or take that back."""
+        held = self.dataset.find(run).id
+        with self._job(None, None) as job:
+            return job.refuse(job.store.load(held), undo=undo)
 
     def history(self, ids: str | Sequence[str] | None = None) -> pl.DataFrame:
         """A row for each version of these items, or of all, oldest first. Raises NotFound."""

@@ -23,8 +23,8 @@ from deburr.series.rows import Positions
 from deburr.values.shape import DIGITS, MASK
 
 MAX_SHAPES = 40
-_COMMONEST = 5
-_QUANTILES = np.linspace(0, 1, 21)
+COMMONEST = 5
+QUANTILES = np.linspace(0, 1, 21)
 _SHOWN = 80  # characters
 _LOOKED_AT = 200  # characters of a text, for its shape
 _NUMBER, _WORD = re.compile(r"\d+(?:[.,' ]\d+)*"), re.compile(r"[^\W\d]+")
@@ -59,7 +59,7 @@ def field_stats(
     if "currency" in field.columns and not field.spec.is_list:
         currencies = samples[f"{field.name}_currency"].filter(is_filled).to_list()
         for one, rows in _by_source(stats, owners):
-            one.currencies = _top(currencies[rows], _COMMONEST)
+            one.currencies = _top(currencies[rows], COMMONEST)
     if raw is not None and field.type.has_format:
         shapes = _shapes(raw, is_date=field.type.kind in ("date", "datetime"))
         for one, rows in _by_source(stats, owners):
@@ -89,7 +89,7 @@ def _add_distributions(
     if kind in ("text", "boolean"):
         texts = values.str.head(_SHOWN).to_list() if kind == "text" else list(map(str, values))
         for one, rows in _by_source(stats, owners):
-            one.commonest = _top(texts[rows], _COMMONEST)
+            one.commonest = _top(texts[rows], COMMONEST)
         return
     numbers = (
         (values if values.dtype.is_numeric() else values.dt.epoch("s")).cast(pl.Float64).to_numpy()
@@ -97,7 +97,7 @@ def _add_distributions(
     for one, rows in _by_source(stats, owners):
         own = np.sort(numbers[rows])
         doubt = 1.5 / sqrt(len(own))  # three standard errors of the median's rank
-        shares = np.append(_QUANTILES, (max(0.5 - doubt, 0), min(0.5 + doubt, 1)))
+        shares = np.append(QUANTILES, (max(0.5 - doubt, 0), min(0.5 + doubt, 1)))
         *one.quantiles, low, high = own[(shares * (len(own) - 1)).round().astype(int)].tolist()
         one.median_range = low, high
 

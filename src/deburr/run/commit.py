@@ -28,10 +28,10 @@ from deburr.dataset import RecordSet
 from deburr.errors import DeburrError, OutputError
 from deburr.report.model import Report
 from deburr.run.migration import migrate
-from deburr.run.outputs import REPORTS, Output, history_records
+from deburr.run.outputs import PAGE, REPORTS, Output, history_records, show_page
 from deburr.run.workers import Workers
 from deburr.store.datasets import DatasetHistory
-from deburr.store.files import is_local, move, remove_tree, write_whole
+from deburr.store.files import is_local, move, path_of, remove_tree, write_whole
 from deburr.store.history import add_run
 from deburr.store.record import DatasetState, RunRecord
 from deburr.store.runs import FORMAT, RunStore, decoded, encoded
@@ -92,6 +92,8 @@ class Commit:
     def finish(self) -> None:
         if self.state != "decided":
             self.enter("decided")
+        if not is_local(path_of(self.output.folder)) and (page := self._pending / PAGE).exists():
+            show_page(self.output.folder, page.read_text("utf-8"))  # beside `latest`
         run = self._store.run_folder(self._plan.run)
         targets = {name: run / name for name in (*REPORTS, "run.json")}
         for name, target in (
@@ -165,7 +167,7 @@ def _register(history: DatasetHistory) -> None:
 
 def _write_report(folder: Path, report: Report, page: str) -> None:
     write_whole(folder / "report.json", report.model_dump_json(indent=2).encode())
-    write_whole(folder / "report.html", page.encode())
+    write_whole(folder / PAGE, page.encode())
 
 
 def publish(

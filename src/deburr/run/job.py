@@ -1,7 +1,8 @@
 """A run over files, from the archive to the published output."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -20,16 +21,19 @@ from deburr.run import commit, reporting
 from deburr.run.baselines import Baselines, load_baselines, save_baselines
 from deburr.run.clean_stage import CleanStage, Progress
 from deburr.run.deduplicate import Previous
+from deburr.run.failure import latest_failure, show_failure
 from deburr.run.finalize import finalize
 from deburr.run.inputs import Found, archive_inputs
+from deburr.run.outputs import show_page
 from deburr.run.reuse import EarlierWork
+from deburr.run.saved_config import is_edited_since, save_config
 from deburr.run.signature import recorded_config, signatures
 from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
 from deburr.run.workers import Workers
 from deburr.store.changes import keep_earlier_values
 from deburr.store.datasets import DatasetHistory
-from deburr.store.files import remove_tree, write_whole
+from deburr.store.files import remove_tree
 from deburr.store.frames import FolderFrames, FrameStore
 from deburr.store.record import InputFile, RunRecord, StoredSegment, by_source
 from deburr.store.run_data import RunData
@@ -93,7 +97,7 @@ class Job:
         )
         sources.keep_only(segments)
 
-        report = _report(tonight, verdict, stored)
+        report = _report(tonight, verdict, stored, self.workers)
         report.run, report.started_at, report.changes, report.links = run, started, changes, links
         record = self._record(given._replace(failures=failures), tonight, verdict, report, stored)
         record.started_at, record.signatures = seen_at, config_signatures
@@ -199,9 +203,11 @@ class Job:
             stored = self.store.stored(record)
             if given.replayed:
                 report.recovered = recovered(self.store.stored(given.replayed), stored)
+            last = self.published
+            if last and report.changes["changed"] and last.signatures != record.signatures:
+                report.changes = reporting.listed_changes(stored, self.store.stored(last))
             remove_tree(folder / "shuffle")
-            for number, path in enumerate(self.schema.files):
-                write_whole(folder / "config" / f"{number}-{path.name}", path.read_bytes())
+            save_config(self.schema, folder)
             save_baselines(self.store, run, baselines)
             log_problems(stored)
         except BaseException:
@@ -209,26 +215,70 @@ class Job:
             raise
         return self._finish(record, report)
 
+    def replay(self, record: RunRecord, *, is_named: bool) -> Result:
+        """Run an earlier run's input again. A refused one has to be asked for by its id."""
+        if record.refused and not is_named:
+            raise ConfigError(
+                f"the latest run was refused; name the run to replay, such as"
+                f" deburr replay {self.history.state.published or record.id}"
+            )
+        with self.showing_failure(replay_of=record.id):
+            return self.run(replay_input(record))
+
     def accept(self, record: RunRecord) -> Result:
         """Publish a run's input in spite of its alarms, and take it for the new normal."""
         report, current = reporting.load_report(self.store, record.id), self.history.state.published
         if record.accepted or not report.health:
             raise ConfigError(f"run {record.id} was not held back")
+        if record.refused:
+            raise ConfigError(
+                f"run {record.id} was refused; to take that back:"
+                f" deburr runs refuse --undo {record.id}"
+            )
         if current != (record.id if record.status == "published" else record.previous):
             raise ConfigError(
                 f"run {current} is newer and published; use deburr replay {record.id}"
             )
-        if record.status == "published" or record.kept:  # so it lacks its failed sources' records
-            return self.run(replay_input(record, report.health))
-        report.status = "published"
-        accepted = msgspec.structs.replace(record, status="published", accepted=True, failed=[])
-        return self._finish(accepted, report)
+        lacks_failed_sources = record.status == "published" or record.kept
+        with self.showing_failure():
+            if lacks_failed_sources or is_edited_since(self.schema, self.store, record):
+                return self.run(replay_input(record, report.health))
+            report.status = "published"
+            accepted = msgspec.structs.replace(record, status="published", accepted=True, failed=[])
+            return self._finish(accepted, report)
+
+    def refuse(self, record: RunRecord, *, undo: bool = False) -> RunRecord:
+        if record.status != "held":
+            raise ConfigError(f"run {record.id} is not held back")
+        record.refused, report = not undo, reporting.load_report(self.store, record.id)
+        page = self._page(record, report)
+        if self.history.find().id == record.id and not latest_failure(self.history):
+            show_page(self.history.folder, page)
+        commit.hold(self.history, record, report, page)
+        return record
+
+    @contextmanager
+    def showing_failure(self, replay_of: str | None = None) -> Iterator[None]:
+        """Let the output's page tell of an error, which is raised all the same."""
+        try:
+            yield
+        except Exception as error:
+            show_failure(self.history, error, replay_of, self.protected)
+            raise
+
+    def _page(self, record: RunRecord, report: Report) -> str:
+        """Bring the report up to date with what became of the run, and render it."""
+        report.accepted, report.refused = record.accepted, record.refused
+        report.replay_of = record.replay_of
+        is_published = record.status == "published"
+        report.published_run = record.id if is_published else self.history.state.published
+        trend = reporting.trend_before(self.history, record.id)
+        return report_page(report, trend, self.store.stored(record))
 
     def _finish(self, record: RunRecord, report: Report) -> Result:
-        stored, paths = self.store.stored(record), []
-        page = report_page(report, reporting.trend_before(self.history, record.id), stored)
+        stored, paths, page = self.store.stored(record), [], self._page(record, report)
         if record.status == "published":
-            self.progress("Writing", report.totals.clean)
+            self.progress("Writing", report.records)
             record.published_at = datetime.now(UTC)
             record.manifest.same_input = _with_same_input(record, self.published)
             keep_earlier_values(
@@ -244,6 +294,8 @@ class Job:
                 self.protected,
             )
         else:
+            # First, so that a kill cannot leave the page of an earlier night.
+            show_page(self.history.folder, page, self.protected)
             commit.hold(self.history, record, report, page)
         totals = ", ".join(f"{count} {name}" for name, count in report.totals)
         log.info("%s: %s", record.status, totals)
@@ -271,10 +323,12 @@ def _segments(tonight: Mapping[str, CleanedSource], verdict: Verdict) -> list[St
     ]
 
 
-def _report(tonight: Mapping[str, CleanedSource], verdict: Verdict, stored: RunData) -> Report:
+def _report(
+    tonight: Mapping[str, CleanedSource], verdict: Verdict, stored: RunData, workers: Workers
+) -> Report:
     conventions = (one for source in tonight.values() for one in source.night.conventions)
     report = reporting.report_of(
-        {name: one.report for name, one in tonight.items()}, conventions, stored
+        {name: one.report for name, one in tonight.items()}, conventions, stored, workers
     )
     report.health, report.status = verdict.alarms, "held" if verdict.is_held else "published"
     if not stored.partitions:

@@ -14,6 +14,7 @@ from deburr.run.survivors import by_partition, survivors
 from deburr.store.run_data import RunData
 
 _LEAST_CERTAIN = 20
+_MEMBERS = 6  # that are listed of a group
 
 
 def link(stored: RunData, schema: Schema, previous: RunData | None) -> Links:
@@ -113,7 +114,9 @@ def _summary(linked: pl.DataFrame, by: tuple[str, ...]) -> Links:
     groups = weakest.agg(
         score=pl.col("_link_score").first().round(3),
         why=pl.col("_link_why").first(),
-        members=label.head(6),
+        members=label.head(_MEMBERS),
+        ids=pl.col("_id").head(_MEMBERS),
+        size=pl.len(),
     )
     least = [LinkedGroup(**row) for row in groups.head(_LEAST_CERTAIN).iter_rows(named=True)]
     return Links(groups=groups.height, records=linked.height, least_certain=least)

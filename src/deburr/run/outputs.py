@@ -1,6 +1,7 @@
 """Writes a stored run's files, to a local folder, to object storage or to standard output."""
 
 import io
+import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ import polars as pl
 
 from deburr.config.output import STANDARD_OUTPUT
 from deburr.dataset import Column, RecordSet
+from deburr.errors import OutputError
 from deburr.run.workers import Workers
 from deburr.store.changes import change_records
 from deburr.store.files import is_local, path_of, remove_tree, write_whole
@@ -24,9 +26,12 @@ from deburr.store.run_data import RunData
 from deburr.store.runs import RunStore
 from deburr.write.files import write_records
 from deburr.write.parquet import decimal_scales, widest_scales, write_parquet
-from deburr.write.publish import Publication, recover
+from deburr.write.publish import Publication, recover, replace_file
 
-REPORTS = ("report.json", "report.html")
+log = logging.getLogger("deburr")
+
+PAGE = "report.html"
+REPORTS = ("report.json", PAGE)
 _PARTS_LIST = "clean.parts.json"
 _HISTORY = "history.parquet"
 _HISTORY_BATCH = 65_536
@@ -136,6 +141,20 @@ class Output(msgspec.Struct, frozen=True):
         if self.folder != STANDARD_OUTPUT:
             for name in (self.run, f"clean_{self.run}"):
                 remove_tree(path_of(self.folder) / name)
+
+
+def show_page(folder: str, page: str, inputs: Sequence[str] = ()) -> None:
+    """Put the latest run's page in the output folder. No run fails for lack of it."""
+    if folder == STANDARD_OUTPUT:
+        return
+    path = path_of(folder) / PAGE
+    try:
+        if is_local(path):
+            replace_file(path, page.encode(), inputs)
+        else:
+            write_whole(path, page.encode())
+    except (OSError, OutputError) as error:
+        log.warning("%s does not show the latest run: %s", path, error)
 
 
 def history_records(store: RunStore, state: DatasetState, stored: RunData) -> RecordSet:

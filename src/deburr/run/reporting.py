@@ -11,18 +11,21 @@ from deburr.clean.convert import RATES_USED
 from deburr.clean.problems import NO_VALUE
 from deburr.clean.schema import Schema
 from deburr.fields.meanings import NUMERIC
+from deburr.report.figures import add_figures
 from deburr.report.model import Convention, Counts, RateUsed, Report, SourceReport
 from deburr.report.problems import grouped
 from deburr.report.sample import RAW
 from deburr.report.statistics import field_stats
 from deburr.report.unread import unread_words
 from deburr.run.clean_stage import SourceOutcome
+from deburr.run.workers import Workers
+from deburr.store.changes import change_records, keep_earlier_values
 from deburr.store.datasets import DatasetHistory
 from deburr.store.record import RunRecord, StoredSegment
 from deburr.store.run_data import RunData
 from deburr.store.runs import RunStore
 
-MAX_GROUPS = 100
+MAX_UNMAPPED_KEYS = 100
 TREND_RUNS = 30
 
 
@@ -38,17 +41,30 @@ def trend_before(history: DatasetHistory, run: str) -> list[Report]:
 
 def run_summaries(store: RunStore, runs: Iterable[RunRecord]) -> list[dict[str, Any]]:
     return [
-        {"run": run.id, "status": "accepted" if run.accepted else run.status}
+        {"run": run.id, "status": _status(run)}
         | dict(load_report(store, run.id).totals)
         | {"output": run.output, "replay_of": run.replay_of or ""}
         for run in runs
     ]
 
 
+def _status(run: RunRecord) -> str:
+    return "accepted" if run.accepted else "refused" if run.refused else run.status
+
+
+def listed_changes(stored: RunData, previous: RunData) -> dict[str, int]:
+    """Count the changes as their file lists them: a field's new type may change no value."""
+    keep_earlier_values(stored, previous)
+    counts = Counter(dict.fromkeys(("new", "changed", "gone"), 0))
+    for batch in change_records(stored).batches():
+        counts.update(dict(batch["change"].value_counts().iter_rows()))
+    return dict(counts)
+
+
 def source_reports(
     schema: Schema, outcomes: Mapping[str, SourceOutcome]
 ) -> dict[str, SourceReport]:
-    """All that is known of each source before dedup."""
+    """All that is known of each source before dedup. Its statistics are those of a sample."""
     samples = [one.sample for one in outcomes.values() if one.sample is not None]
     sample = pl.concat(samples, rechunk=True) if samples else pl.DataFrame()
     heights = [0 if one.sample is None else one.sample.height for one in outcomes.values()]
@@ -61,11 +77,13 @@ def source_reports(
     for at, (source, outcome) in enumerate(outcomes.items()):
         segments = outcome.segments()
         valid, rejected = sum(one.valid for one in segments), sum(one.rejected for one in segments)
+        unmapped = outcome.total("unmapped")
         reports[source] = SourceReport(
             read=valid + rejected,
             clean=valid,
             rejected=rejected,
-            unmapped_keys=dict(outcome.total("unmapped").most_common(MAX_GROUPS)),
+            unmapped_keys=dict(unmapped.most_common(MAX_UNMAPPED_KEYS)),
+            more_unmapped_keys=max(len(unmapped) - MAX_UNMAPPED_KEYS, 0),
             fields={name: own[at] for name, own in stats.items()},
             rates=list(_rates_used(outcome)),
         )
@@ -126,17 +144,22 @@ def _encodings(source: str, outcome: SourceOutcome) -> list[Convention]:
 
 
 def report_of(
-    sources: Mapping[str, SourceReport], conventions: Iterable[Convention], stored: RunData
+    sources: Mapping[str, SourceReport],
+    conventions: Iterable[Convention],
+    stored: RunData,
+    workers: Workers | None = None,
 ) -> Report:
+    """The report of a stored run, with the figures of its records in the place of the samples'."""
     groups = grouped(stored)
     report = Report(
         totals=Counts(),
         sources={name: source.model_copy() for name, source in sources.items()},
-        failures=[group for group in groups if group.effect == "reject"][:MAX_GROUPS],
-        warnings=[group for group in groups if group.effect != "reject"][:MAX_GROUPS],
+        failures=[group for group in groups if group.effect == "reject"],
+        warnings=[group for group in groups if group.effect != "reject"],
         conventions=list(conventions),
     )
     _count(report, stored.manifest.segments)
+    add_figures(report.sources, stored, (workers or Workers()).run)
     return report
 
 
@@ -147,6 +170,8 @@ def _count(report: Report, segments: list[StoredSegment]) -> None:
         if segment.is_stale:
             report.sources[segment.source].stale += segment.valid - segment.duplicates
             continue
+        if not segment.is_published:
+            report.sources[segment.source].withheld += segment.valid - segment.duplicates
         for counts in (report.totals, report.sources[segment.source]):
             counts.read += segment.valid + segment.rejected
             counts.clean += segment.valid - segment.duplicates

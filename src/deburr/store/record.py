@@ -53,6 +53,7 @@ class RunRecord(msgspec.Struct, kw_only=True):
     started_at: datetime
     published_at: datetime | None = None
     accepted: bool = False
+    refused: bool = False
     replay_of: str | None = None
     previous: str | None = None  # the published run that its ids and changes build on
     output: str  # the name of its dataset

@@ -182,6 +182,21 @@ class Publication:
                 ) from error
 
 
+def replace_file(path: Path, content: bytes, inputs: Iterable[str | Path] = ()) -> None:
+    """Replace one published file by itself. It keeps its mode, and an input is never replaced."""
+    if _identity(path) in {_identity(Path(one)) for one in inputs} - {None}:
+        raise OutputError(f"{path} is an input of this run.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.write_bytes(content)
+        with suppress(FileNotFoundError, PermissionError):
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def recover(folder: str | Path) -> None:
     """Finish or undo a publication that was killed in this folder, if there is one."""
     folder = Path(folder)

@@ -1,0 +1,34 @@
+"""The copies of the config's files that a run keeps, and whether the config has changed since."""
+
+from pathlib import Path
+
+from deburr.clean.schema import Schema
+from deburr.run.signature import recorded_config, signatures
+from deburr.store.files import write_whole
+from deburr.store.record import RunRecord
+from deburr.store.runs import RunStore
+
+_LATER_STAGES = ("link", "outliers")  # they change the records, but not how a source is read
+
+
+def _copies(schema: Schema, folder: Path) -> dict[Path, Path]:
+    return {path: folder / "config" / f"{n}-{path.name}" for n, path in enumerate(schema.files)}
+
+
+def save_config(schema: Schema, folder: Path) -> None:
+    for path, copy in _copies(schema, folder).items():
+        write_whole(copy, path.read_bytes())
+
+
+def is_edited_since(schema: Schema, store: RunStore, run: RunRecord) -> bool:
+    """Whether today's config, or today's deburr, may make other records of the run's input."""
+    now, copies = recorded_config(schema.config), _copies(schema, store.run_folder(run.id))
+    return (
+        signatures(schema, run.sources) != run.signatures
+        or any(now.get(key) != run.config.get(key) for key in _LATER_STAGES)
+        or any(
+            not copy.exists() or copy.read_bytes() != path.read_bytes()
+            for path, copy in copies.items()
+            if path != schema.config.origin.path
+        )
+    )
