@@ -5,9 +5,11 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+import yaml
 from markupsafe import Markup, escape
 
 from deburr.report.charts import bars, line
+from deburr.report.model import Setting
 from deburr.series.decimals import unpadded
 
 _LONG = 140  # characters; a longer text is folded, and opens on a click
@@ -27,8 +29,8 @@ def share(part: float, whole: float = 1) -> str:
     return f"{percent:.0f}%"
 
 
-def moment(time: datetime) -> str:
-    time = time.astimezone(UTC)
+def moment(time: datetime | str) -> str:
+    time = (datetime.fromisoformat(time) if isinstance(time, str) else time).astimezone(UTC)
     return f"{time.day} {time:%b %Y, %H:%M} UTC"
 
 
@@ -73,6 +75,13 @@ def place(file: str | None, row: int) -> str:
     return f"{(file or '').rpartition('/')[2]} row {row}".strip()
 
 
+def config_lines(setting: Setting) -> str:
+    value = setting.value
+    for key in reversed(setting.path):
+        value = {key: value}
+    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False).rstrip()
+
+
 def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
     return [(name, name) for name in names]
 
@@ -81,6 +90,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "count": "{:,}".format,
     **{one.__name__: one for one in (counted, share, moment, figure, shown, text, raw, pairs)},
     "place": place,
+    "config_lines": config_lines,
     "bars": bars,
     "line": line,
 }

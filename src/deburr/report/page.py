@@ -58,13 +58,15 @@ def render(template: str, **values: Any) -> str:
 def run_view(
     report: Report,
     earlier: Sequence[Report],
-    stored: RunData,
+    stored: RunData | None,
     questions: Sequence[Question],
+    offset: int = 0,
 ) -> dict[str, Any]:
     """What the template of a run needs. `earlier` has the oldest first."""
     verdict = report.model_copy(update={"replay_of": None}).verdict
     heading, explanation = re.split(r"[.:](?: |$)", verdict, maxsplit=1)
     alarms, order = _by_source(report.health), report.worst_first()
+    asked = [one for one in questions if one.kind != "alarm"]
     return {
         "report": report,
         "heading": heading,
@@ -73,8 +75,10 @@ def run_view(
         "alarms": {name: alarms[name] for name in (*order, None) if name in alarms},
         "conventions": _by_source(report.conventions),
         "nights": {n: [r.sources[n] for r in (*earlier, report) if n in r.sources] for n in order},
-        "kinds": {column.name: column.kind for column in stored.manifest.columns},
-        "questions": questions,
+        "kinds": {column.name: column.kind for column in stored.manifest.columns} if stored else {},
+        "fixes": {one.subject: one for one in questions if one.kind == "alarm"},
+        "questions": asked[offset : offset + QUESTIONS_PER_PAGE],
+        "question_count": len(asked),
     }
 
 
@@ -82,8 +86,7 @@ def report_page(
     report: Report, earlier: Sequence[Report], stored: RunData, questions: Sequence[Question] = ()
 ) -> str:
     """report.html: one file without scripts."""
-    view = run_view(report, earlier, stored, questions[:QUESTIONS_PER_PAGE])
-    return render("report.html", live=None, question_count=len(questions), **view)
+    return render("report.html", live=None, **run_view(report, earlier, stored, questions))
 
 
 def notebook_view(report: Report, first: pl.DataFrame) -> str:

@@ -1,6 +1,5 @@
 """The HTTP API."""
 
-import json
 import logging
 import socket
 from pathlib import Path
@@ -10,26 +9,29 @@ import msgspec
 import uvicorn
 from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
 
 from deburr import __version__
-from deburr.errors import ConfigError, DeburrError, InputError, NotFound
+from deburr.decisions import Desk
+from deburr.errors import DeburrError, NotFound
 from deburr.pipeline import Pipeline
 from deburr.read.json_columns import JSON_FAULTS
 from deburr.report.advice import Advice, advise
 from deburr.report.model import Report
-from deburr.report.page import templates
 from deburr.run.reporting import load_report, run_summaries
+from deburr.server.browse import browse_routes
 from deburr.server.guard import Guard, token_for
 from deburr.server.metrics import Metrics
+from deburr.server.overview import overview_routes
+from deburr.server.pages import status_of
 from deburr.server.records import page_of, versions_of
 from deburr.server.review import review_routes
 from deburr.write.json_text import json_lines
 
 MAX_BATCH = 10_000
 MAX_PAGE = 1000
-_PAGES = Path(__file__).with_name("pages")
 _OBJECTS = {"type": "array", "items": {"type": "object"}}
 _ERROR = {"content": {"application/json": {"schema": {"type": "object", "required": ["detail"]}}}}
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -77,18 +79,15 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     metrics = Metrics(pipeline)
     app.middleware("http")(metrics.observe)
     app.add_middleware(Guard, token=token)
-    app.include_router(review_routes(pipeline))
+    app.state.pipeline, desk = pipeline, Desk(pipeline)
+    app.include_router(overview_routes(pipeline, desk))
+    app.include_router(review_routes(pipeline, desk))
+    app.include_router(browse_routes(pipeline))
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
 
     @app.exception_handler(DeburrError)
     def refuse(request: Request, error: DeburrError) -> Response:
-        status = (
-            404
-            if isinstance(error, NotFound)
-            else 422
-            if isinstance(error, ConfigError | InputError)
-            else 500
-        )
-        return Response(json.dumps({"detail": str(error)}), status, media_type="application/json")
+        return JSONResponse({"detail": str(error)}, status_of(error))
 
     def cleaned(body: bytes, source: str | None) -> Response:
         try:
@@ -202,17 +201,6 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     @app.get("/metrics", response_class=PlainTextResponse)
     def prometheus_metrics() -> bytes:
         return metrics.text()
-
-    @app.get("/", include_in_schema=False)
-    def review_page() -> Response:
-        style = templates().get_template("style.css").render()
-        return HTMLResponse(
-            (_PAGES / "review.html").read_text("utf-8").replace("/* shared */", style)
-        )
-
-    @app.get("/review.js", include_in_schema=False)
-    def review_script() -> Response:
-        return Response((_PAGES / "review.js").read_bytes(), media_type="text/javascript")
 
     return app
 

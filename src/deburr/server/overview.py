@@ -1,0 +1,50 @@
+"""The pages of the latest run, and of all runs and decisions."""
+
+from fastapi import APIRouter, Request, Response
+
+from deburr.decisions import Desk
+from deburr.pipeline import Pipeline
+from deburr.report.page import QUESTIONS_PER_PAGE, run_view
+from deburr.run.failure import latest_failure
+from deburr.run.reporting import load_report, run_summaries, trend_before
+from deburr.server.pages import Offset, PageRoute, paging, respond
+
+_RUNS_PER_PAGE = 30
+
+
+def overview_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
+    router = APIRouter(include_in_schema=False, route_class=PageRoute)
+
+    @router.get("/")
+    def latest(request: Request, offset: Offset = 0) -> Response:
+        dataset = pipeline.dataset
+        if report := latest_failure(dataset):
+            view = run_view(report, [], None, [])
+        else:
+            run = dataset.find()
+            report, stored = load_report(dataset.store, run.id), dataset.store.stored(run)
+            report.published_run = dataset.state.published
+            report.accepted, report.replay_of = run.accepted, run.replay_of
+            view = run_view(report, trend_before(dataset, run.id), stored, desk.questions(), offset)
+        return respond(
+            request,
+            "live/run.html",
+            paging=paging(request, offset, QUESTIONS_PER_PAGE, view["question_count"]),
+            decisions=desk.decisions()[::-1],
+            **view,
+        )
+
+    @router.get("/log")
+    def log(request: Request, offset: Offset = 0) -> Response:
+        dataset = pipeline.dataset
+        runs = list(dataset.runs())
+        return respond(
+            request,
+            "live/log.html",
+            decisions=desk.decisions()[::-1],
+            runs=run_summaries(dataset.store, runs[offset : offset + _RUNS_PER_PAGE]),
+            published=dataset.state.published,
+            paging=paging(request, offset, _RUNS_PER_PAGE, len(runs)),
+        )
+
+    return router
