@@ -2,12 +2,17 @@ import json
 import os
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+import uuid
+from collections.abc import Callable
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from textwrap import dedent
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -162,8 +167,8 @@ def serving():
         server.communicate()
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     chromium = _needs("Chromium", shutil.which("chromium") or shutil.which("chromium-browser"))
@@ -175,11 +180,48 @@ def page():
             "--disable-quic",
         ]
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        page, errors = browser.new_page(), []
-        page.on("pageerror", errors.append)
-        yield page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab with storage of its own. A script's error, or a breach of the CSP, fails the test."""
+    page, errors = browser.new_page(), []
+    page.on("pageerror", errors.append)
+    page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
+    yield page
+    page.close()
     assert not errors
+
+
+class Database(NamedTuple):
+    kind: str
+    url: str
+    sql: Callable[[str], list[tuple]]
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, needs):
+    """An empty database: a file, or a schema of its own on the PostgreSQL server."""
+
+    def sql(statement):
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else []
+
+    if request.param == "sqlite":
+        with closing(sqlite3.connect("offers.db", isolation_level=None)) as connection:
+            yield Database("sqlite", "sqlite:///offers.db", sql)
+        return
+    import psycopg
+
+    url = needs("PostgreSQL at DEBURR_TEST_POSTGRES", os.getenv("DEBURR_TEST_POSTGRES") or None)
+    schema = f"s{uuid.uuid4().hex}"
+    url += f"{'&' if '?' in url else '?'}options=-csearch_path%3D{schema}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        sql(f"CREATE SCHEMA {schema}")
+        yield Database("postgres", url, sql)
+        sql(f"DROP SCHEMA {schema} CASCADE")
 
 
 def pytest_addoption(parser):

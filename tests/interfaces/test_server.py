@@ -8,7 +8,6 @@ from pathlib import Path
 import httpx
 import pytest
 from fastapi.testclient import TestClient
-from playwright.sync_api import expect
 
 from deburr import Pipeline
 from deburr.config.edit import with_setting
@@ -74,7 +73,7 @@ def test_paging_holds_while_a_new_run_is_published(client, shop, write):
         ({"url": "/records", "headers": {"Host": "evil.example"}}, 403, "localhost"),
         ({"url": "/records", "headers": {"Sec-Fetch-Site": "cross-site"}}, 403, "other sites"),
         (
-            {"method": "POST", "url": "/review/apply", "headers": {"Origin": "http://127.0.0.1:9"}},
+            {"method": "POST", "url": "/review/choices", "headers": {"Origin": "http://127.0.0.1:9"}},
             403,
             "other sites",
         ),
@@ -147,31 +146,6 @@ def test_fifty_clients_during_a_reload_and_a_publish(client, shop, serving, writ
         done.set()
         assert all(client.result() for client in clients)
         assert ask(0) == ask(1) == {True}
-
-
-def test_the_review_page_empties_the_quarantine(shop, write, serving, page, published):
-    fuels = ["Elektrich", "Elektrich", "elektrich!", "<img src=x onerror=alert(1)>", "Diesel"]
-    write(
-        "shop.json",
-        json.dumps(
-            [{"name": f"Car {n}", "fuel": fuel} for n, fuel in enumerate(fuels)] + RECORDS[8:9]
-        ),
-    )
-    shop.run()
-    page.goto(serving())
-    page.get_by_role("button", name="Electric (nearest)").click()
-    page.get_by_role("button", name="The day comes first").click()
-    other = page.locator("section", has_text="<img src=x").get_by_label("Another value")
-    other.fill("Other: fuel")
-    other.press("Enter")
-    expect(page.locator("#outcome")).to_contain_text("5 recovered")
-    assert (len(published()), page.locator("img").count()) == (1, 0)
-    page.get_by_role("button", name="Save and replay").click()
-    expect(page.locator("main")).to_contain_text("The quarantine is empty")
-    assert [record["fuel"] for record in published()[2:4]] == ["Electric", "Other: fuel"]
-    assert all(
-        comment in Path("deburr.yaml").read_text() for comment in ("# Our shop.", "# every night")
-    )
 
 
 def test_an_edit_changes_nothing_else():

@@ -238,7 +238,7 @@ def test_the_report_in_a_browser(job, write, command, page):
     assert page.inner_text("h1").startswith("Held back")
     assert "<img src=x" in page.inner_text("main")
     assert (page.locator("img").count(), len(requests)) == (0, 1)
-    assert page.locator("svg polyline").count() == 4
+    assert page.locator(".trend svg").count() == 4
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 26)"
 

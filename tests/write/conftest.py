@@ -1,11 +1,5 @@
-import os
-import sqlite3
-import uuid
-from collections.abc import Callable
-from contextlib import closing
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import NamedTuple
 
 import polars as pl
 import pytest
@@ -84,32 +78,3 @@ def sample():
 @pytest.fixture(scope="session")
 def sample_records():
     return [dict(zip([column.name for column in COLUMNS], row, strict=True)) for row in ROWS]
-
-
-class Database(NamedTuple):
-    kind: str
-    url: str
-    sql: Callable[[str], list[tuple]]
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def database(request, needs):
-    """An empty database: a file, or a schema of its own on the PostgreSQL server."""
-
-    def sql(statement):
-        cursor = connection.execute(statement)
-        return cursor.fetchall() if cursor.description else []
-
-    if request.param == "sqlite":
-        with closing(sqlite3.connect("offers.db", isolation_level=None)) as connection:
-            yield Database("sqlite", "sqlite:///offers.db", sql)
-        return
-    import psycopg
-
-    url = needs("PostgreSQL at DEBURR_TEST_POSTGRES", os.getenv("DEBURR_TEST_POSTGRES") or None)
-    schema = f"s{uuid.uuid4().hex}"
-    url += f"{'&' if '?' in url else '?'}options=-csearch_path%3D{schema}"
-    with psycopg.connect(url, autocommit=True) as connection:
-        sql(f"CREATE SCHEMA {schema}")
-        yield Database("postgres", url, sql)
-        sql(f"DROP SCHEMA {schema} CASCADE")
