@@ -96,6 +96,7 @@ class Run:
     rows: dict
     scales: dict  # by source, of the prices that its baseline knows
     unit: str
+    reading: tuple  # the edits of the config that had been made
 
 
 @dataclass
@@ -131,6 +132,10 @@ class Nights(RuleBasedStateMachine):
             "output": {"database": "sqlite:///offers.db"},
         }
         return Pipeline(config, output={"dir": folder})
+
+    @property
+    def reading(self):
+        return self.unit, self.note, self.is_fixed
 
     def scale(self, scrape):
         return 1 if self.is_fixed else scrape.scale
@@ -187,6 +192,7 @@ class Nights(RuleBasedStateMachine):
             self.rows(good),
             scales,
             self.unit,
+            self.reading,
         )
         dataset.runs.append(run)
         if is_published:
@@ -310,6 +316,8 @@ class Nights(RuleBasedStateMachine):
         elif self.attempt(folder, lambda pipeline: pipeline.accept(run.id), mishap):
             if run.is_published:
                 self.record(folder, run.scrapes, run, accepted=run.failed)
+            elif run.reading != self.reading:
+                self.record(folder, run.scrapes, dataset.published, accepted=run.failed)
             else:
                 run.failed = set()
                 self.publish(folder, run)

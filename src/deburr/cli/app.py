@@ -168,6 +168,19 @@ def accept(
     _finish(pipeline, lambda: pipeline.accept(run))
 
 
+@runs.runs.command()
+def refuse(
+    run: options.RunId = None,
+    config: options.ConfigFile = None,
+    out: options.OtherOutput = None,
+    undo: Annotated[bool, option("--undo", help="Take the refusal back.")] = False,
+) -> None:
+    """Record that a run that was held back is wrong, so that nobody accepts it."""
+    pipeline = options.pipeline_for_history(config, options.overrides(out), run)
+    record = pipeline.refuse(run, undo=undo)
+    print(f"Run {record.id} is {'refused' if record.refused else 'held back again'}.")
+
+
 @app.command()
 def schema(
     config: options.ConfigFile = None,

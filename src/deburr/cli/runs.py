@@ -34,7 +34,7 @@ def _store(config: Path | None) -> "RunStore":
 def list_runs(
     context: typer.Context, config: options.ConfigFile = None, as_json: options.AsJson = False
 ) -> None:
-    """List the history; restore, verify, prune or accept."""
+    """List the history; restore, verify, prune, accept or refuse."""
     if context.invoked_subcommand:
         return
     from deburr.run.reporting import run_summaries

@@ -1,5 +1,6 @@
 """What the terminal shows of a run."""
 
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from deburr.cli import printable
 
 if TYPE_CHECKING:
-    from deburr.report.model import ProblemGroup, Report
+    from deburr.report.model import Alarm, ProblemGroup, Report
 
 _SHOWN = 5
+_ITEMS = 2  # of an alarm
 _SOURCES = 25
 _PATIENCE = 0.5  # seconds before progress shows
 
@@ -62,12 +64,30 @@ def problem_lines(group: "ProblemGroup", *, examples: int = 1) -> list[str]:
     return lines + ([f"{'':9}Fix: {group.hint}"] if group.hint else [])
 
 
+def _alarm_lines(alarms: list["Alarm"]) -> Iterator[str]:
+    """Alarms of one source often share their cause and fix, which are then given once."""
+    told: set[tuple[str | None, str]] = set()
+    for alarm in alarms:
+        yield f"  {alarm}"
+        lines = [
+            f"{item.label}: {item.before or 'nothing'} → {item.after or 'nothing'}"
+            for item in alarm.items[:_ITEMS]
+        ]
+        lines += [f"Likely cause: {alarm.cause}"] if alarm.cause else []
+        if fix := alarm.fix:
+            lines.append(f"Fix: {'.'.join(fix.path)}: {json.dumps(fix.value, ensure_ascii=False)}")
+        yield from (f"    {line}" for line in lines if (alarm.source, line) not in told)
+        told.update((alarm.source, line) for line in lines)
+
+
 def summary(report: "Report", files: list[str], page: str, accept: str) -> str:
     rows: list[Sequence[Any]] = [("source", "read", "clean", "rejected", "duplicates")]
-    sources = list(report.sources.items())
+    sources = [(name, report.sources[name]) for name in report.worst_first()]
     shown = [*sources[:_SOURCES], *[(f"all {len(sources)}", report.totals)] * (len(sources) > 1)]
     rows += ((name, c.read, c.clean, c.rejected, c.duplicates) for name, c in shown)
     lines = table(rows)
+    if len(sources) > _SOURCES:
+        lines.insert(-1, f"and {len(sources) - _SOURCES:,} more that did no worse; see the report")
     for title, groups in (("Commonest failures", report.failures), ("Warnings", report.warnings)):
         if groups:
             lines += [
@@ -87,18 +107,19 @@ def summary(report: "Report", files: list[str], page: str, accept: str) -> str:
     if report.recovered is not None:
         lines += ["", f"{report.recovered:,} rejects recovered"]
     if report.health:
-        lines += ["", "Health checks failed", *(f"  {alarm}" for alarm in report.health)]
-    if stale := sum(source.stale for source in report.sources.values()):
-        lines.append(
-            f"{stale:,} last good records stand in, marked _stale. If the change is right: {accept}"
-        )
+        rank = {name: at for at, (name, _) in enumerate(sources)}
+        alarms = sorted(report.health, key=lambda alarm: rank.get(alarm.source or "", -1))
+        lines += ["", "Health checks failed", *_alarm_lines(alarms)]
+    lines += ["", report.verdict]
+    if report.stale or report.withheld:
+        lines.append(f"Stale records are marked _stale. If the change is right: {accept}")
     if report.status == "held":
         lines += [
-            "",
             f"Held back: nothing was published. See {page}",
             f"If this run is right: {accept}",
+            f"If it is wrong: {accept.replace('accept', 'refuse', 1)}",
         ]
     elif files:
         clean = ", ".join(file for file in files if PurePath(file).name.startswith("clean."))
-        lines += ["", f"Published {clean}; the report is {files[-1]}"]
+        lines += [f"Published {clean}; the report is {files[-1]}"]
     return printable("\n".join(lines))

@@ -331,6 +331,7 @@ def _report(
         {name: one.report for name, one in tonight.items()}, conventions, stored, workers
     )
     report.health, report.status = verdict.alarms, "held" if verdict.is_held else "published"
+    reporting.blame_rejects(report)
     if not stored.partitions:
         report.health.append(Alarm(source=None, check="empty", message="there is no clean record"))
         report.status = "held"

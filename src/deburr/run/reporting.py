@@ -163,6 +163,18 @@ def report_of(
     return report
 
 
+def blame_rejects(report: Report) -> None:
+    """Where no other cause of a rise in rejects is known, name the commonest refusal."""
+    for alarm in report.health:
+        if alarm.check == "reject_rate" and not alarm.cause:
+            groups = report.warnings if alarm.field else report.failures
+            own = (g for g in groups if g.source == alarm.source and alarm.field in (None, g.field))
+            if group := next(own, None):
+                value = next((f", as {e.value!r}" for e in group.examples if e.value), "")
+                where = f"{group.field or 'the record'} in {group.count:,} records"
+                alarm.cause = f"The commonest problem is with {where}{value}: {group.message}."
+
+
 def _count(report: Report, segments: list[StoredSegment]) -> None:
     for counts in (report.totals, *report.sources.values()):
         counts.read = counts.clean = counts.rejected = counts.duplicates = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import polars as pl
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from deburr.read.file_dates import undated
 from deburr.report.model import Alarm
 from deburr.run.baselines import Baselines, StoredBaseline
 from deburr.run.dated import by_day, new_day_alarms
+from deburr.run.diagnosis import diagnose
 from deburr.run.sources import CleanedSource, Sources
 from deburr.store.record import InputFile, RunRecord
 
@@ -60,12 +62,25 @@ class Judge:
             if any(_kind(alarm) not in excused for alarm in alarms):
                 verdict.failed.append(name)
             verdict.baselines[name] = self._advanced(source, is_accepted=bool(alarms))
+        self._diagnose(verdict.alarms, tonight)
         left = [name for name in self.baselines if name not in tonight][:_LEFT_SOURCES]
         verdict.baselines |= {name: self.baselines[name] for name in left}
         verdict.is_held = bool(verdict.failed)
         if verdict.failed and self._spec.on_failure == "keep_last":
             self._keep_last(verdict)
         return verdict
+
+    def _diagnose(self, alarms: list[Alarm], tonight: Mapping[str, CleanedSource]) -> None:
+        """An alarm about the input names its cause itself."""
+        by_source: dict[str, list[Alarm]] = {}
+        for alarm in alarms:
+            if alarm.source and alarm.check != "input":
+                by_source.setdefault(alarm.source, []).append(alarm)
+        for name, before in self._last_good(by_source).items():
+            if not before.unreadable and not tonight[name].unreadable:
+                judge = partial(health.judge, name, baseline=self._baseline(name), reread=None)
+                archive = self.sources.archive
+                diagnose(by_source[name], before, tonight[name], archive, judge, list(tonight))
 
     def _follow_renames(self, tonight: Mapping[str, CleanedSource]) -> None:
         """A new source with the files of one that has left takes over its past."""
