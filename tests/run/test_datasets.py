@@ -55,7 +55,7 @@ def test_a_table_refuses_another_dataset(write, command):
     for folder, code in (("out", 0), ("other", 1)):
         write("deburr.yaml", ONE + f"output: {{dir: {folder}, database: 'sqlite:///shop.db'}}")
         assert command("run")[0] == code
-    assert not Path("other").exists()
+    assert [path.name for path in Path("other").iterdir()] == ["report.html"]
 
 
 def test_a_moved_project_keeps_its_history_and_a_shared_store_keeps_two_apart(write, command):

@@ -187,19 +187,22 @@ def test_keep_last_stands_in_for_a_failed_source(job, write, command, published,
 
 def test_no_clean_record_is_held_back(write, command):
     assert command("run", write("a.json", "[]"), "--preset", "product")[0] == 3
-    assert not Path("out").exists()
+    assert [path.name for path in Path("out").iterdir()] == ["report.html"]
 
 
 def test_a_full_disk_leaves_the_output_whole(job, write, command, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    before = {path.name: path.read_bytes() for path in Path("out").iterdir()}
+    def files():
+        return {p.name: p.read_bytes() for p in Path("out").iterdir() if p.name != "report.html"}
+
+    before = files()
     write("north.jsonl", offers(61))
     monkeypatch.setattr("deburr.run.outputs.change_records", full)
     code, text = command("run")
     assert (code, "No space left" in text) == (1, True)
-    assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before
+    assert files() == before
 
 
 def test_two_runs_at_once(job, command):

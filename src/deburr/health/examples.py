@@ -34,9 +34,9 @@ def example_items(alarm: Alarm, before: Night, tonight: Night) -> list[AlarmItem
         AlarmItem(
             label=_label(was, before),
             before=_shown(was, name),
-            after=now and _shown(now, name),
+            after=_shown(now, name) if now else None,
             raw_before=_raw(was, name),
-            raw_after=now and _raw(now, name),
+            raw_after=_raw(now, name) if now else None,
         )
         for was, now in pairs[:_ITEMS]
     ]

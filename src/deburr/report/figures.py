@@ -27,7 +27,8 @@ _PROBE = 4 * MAX_DISTINCT  # so many values show most free text for what it is
 _BINS = 16
 _DIGITS = 15  # that a float holds for sure
 
-Floats, Integers = NDArray[np.float64], NDArray[np.int64]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 Figures = dict[str, Any]  # some attributes of a FieldStats
 
 
@@ -41,13 +42,19 @@ class Numbers:
     @classmethod
     def of(cls, values: Floats) -> "Numbers":
         values = np.sort(values)
-        edges = np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1], [True])))
+        edges = _run_edges(values)
         return cls(values[edges[:-1]], edges[1:] - edges[:-1])
 
     def __add__(self, other: "Numbers") -> "Numbers":
-        values, places = np.unique(np.append(self.values, other.values), return_inverse=True)
-        counts = np.bincount(places, np.append(self.counts, other.counts))
-        return Numbers(values, counts.astype(np.int64))
+        values, counts = np.append(self.values, other.values), np.append(self.counts, other.counts)
+        order = np.argsort(values, kind="stable")  # which merges two sorted runs in one pass
+        starts = _run_edges(values := values[order])[:-1]
+        return Numbers(values[starts], np.add.reduceat(counts[order], starts))
+
+
+def _run_edges(values: Floats) -> Integers:
+    """Where each run of equal values starts, and where the last one ends."""
+    return np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1], [True])))
 
 
 @dataclass
@@ -209,11 +216,11 @@ def _distributions(tables: Sequence[Numbers]) -> Iterator[Figures]:
     totals, ends = np.bincount(owners, counts)[:, None], np.cumsum(counts)
     starts = np.cumsum(totals)[:, None] - totals
 
-    def at(ranks: Floats) -> Floats:
+    def at(ranks: NDArray[Any]) -> Floats:
         return np.asarray(values[np.searchsorted(ends, starts + ranks, "right")])
 
     quantiles = at((QUANTILES * (totals - 1)).round())
-    medians = (at((totals - 1) // 2) + at(totals // 2))[:, 0] / 2
+    medians = at(np.hstack([(totals - 1) // 2, totals // 2])).mean(axis=1)
     histograms = _histograms(values, counts, owners, quantiles[:, 1], quantiles[:, -2])
     for size, own, median, bins in zip(
         sizes, quantiles.tolist(), medians.tolist(), histograms.tolist(), strict=True

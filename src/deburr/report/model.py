@@ -70,21 +70,21 @@ class FieldStats(Model):
     # Exact, of the source's records in the dataset.
     filled: int
     distinct: int | None = None  # None for free text, which has too many values to count
-    commonest: dict[str, int] = {}  # of texts and booleans; `distinct` says how many there are
+    commonest: dict[str, int] = Field(default_factory=dict)  # of `distinct` texts or booleans
     least: float | None = None
     median: float | None = None
     greatest: float | None = None
-    quantiles: list[float] = []  # from the least to the greatest, in twentieths
+    quantiles: list[float] = Field(default_factory=list)  # least to greatest, in twentieths
     histogram: Histogram | None = None
-    currencies: dict[str, int] = {}
+    currencies: dict[str, int] = Field(default_factory=dict)
 
     # Of the input: its texts without a number that are no marker.
     without_value: int | None = None
 
     # Of `sampled` values of the input, which show how the site writes them.
     sampled: int = 0
-    shapes: dict[str, int] = {}
-    unread_words: dict[str, int] = {}  # that vary between the values, and that no rule explains
+    shapes: dict[str, int] = Field(default_factory=dict)
+    unread_words: dict[str, int] = Field(default_factory=dict)  # that vary, and no rule explains
     example: tuple[str, str] | None = None  # raw and clean
     median_range: tuple[float, float] | None = None  # only the health checks have it
 
@@ -117,7 +117,7 @@ class SourceReport(Counts):
 
 
 class Setting(Model):
-    """A value for the config. `path` leads to its key, and the value replaces what is there."""
+    """A value for the config. `path` leads to its key, and a mapping replaces what is there."""
 
     path: list[str]
     value: Any
@@ -240,7 +240,7 @@ class Report(Model):
             what = ": ".join(filter(None, (alarm.field, alarm.message))).rstrip(".")
             others = len(alarms.keys() - {None}) - 1
             rest = f" {others:,} more source{'s' * (others > 1)} failed." if others else ""
-            return f"{alarm.source} failed: {what}.{rest}"
+            return f"{alarm.source} {'had ' * self.accepted}failed: {what}.{rest}"
         if None in alarms:
             return f"{alarms[None].message.capitalize()}."
         if order and (worst := self.sources[order[0]]).rejected:

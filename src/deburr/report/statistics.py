@@ -1,4 +1,4 @@
-"""The statistics of each field for each source, from the sources' samples.
+"""Each field's statistics in each source's sample, for the health checks.
 
 A column is prepared once for all sources, and only the counting is done for each.
 """

@@ -129,7 +129,7 @@ class Job:
         return RunRecord(
             id=report.run,
             version=__version__,
-            status=report.status,
+            status="published" if report.status == "published" else "held",
             started_at=report.started_at,
             accepted=bool(given.accepted) and not report.health,
             replay_of=given.replayed.id if given.replayed else None,

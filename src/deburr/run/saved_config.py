@@ -8,7 +8,7 @@ from deburr.store.files import write_whole
 from deburr.store.record import RunRecord
 from deburr.store.runs import RunStore
 
-_LATER_STAGES = ("link", "outliers")  # they change the records, but not how a source is read
+_IDLE_KEYS = {"output", "store", "health"}  # they change no value
 
 
 def _copies(schema: Schema, folder: Path) -> dict[Path, Path]:
@@ -23,12 +23,11 @@ def save_config(schema: Schema, folder: Path) -> None:
 def is_edited_since(schema: Schema, store: RunStore, run: RunRecord) -> bool:
     """Whether today's config, or today's deburr, may make other records of the run's input."""
     now, copies = recorded_config(schema.config), _copies(schema, store.run_folder(run.id))
+    copies.pop(schema.config.origin.path or Path(), None)  # its comments change nothing
+    keys = (now.keys() | run.config.keys()) - _IDLE_KEYS
     return (
-        signatures(schema, run.sources) != run.signatures
-        or any(now.get(key) != run.config.get(key) for key in _LATER_STAGES)
-        or any(
-            not copy.exists() or copy.read_bytes() != path.read_bytes()
-            for path, copy in copies.items()
-            if path != schema.config.origin.path
-        )
+        any(now.get(key) != run.config.get(key) for key in keys)
+        or any(not c.exists() or c.read_bytes() != p.read_bytes() for p, c in copies.items())
+        # These also cover hooks and deburr's own rules. Store format 1 has none.
+        or run.signatures not in ({}, signatures(schema, run.sources))
     )
