@@ -129,7 +129,7 @@ class Job:
         return RunRecord(
             id=report.run,
             version=__version__,
-            status=report.status,
+            status="published" if report.status == "published" else "held",
             started_at=report.started_at,
             accepted=bool(given.accepted) and not report.health,
             replay_of=given.replayed.id if given.replayed else None,
@@ -331,6 +331,7 @@ def _report(
         {name: one.report for name, one in tonight.items()}, conventions, stored, workers
     )
     report.health, report.status = verdict.alarms, "held" if verdict.is_held else "published"
+    reporting.blame_rejects(report)
     if not stored.partitions:
         report.health.append(Alarm(source=None, check="empty", message="there is no clean record"))
         report.status = "held"
