@@ -35,7 +35,7 @@ def test_the_page_agrees_with_the_files(tmp_path, write, monkeypatch, sources):
     monkeypatch.chdir(mkdtemp(dir=tmp_path))
     paths = {name: str(write(f"{name}.jsonl", [{"name": name}, *own])) for name, own in sources.items()}
     config = {"locale": "en_GB", "sources": paths, "fields": FIELDS, "dedup": {"key": ["name"]}}
-    Pipeline(config | {"health": {"max_reject_rate": 1}}).run()
+    Pipeline(config).run()
     page = html.fromstring(Path("out/report.html").read_text("utf-8"))
     clean, rejected, duplicates = (
         json.loads(Path(f"out/{name}.json").read_bytes(), parse_float=Decimal)

@@ -1,140 +1,128 @@
-"""The review page's API: decisions are previewed, then written to the config and replayed."""
+"""What the review page posts. Each action has a preview, which writes nothing."""
 
-import threading
-from hashlib import sha256
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from deburr.config.edit import with_setting
+from deburr.decisions import Desk
+from deburr.decisions.model import Applied, Preview
+from deburr.errors import NotFound
 from deburr.pipeline import Pipeline
-from deburr.report.advice import Advice, advise
-from deburr.report.diff import Diff, diff
-from deburr.report.model import Counts
+from deburr.report.formats import counted
+from deburr.report.page import render
+from deburr.report.questions import Choice, Question
 from deburr.run.reporting import load_report
-from deburr.store.files import write_whole
 
-MAX_GROUPS = 200
-
-
-class Group(Advice):
-    id: str
+MAX_CHOICES = 1000
 
 
-class Review(BaseModel):
+class Choices(BaseModel):
+    choices: Annotated[list[Choice], Field(min_length=1, max_length=MAX_CHOICES)]
+    basis: str | None = Field(None, description="The preview's. A later change refuses the save")
+
+
+class OfRun(BaseModel):
     run: str
-    status: str
-    totals: Counts
-    can_edit: bool
-    groups: list[Group]
 
 
-class Decision(BaseModel):
-    """It picks one of the fixes that the server offered, so no request can set anything else."""
-
-    group: str
-    fix: int = Field(0, ge=0)
-    value: Annotated[str, Field(min_length=1, max_length=200)] | None = Field(
-        None, description="For an unknown term: what it means"
-    )
+class OfDecision(BaseModel):
+    decision: str
 
 
-class Decisions(BaseModel):
-    run: str
-    decisions: Annotated[list[Decision], Field(max_length=MAX_GROUPS)]
+class Shown(BaseModel):
+    """A preview, as HTML for the dialog."""
+
+    html: str
+    basis: str | None = None
 
 
-class Preview(BaseModel):
-    totals: Counts
-    diff: Diff
+class Done(BaseModel):
+    message: str
+    is_held: bool = False
 
 
-class Replayed(BaseModel):
-    run: str | None
-    status: str
-    recovered: int | None
-    health: list[str]
+def _html(outcome: str, tone: str, **details: Any) -> str:
+    nothing = dict.fromkeys(("totals", "diff", "yaml_diff")) | {"alarms": [], "trials": []}
+    return render("live/preview.html", outcome=outcome, tone=tone, **nothing | details)
 
 
-def _groups(pipeline: Pipeline, run: str) -> list[Group]:
-    store = pipeline.store
-    groups = []
-    for one in advise(store.stored(pipeline.dataset.find(run)), pipeline.schema)[:MAX_GROUPS]:
-        identity = repr((one.source, one.field, one.code, one.effect, one.message, one.examples[0]))
-        one.fixes = [fix for fix in one.fixes if not fix.is_example]
-        groups.append(Group(id=sha256(identity.encode()).hexdigest()[:16], **dict(one)))
-    return sorted(groups, key=lambda group: not group.fixes)  # first what a click can mend
+def _shown(preview: Preview) -> Shown:
+    if not preview.would_publish:
+        outcome, tone = "The run would be held back, and the published data would stay.", "bad"
+    elif preview.releases_held:
+        outcome, tone = "This publishes the held run. Check the values below.", "warn"
+    else:
+        outcome, tone = "The result would be published.", "warn" if preview.alarms else "good"
+    details = dict(preview) | {"trials": preview.trials.values()}
+    return Shown(html=_html(outcome, tone, **details), basis=preview.version)
 
 
-def review_routes(pipeline: Pipeline) -> APIRouter:
-    router, editing = APIRouter(prefix="/review", tags=["review"]), threading.Lock()
+def _done(verb: str, applied: Applied) -> Done:
+    if applied.status == "held":
+        return Done(message=f"{verb}. The run is held back.", is_held=True)
+    recovered = f" {counted(applied.recovered, 'reject')} recovered." if applied.recovered else ""
+    return Done(message=f"{verb}.{recovered}")
 
-    def edited(body: Decisions) -> tuple[str, Pipeline]:
-        path = pipeline.config.origin.path
-        if path is None:
-            raise HTTPException(409, "decisions need a config file; start the server with -c FILE")
-        if body.run != pipeline.latest().id:
-            raise HTTPException(409, "run: there is a newer run; load the page again")
-        groups = {group.id: group for group in _groups(pipeline, body.run)}
-        text = path.read_bytes().decode()
-        for at, decision in enumerate(body.decisions):
-            group = groups.get(decision.group)
-            if group is None or decision.fix >= len(group.fixes):
-                raise HTTPException(422, f"decisions.{at}: no such group or fix")
-            fix = group.fixes[decision.fix]
-            keys = list(fix.path)
-            if decision.value and keys[-2:-1] == ["vocabulary"]:
-                keys[-1] = " ".join(decision.value.split())
-                if keys[-1] in ("", "extends", "ignore", "<<"):  # these would be read as settings
-                    raise HTTPException(422, f"decisions.{at}.value: choose another name")
-            elif keys[-2:] in (["vocabulary", "extends"], ["vocabulary", "ignore"]):
-                raise HTTPException(422, f"decisions.{at}.value: choose another name")
-            text = with_setting(text, keys, fix.value)
-        return text, pipeline.with_text(text)
 
-    @router.get("/groups")
-    def groups() -> Review:
-        """The latest run's problems, grouped, each with the fixes that can be chosen."""
-        run = pipeline.latest()
-        totals, can_edit = (
-            load_report(pipeline.store, run.id).totals,
-            pipeline.config.origin.path is not None,
-        )
-        return Review(
-            run=run.id,
-            status=run.status,
-            totals=totals,
-            can_edit=can_edit,
-            groups=_groups(pipeline, run.id),
-        )
+def review_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/review", tags=["review"])
 
-    @router.post("/preview")
-    def preview(body: Decisions) -> Preview:
-        """What the decisions would recover and change. Nothing is written."""
-        with editing:
-            result, store = edited(body)[1].preview(body.run), pipeline.store
-            changes = diff(
-                store.stored(pipeline.dataset.find(body.run)), result.stored, same_input=True
-            )
-            return Preview(totals=result.report.totals, diff=changes)
+    @router.get("/questions")
+    def questions() -> list[Question]:
+        """The latest run's open questions, each with its tried options."""
+        return desk.questions()
 
-    @router.post("/apply")
-    def apply(body: Decisions) -> Replayed:
-        """Write the decisions into the config, and replay the run."""
-        with editing:
-            text, checked = edited(body)
-            path: Any = checked.config.origin.path
-            if body.decisions:
-                mode = path.stat().st_mode
-                write_whole(path.resolve(), text.encode())
-                path.chmod(mode)
-            report = pipeline.replay(body.run).report
-            return Replayed(
-                run=report.run,
-                status=report.status,
-                recovered=report.recovered,
-                health=list(map(str, report.health)),
-            )
+    @router.post("/choices/preview")
+    def preview(body: Choices) -> Shown:
+        return _shown(desk.preview(body.choices))
+
+    @router.post("/choices")
+    def save(body: Choices) -> Done:
+        """Write the choices into the config, and replay the run."""
+        return _done("Saved", desk.apply(body.choices, body.basis))
+
+    @router.post("/accept/preview")
+    def preview_accepting(body: OfRun) -> Shown:
+        return _accepting(pipeline, body.run)
+
+    @router.post("/accept")
+    def accept(body: OfRun) -> Done:
+        return _done("Accepted", desk.accept(body.run))
+
+    @router.post("/refuse/preview")
+    def preview_refusing(body: OfRun) -> Shown:
+        outcome = f"Run {pipeline.dataset.find(body.run).id} will not be published."
+        return Shown(html=_html(f"{outcome} The published data stays as it is.", "plain"))
+
+    @router.post("/refuse")
+    def refuse(body: OfRun) -> Done:
+        desk.refuse(body.run)
+        return Done(message="Refused. The published data stays as it is.")
+
+    @router.post("/undo/preview")
+    def preview_undoing(body: OfDecision) -> Shown:
+        return _undoing(desk, body.decision)
+
+    @router.post("/undo")
+    def undo(body: OfDecision) -> Done:
+        return _done("Undone", desk.undo(body.decision))
 
     return router
+
+
+def _accepting(pipeline: Pipeline, wanted: str) -> Shown:
+    dataset = pipeline.dataset
+    run, published = dataset.find(wanted), dataset.state.published
+    report = load_report(dataset.store, run.id)
+    diff = pipeline.diff(published, run.id) if published and run.status == "held" else None
+    outcome = "This input is published in spite of its alarms, and becomes the new normal."
+    return Shown(html=_html(outcome, "warn", alarms=report.health, totals=report.totals, diff=diff))
+
+
+def _undoing(desk: Desk, id: str) -> Shown:
+    decision = next((one for one in desk.decisions() if one.id == id), None)
+    if decision is None:
+        raise NotFound("this decision has been undone already; load the page again")
+    removed = "\n".join(f"-{line}" for line in decision.lines)
+    return Shown(html=_html(f"This takes back: {decision.title}", "plain", yaml_diff=removed))
