@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from deburr.clean.problems import Effect
+from deburr.config.base import listed
 from deburr.config.fields import FieldSpec
 from deburr.config.mistakes import ConfigPath, suggestion
 from deburr.config.model import Config
@@ -68,7 +69,7 @@ class Field:
         spec, config = self.spec, self.config
         if spec.compute or spec.keep_raw is not None:
             return bool(spec.keep_raw and not spec.compute)
-        entries = (source.map.get(self.name) for source in config.sources.values())
+        entries = (source.map.get(self.name) for source in config.source_specs.values())
         is_rewritten = any(entry and (entry.extract or entry.replace) for entry in entries)
         is_wanted = config.keep_raw if config.output.keep_raw is None else config.output.keep_raw
         return is_wanted and bool(self.type.keeps_raw or is_rewritten or spec.before or spec.after)
@@ -96,9 +97,12 @@ class Field:
     def _final_kind(self, kind: Kind) -> Kind:
         return "integer" if kind == "decimal" and self.type.decimals == 0 else kind
 
-    def settings(self, parsing: Parsing) -> Settings:
-        words, units = tuple(self.config.words.items()), tuple(self.config.units.items())
-        return settings_of(parsing, in_file=True, words=words, units=units)
+    def settings(self, parsing: Parsing, entry: MapSpec | None = None) -> Settings:
+        words = self.config.words | (entry.words if entry else {})
+        units = self.config.units | (entry.units if entry else {})
+        return settings_of(
+            parsing, in_file=True, words=tuple(words.items()), units=tuple(units.items())
+        )
 
     def variant(self, options: Mapping[str, Any], location: ConfigPath) -> str:
         """Set up the type with the options of an entry of `map`, and give that variant's name."""
@@ -108,11 +112,17 @@ class Field:
         name = repr(dict(sorted(options.items())))
         if name not in self._variants:
             merged = self.spec.type_options | dict(options)
+            if "vocabulary" in options:  # it adds to the field's
+                shared = self.spec.type_options.get("vocabulary") or []
+                merged["vocabulary"] = [*listed(shared), *listed(options["vocabulary"])]
             self._variants[name] = configured_type(
                 self.spec.type, merged, self.config.origin, location
             )
-            self._variants[name].load(self.config.origin, self.location)
+            self.files += self._variants[name].load(self.config.origin, self.location)
             self._link(self._variants[name])
+            if new := set(self._variants[name].terms or ()) - set(self.type.terms or ()):
+                message = f"add the value {min(new)!r} to the field's own vocabulary first"
+                raise self.config.mistake((*location, "vocabulary"), message)
         return name
 
     def evaluator(self, context: ParseContext, variant: str = "{}") -> Evaluator:
@@ -162,14 +172,14 @@ class SourceField:
         self.field = field
         self.entry = entry = source.map.get(field.name)
         parsing = layered(source, field.spec, *filter(None, [entry]))
-        self.settings = field.settings(parsing)
+        self.settings = field.settings(parsing, entry)
         self.rewrite = Rewrite(
             tuple(entry.replace.items()) if entry else (),
             entry.extract if entry else None,
             parsing.separator if field.spec.is_list else None,
             frozenset(repair_text(marker).lower() for marker in parsing.missing),
         )
-        location = ("sources", source_name, "map", field.name)
+        location = (*field.config.source_path(source_name), "map", field.name)
         self._variant = field.variant(entry.type_options, location) if entry else "{}"
         self._finding = self._variant
         self.evaluator = lru_cache(_CONTEXTS)(self._evaluator)

@@ -41,8 +41,8 @@ def _slot(name: str, *, is_descriptive: bool) -> tuple[int, np.uint64]:
 def _letters_of(field: Field) -> str:
     """The own letters of all languages in which a field is read, so that sources compare alike."""
     config = field.config
-    entries = (source.map.get(field.name) for source in config.sources.values())
-    layers = (config, field.spec, *config.sources.values(), *filter(None, entries))
+    entries = (source.map.get(field.name) for source in config.source_specs.values())
+    layers = (config, field.spec, *config.source_specs.values(), *filter(None, entries))
     return "".join(sorted({letter for one in layers for letter in own_letters(one.locale)}))
 
 

@@ -38,6 +38,11 @@ def constant(text: str | None, height: int) -> Node:
 
 def locations_of(source_field: SourceField, record: Members, height: int) -> list[Location]:
     """Where the records have the field, in the order to try."""
+    found, entry = _usual_locations(source_field, record, height), source_field.entry
+    return found + _named(entry.aliases, record) if entry and entry.aliases else found
+
+
+def _usual_locations(source_field: SourceField, record: Members, height: int) -> list[Location]:
     entry, field = source_field.entry, source_field.field
     inherits = field.type.is_inherited
     if entry is None or not _is_placed(entry):

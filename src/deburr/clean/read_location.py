@@ -245,17 +245,22 @@ def _without_markers(texts: pl.Series, method: Method) -> pl.Series:
 
 
 def _rewritten(texts: Texts, rewrite: Rewrite) -> Texts:
-    text = texts.cleaned
     if not (rewrite.replace or rewrite.extract):
         return texts
+    text = rewritten_text(texts.cleaned, rewrite)
+    is_json = None if texts.is_json is None else texts.is_json & (text == texts.cleaned)
+    return Texts(texts.raw, text.str.strip_chars(), is_json)
+
+
+def rewritten_text(text: pl.Series, rewrite: Rewrite) -> pl.Series:
+    """The texts after `replace` and `extract`."""
     for pattern, replacement in rewrite.replace:
         literal_dollars = replacement.replace("$", "$$")
         text = text.str.replace_all(pattern, re.sub(r"\\(\d)", r"${\1}", literal_dollars))
     if rewrite.extract:
         groups = text.str.extract_groups(f"({rewrite.extract})").struct.unnest()
         text = groups.select(pl.coalesce(groups.columns[1:] or groups.columns)).to_series()
-    is_json = None if texts.is_json is None else texts.is_json & (text == texts.cleaned)
-    return Texts(texts.raw, text.str.strip_chars(), is_json)
+    return text
 
 
 def _split(texts: Texts, node: Node, separator: str) -> Node:

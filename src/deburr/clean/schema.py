@@ -62,7 +62,7 @@ class Schema:
         self.output_columns = [*self.columns.values(), *self._later_columns()]
         self.rules = Rules(config, self.fields, self.columns)
         self.keys = Keys(config, self.fields)
-        self._sources = {name: SourceSchema(self, name) for name in ("", *config.sources)}
+        self._sources = {name: SourceSchema(self, name) for name in ("", *config.source_specs)}
         self.read_fields = self._in_order(self.read_fields)
         self._check()
 
@@ -107,10 +107,10 @@ class Schema:
                     )
         if "keep" in (
             self.config.extra,
-            *(source.extra for source in self.config.sources.values()),
+            *(source.extra for source in self.config.source_specs.values()),
         ):
             columns["_extra"] = Column("_extra", "json", description="The keys that no field takes")
-        has_each = any(spec.each for spec in (self.config, *self.config.sources.values()))
+        has_each = any(spec.each for spec in (self.config, *self.config.source_specs.values()))
         return columns | {one.name: one for one in ORIGIN if has_each or one.name != "_item"}
 
     def _later_columns(self) -> Iterator[Column]:
@@ -151,7 +151,7 @@ class SourceSchema:
         try:
             self.fetch_time = FetchTime(schema.fetch_time, self.spec)
         except ValueError as error:
-            location = ("sources", name, "fetched_at") if name else ("fetched_at",)
+            location = (*schema.config.source_path(name), "fetched_at") if name else ("fetched_at",)
             raise schema.config.mistake(location, str(error)) from None
 
     @cached_property
@@ -163,6 +163,7 @@ class SourceSchema:
             for field in fields
             for name in (field.name, *field.spec.aliases, *field.spec.find_in)
         ]
+        names += (name for entry in self.spec.map.values() for name in entry.aliases)
         paths = [
             *self._paths(),
             *paths_for(tuple(names)),

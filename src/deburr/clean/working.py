@@ -54,6 +54,11 @@ class WorkingBatch:
         self.paths: dict[str, Callable[[Positions], pl.Series]] = {}  # where these rows had it
         self.stated: Columns = {}  # by column, before `convert`, so that no rate changes an id
         self.problems: list[Problems] = []  # as they arose, so no record changes another's order
+        self._blanking: dict[str, list[tuple[Segment, tuple[str, ...]]]] = {}  # codes, by field
+        for segment in segments:
+            for name, entry in segment.schema.spec.map.items():
+                if entry.blank:
+                    self._blanking.setdefault(name, []).append((segment, entry.blank))
 
     def frame(self, names: Iterable[str]) -> pl.DataFrame:
         return pl.DataFrame([self.columns[name].alias(name) for name in names])
@@ -67,7 +72,19 @@ class WorkingBatch:
         return frame.with_columns_seq(named).get_columns()[frame.width :]
 
     def add(self, problems: Iterable[Problems]) -> None:
-        self.problems += [block for block in problems if len(block.rows)]
+        split = (part for block in problems for part in self._by_effect(block))
+        self.problems += [block for block in split if len(block.rows)]
+
+    def _by_effect(self, block: Problems) -> list[Problems]:
+        """Set apart the problems for which a source's `blank` keeps the record."""
+        if block.effect != "reject" or block.field not in self._blanking:
+            return [block]
+        is_kept = np.zeros(len(block.rows), bool)
+        for segment, codes in self._blanking[block.field]:
+            is_listed = np.array([refusal.code in codes for refusal in block.refusals])
+            is_own = (block.rows >= segment.start) & (block.rows < segment.rows.stop)
+            is_kept |= is_own & is_listed[0 if block.which is None else block.which]
+        return [block.only(~is_kept), block.only(is_kept)._replace(effect="blank")]
 
     def report(self, name: str, fails: pl.Series | Mask, refusal: Refusal, effect: Effect) -> None:
         """Add a problem with a field for the rows where `fails` is true."""

@@ -11,6 +11,7 @@ from deburr.config.mistakes import ConfigPath, Origin, describe_all, suggestion
 from deburr.config.model import Config
 from deburr.config.output import DEFAULT_FOLDER, absolute_folder
 from deburr.config.presets import merged, preset_names, with_presets
+from deburr.config.sources import MapSpec
 from deburr.config.yaml_file import load_yaml, parse_yaml
 from deburr.errors import ConfigError
 from deburr.values import amount_words, boolean, date_words
@@ -62,16 +63,28 @@ def config_from_data(
         raise ConfigError(describe_all(error, Config, origin)) from None
     if not config.fields:
         raise config.mistake((), f"give fields, or a preset: {', '.join(preset_names())}")
-    for name, source in config.sources.items():
-        for field in source.map.keys() - config.fields.keys():
-            message = "not a field" + suggestion(field, config.fields)
-            raise config.mistake(("sources", name, "map", field), message)
+    _check_sources(config)
     _check_references(config)
+    _check_words(config, config, ())
     return config
 
 
+def _check_sources(config: Config) -> None:
+    if config.per_source and (config.sources or any(s.path for s in config.per_source.values())):
+        message = "it is for a config without sources or paths; move these settings to sources"
+        raise config.mistake(("per_source",), message)
+    for name, source in config.source_specs.items():
+        for field, entry in source.map.items():
+            location = (*config.source_path(name), "map", field)
+            if field not in config.fields:
+                raise config.mistake(location, "not a field" + suggestion(field, config.fields))
+            if entry.blank and config.fields[field].required:
+                raise config.mistake((*location, "blank"), "a required field cannot be blanked")
+            _check_words(config, entry, location)
+
+
 def _check_references(config: Config) -> None:
-    """Raise ConfigError where the config names a field, meaning or unit that does not exist."""
+    """Raise ConfigError where the config names a field that does not exist."""
     link = config.link
     references: dict[ConfigPath, tuple[str, ...]] = {
         ("id",): config.id,
@@ -89,11 +102,16 @@ def _check_references(config: Config) -> None:
     for name in config.fields:
         if name.startswith(("_", "^")) or name in ("", "*"):
             raise config.mistake(("fields", name), "a field's name cannot start with _ ^ or *")
-    for word, meaning in config.words.items():
+
+
+def _check_words(config: Config, own: Config | MapSpec, location: ConfigPath) -> None:
+    """Raise ConfigError for a meaning or a unit that does not exist."""
+    for word, meaning in own.words.items():
         if meaning not in _MEANINGS:
             message = f"{meaning!r} is not a meaning" + suggestion(meaning, sorted(_MEANINGS))
-            raise config.mistake(("words", word), message)
+            raise config.mistake((*location, "words", word), message)
     try:
-        units_for(Settings(units=tuple(config.units.items()))) if config.units else None
+        if own.units:
+            units_for(Settings(units=tuple((config.units | own.units).items())))
     except ValueError as error:
-        raise config.mistake(("units",), str(error)) from None
+        raise config.mistake((*location, "units"), str(error)) from None

@@ -19,6 +19,7 @@ from deburr.errors import ConfigError
 class Config(SourceDefaults):
     preset: str | None = None
     sources: dict[str, SourceEntry] = {}
+    per_source: dict[str, SourceSpec] = {}  # settings for sources that are named after their files
     fields: dict[str, FieldEntry] = {}
     checks: dict[str, Text] = {}
     dedup: DedupEntry = DedupSpec.model_construct()
@@ -56,9 +57,18 @@ class Config(SourceDefaults):
     def mistake(self, location: ConfigPath, message: str) -> ConfigError:
         return ConfigError(self._origin.describe(location, message))
 
+    @property
+    def source_specs(self) -> dict[str, SourceSpec]:
+        """The sources that have settings of their own."""
+        return self.sources or self.per_source
+
+    def source_path(self, name: str) -> tuple[str, str]:
+        """Where a source's own settings stand, or would."""
+        return "sources" if self.sources else "per_source", name
+
     def source(self, name: str) -> SourceSpec:
         """A source's settings over the top-level ones. A name that is not listed gets those."""
-        own = self.sources.get(name) or SourceSpec.model_construct()
+        own = self.source_specs.get(name) or SourceSpec.model_construct()
         inherited = {
             key: getattr(self, key)
             for key in SourceDefaults.model_fields

@@ -20,7 +20,7 @@ def _known_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _paired(rewrites: Any) -> Any:
+def paired(rewrites: Any) -> Any:
     """`[pattern, replacement]` is short for one entry; an empty replacement deletes."""
     if isinstance(rewrites, list) and len(rewrites) == 2 and isinstance(rewrites[0], str):
         rewrites = {rewrites[0]: rewrites[1]}
@@ -35,9 +35,13 @@ class MapSpec(ValueParsing):
     joiner: str = Field(" ", alias="with")
     value: Text | None = None
     replace: Annotated[
-        dict[Pattern, str], BeforeValidator(_paired), Shorthand({"type": "array"})
+        dict[Pattern, str], BeforeValidator(paired), Shorthand({"type": "array"})
     ] = {}
     extract: Pattern | None = None
+    aliases: OneOrMore[str] = ()  # more keys, tried after the others
+    blank: OneOrMore[Lower[str]] = ()  # the codes of the problems that keep the record
+    words: dict[str, Lower[str]] = {}
+    units: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _one_origin(self) -> "MapSpec":

@@ -11,8 +11,9 @@ import yaml
 from deburr.config.yaml_file import LOADER, DataBuilder, KeyPath, without_surrogates
 
 _BOM = "\ufeff"
-_PLAIN = re.compile(r"(?!(?i:null)$)[^\W\d][\w/-]*(?: [\w/-]+)*")  # text that needs no quotes
+_PLAIN = re.compile(r"(?!(?i:null)$)[^\W\d][\w/-]*(?: [\w/-]+)*|[1-9][0-9]{0,3}")  # needs no quotes
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")  # YAML wants these escaped
+_SAFE_IN_FLOW = re.compile(r"""[\w.][\w./*-]*|'[^'\n]*'""")
 _COLON = re.compile(r"\s*:")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _DEFAULT_INDENT = 2
@@ -45,6 +46,7 @@ class _Splice(NamedTuple):
     start: int
     end: int
     text: str
+    is_removal: bool = False
 
 
 class _NodeBuilder(DataBuilder):
@@ -88,9 +90,11 @@ def spliced(text: str, data: Any) -> str:
         editor = _Editor(text)
         splices = list(editor.splices(data))
         unsharing = editor.unsharing(splices)
-        for start, end, new in sorted(unsharing or splices, key=lambda one: one.start)[::-1]:
+        removal = next(([one] for one in splices if one.is_removal), None)  # these may overlap
+        chosen = unsharing or removal or splices
+        for start, end, new, _ in sorted(chosen, key=lambda one: one.start)[::-1]:
             text = text[:start] + new + text[end:]
-        if not unsharing:
+        if chosen is splices:
             return bom + text
 
 
@@ -135,7 +139,9 @@ class _Editor:
         if old == new:
             return
         self._changed.append(node)
-        if not _only_grows(old, new):
+        if removal := self._removal(node, new):
+            yield removal
+        elif not _only_grows(old, new):
             yield self._replaced(node, parent, new)
         elif node.is_alias and isinstance(new, dict):
             own = self._flow({key: one for key, one in new.items() if old.get(key) != one})
@@ -144,6 +150,27 @@ class _Editor:
             yield from self._grown(node, old, new)
         else:  # an alias of a list, or a pair without braces in a flow list
             yield self._replaced(node, parent, new)
+
+    def _removal(self, node: _Node, new: Any) -> _Splice | None:
+        """Take out the first member that `new` lacks. Comments on lines of their own stay."""
+        members, gone = list(node.children.values()), _first_gone(node, new)
+        if gone is None or (node.is_block and len(members) == 1):
+            return None
+        start = _start_of(gone)
+        if node.is_block:
+            start = self._text.rfind("\n", 0, start) + 1
+            if self._text[start : _start_of(gone)].strip() not in ("", "-" * (not gone.key)):
+                return None
+            end = self._text.find("\n", gone.end - 1) + 1 or len(self._text)
+            lines = self._text[start:end].splitlines(keepends=True)
+            comments = "".join(line for line in lines if line.lstrip().startswith("#"))
+            if not (comments or lines[-1].endswith("\n")):  # the file had no last line end
+                start -= len(self._newline)
+            return _Splice(start, end, comments, True)
+        at = next(at for at, member in enumerate(members) if member is gone)
+        if at:
+            return _Splice(members[at - 1].end, gone.end, "", True)
+        return _Splice(start, _start_of(members[1]) if members[1:] else gone.end, "", True)
 
     def _grown(self, node: _Node, old: Any, new: Any) -> Iterator[_Splice]:
         """Change a collection's members where they stand, and add the new ones behind them."""
@@ -179,7 +206,9 @@ class _Editor:
                 return self._lines_after(at, self._block(new, self._column(parent) + self._indent))
             return _Splice(at, at, f"{'' if colon else ':'} {self._flow(new)}")
         source = self._text[node.start : node.end].rstrip()
-        text = self._flow(new)
+        text = self._reworded(node, source, new)
+        if new is None and node.key and (colon := _COLON.match(self._text, node.key.end_mark.index)):
+            return _Splice(colon.end(), node.start + len(source), "")
         if node.is_block and node.key and parent:
             column = self._column(parent) + self._indent
             # A list may stand in its key's column, where nothing else can.
@@ -197,6 +226,19 @@ class _Editor:
                     tail = self._text[node.start + len(source) : rest.start] + rest.text
                     return _Splice(node.start, rest.end, self._newline.join(lines) + tail)
         return _Splice(node.start, node.start + len(source), text)
+
+    def _reworded(self, node: _Node, source: str, new: Any) -> str:
+        """The new value in flow style. A shorthand keeps its spelling, in and out of its long form."""
+        first = next(iter(node.children.values()), None)
+        if first and not node.is_block and first.value == new:
+            return self._text[first.start : first.end]
+        text = self._flow(new)
+        if isinstance(node.value, str) and _SAFE_IN_FLOW.fullmatch(source) and text[0] in "[{":
+            key = f"{self._flow(next(iter(new), ''))}: " if isinstance(new, dict) else ""
+            opening = text[0] + key + self._flow(node.value)
+            if text.startswith(opening + ","):
+                return text[0] + key + source + text[len(opening) :]
+        return text
 
     def _column(self, block: _Node) -> int:
         """The column of a block's keys or dashes."""
@@ -233,6 +275,20 @@ class _Editor:
             return value
         quoted = json.dumps(value, ensure_ascii=False)
         return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+
+
+def _start_of(member: _Node) -> int:
+    return int(member.key.start_mark.index) if member.key else member.start
+
+
+def _first_gone(node: _Node, new: Any) -> _Node | None:
+    """The first member that the node's own text has, and that a collection of its kind lacks."""
+    members = node.children.items()
+    if isinstance(node.value, dict) and isinstance(new, dict):
+        return next((one for key, one in members if key not in new and key != "<<"), None)
+    if isinstance(node.value, list) and isinstance(new, list) and len(new) < len(node.value):
+        return next((one for _, one in members if one.value not in new), None)
+    return None
 
 
 def _only_grows(old: Any, new: Any) -> bool:

@@ -286,10 +286,12 @@ class MoneyParser(AmountParser[Money]):
             return
         if expected and price.per not in (None, EACH, expected.name):
             message = f"it is per {price.per}, not per {expected.name}"
-            hint = "to keep every period, set per: null and parts: [per]"
+            hint = f"convert it with convert: {{per: {expected.name}}}"
+            if not is_convertible(price.per):
+                hint = "read it into a field of its own"
             raise ParseError("wrong_period", text, message, hint)
         if not expected and price.per not in (None, EACH) and "per" not in kept:
-            hint = f"expect that with per: {price.per}, or keep it with parts: [per]"
+            hint = "keep that with parts: [per], or set per and convert"
             raise ParseError("unexpected_period", text, f"it is per {price.per}", hint)
 
     def fixes(self, error: ParseError) -> Iterable[Fix]:

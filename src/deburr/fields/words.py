@@ -20,7 +20,7 @@ from deburr.series.text import fold_column
 
 class WordsType(FieldType):
     identifies = True
-    map_options = ("find",)
+    map_options = ("find", "vocabulary")
 
     vocabulary: Annotated[OneOrMore[str | dict[str, Any]], Shorthand({"type": "object"})] = ()
     find: bool = False

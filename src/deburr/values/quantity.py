@@ -168,7 +168,7 @@ class QuantityReader(AmountReader[Quantity]):
         """Give a bare number the field's assumed unit, unless a word beside it speaks against."""
         word = tokens.at(bare.span.last + 1)
         if word.is_word and not _AFTER_BARE & {*word.meanings}:
-            hint = f"define it under units, like {word.text}: 1 {self.settings.unit or 'piece'}"
+            hint = f"say under units how much one {word.text!r} is"
             raise ParseError("unknown_unit", text, f"{word.text!r} is no known unit", hint)
         check_unmarked(text, tokens, bare.span, allow_noun=False)
         period, count, _ = self.units.per_at(tokens, bare.span.last + 1)

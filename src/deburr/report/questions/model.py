@@ -71,7 +71,7 @@ class Question(Model):
     effect: Literal["reject", "blank", "warn", "hold", "none"] = "none"
     count: int = 0
     values: dict[str, int] = {}  # the commonest
-    distinct: int = 0  # how many values there are in all
+    distinct: int = 0  # there are at least so many values
     records: list[Record] = []
     options: list[Option] = []
     is_tried: bool = False  # until then, its only option is to leave it
@@ -84,7 +84,9 @@ class Question(Model):
     subject: str = ""  # the term, word or key that it is about
     ids: list[str] = []  # of the records of a link
     places: dict[str, list[Example]] = Field({}, exclude=True)  # by source: the records to try
-    evidence: Any = Field(None, exclude=True)  # the parser's own fixes as JSON, or the alarm
+    evidence: list[Any] = Field([], exclude=True)  # the parser's own fixes, or the alarm
+    messages: list[str] = Field([], exclude=True)
+    has_all_sources: bool = Field(True, exclude=True)  # it was left for none
 
 
 class Choice(Model):

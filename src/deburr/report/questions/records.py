@@ -1,0 +1,127 @@
+"""Finds whole records for questions, with only the values that some field reads."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+from deburr.clean.schema import Schema, SourceSchema
+from deburr.config.paths import fold_key, levels_up
+from deburr.report.model import Report
+from deburr.report.questions.model import Question, Record
+from deburr.series.decimals import unpadded
+from deburr.store.run_data import RunData
+
+_LONGEST = 200  # characters of a value
+
+Place = tuple[str, str | None, int]  # source, file and row
+Found = Iterator[tuple[Place, dict[str, str]]]
+
+
+def add_records(
+    questions: Sequence[Question],
+    stored: RunData,
+    schema: Schema,
+    report: Report,
+    max_partitions: int | None,
+) -> None:
+    """Give each question the records of its examples."""
+    places = {
+        one.id: [
+            (source, example.file, example.row)
+            for source, own in one.places.items()
+            for example in own
+            if any(example is shown for shown in one.examples)
+        ]
+        for one in questions
+    }
+    wanted, found = set(chain(*places.values())), {}
+    for place, values in chain(
+        _rejected(stored, schema, report, wanted, max_partitions),
+        _kept(stored, schema, wanted, max_partitions),
+    ):
+        if place in wanted:
+            wanted.remove(place)
+            found[place] = values
+    for one in questions:
+        one.records = [
+            Record.model_construct(source=at[0], file=at[1], row=at[2], values=found[at])
+            for at in dict.fromkeys(places[one.id])
+            if found.get(at)
+        ]
+
+
+def _rejected(
+    stored: RunData, schema: Schema, report: Report, wanted: set[Place], limit: int | None
+) -> Found:
+    for frame in islice(stored.rejects(), limit) if wanted else ():
+        rows = _among(frame.select("source", "file", "row", "raw", "problems"), wanted)
+        for source, file, row, raw, problems in rows:
+            if (source, file, row) not in wanted:
+                continue
+            read, unmapped = _read_paths(schema.source(source)), report.sources[source].unmapped_keys
+            values = {
+                path: text[:_LONGEST]
+                for path, text in _leaves(_decoded(raw), "")
+                if fold_key(levels_up(path)[1]) in read and path not in unmapped
+            }
+            failed = {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
+            yield (source, file, row), values | {k: v[:_LONGEST] for k, v in failed.items()}
+        if not wanted:
+            return
+
+
+def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None) -> Found:
+    columns = {column.name for column in stored.manifest.columns}
+    fields = [field.name for field in schema.read_fields if field.name in columns]
+    names = [f"{name}_raw" if f"{name}_raw" in columns else name for name in fields]
+    sources = {source for source, _, _ in wanted}
+    troubled = {s.name for s in stored.manifest.segments if s.problems and s.source in sources}
+    for partition in islice((one for one in stored.partitions if one.name in troubled), limit):
+        if not wanted:
+            return
+        frame = stored.rows(partition, ["_source", "_file", "_row", *names])
+        for source, file, row, *cells in _among(frame.select("_source", "_file", "_row", *names), wanted):
+            pairs = zip(fields, cells, strict=True)
+            yield (
+                (source, file, row),
+                {name: str(unpadded(cell))[:_LONGEST] for name, cell in pairs if cell is not None},
+            )
+
+
+def _among(frame: pl.DataFrame, wanted: set[Place]) -> list[tuple[Any, ...]]:
+    """The rows that may be wanted, of a frame that starts with source, file and row."""
+    sources, _, rows = zip(*wanted, strict=True)
+    return frame.filter(pl.nth(0).is_in(set(sources)) & pl.nth(2).is_in(set(rows))).rows()
+
+
+def _read_paths(source: SourceSchema) -> set[str]:
+    """The folded paths whose whole value some field reads."""
+    paths: list[str] = []
+    for name, own in source.fields.items():
+        entry, spec = own.entry, own.field.spec
+        if entry and (entry.paths or entry.join or entry.value is not None):
+            paths += (*entry.paths, *entry.join)
+        else:
+            paths += (name, *spec.aliases, *(k for k in spec.find_in if k not in source.fields))
+        paths += entry.aliases if entry else ()
+    return {fold_key(levels_up(path)[1]) for path in paths}
+
+
+def _decoded(raw: str) -> Any:
+    try:
+        record = json.loads(raw, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _leaves(record: dict[str, Any], above: str) -> Iterator[tuple[str, str]]:
+    """The texts by path. An object in a list is left out, since a field may read only part of it."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{above}{key}.")
+        elif texts := [v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str)]:
+            yield above + key, " | ".join(texts)
