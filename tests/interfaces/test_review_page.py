@@ -93,12 +93,12 @@ def prices(factor=1):
 
 # A field's settings, a text that it reads, one that it asks about, the answer, and the value then.
 KINDS = {
-    "term": ("type: category, vocabulary: fuel", "Diesel", "Sparky", "means", "Electric", "Electric"),
+    "term": ("type: category, vocabulary: fuel", "Diesel", "Sparky", "what it means", "Electric", "Electric"),
     "extracted term": (
         "type: category, vocabulary: fuel, extract: 'Fuel: (.+)'",
-        *("Fuel: Diesel", "Fuel: Sparky", "means", "Electric", "Electric"),
+        *("Fuel: Diesel", "Fuel: Sparky", "what it means", "Electric", "Electric"),
     ),
-    "unit": ("type: quantity, unit: g", "5 g", "2 kilootjes", "unit", "kg", 2000),
+    "unit": ("type: quantity, unit: g", "5 g", "2 zakken", "how much", "1 kg", 2000),
     "period": ("type: money, per: month", "£9 per month", "£12 per week", "Convert", None, 52),
     "currency": ("type: money", "£5", "5 kr", "currency", "SEK", 5),
     "zone": (
@@ -107,7 +107,7 @@ KINDS = {
     ),
     "base URL": (
         *("type: url", "https://shop.example/a", "/b"),
-        *("URL", "https://shop.example", "https://shop.example/b"),
+        *("address", "https://shop.example", "https://shop.example/b"),
     ),
 }
 
@@ -133,7 +133,7 @@ def test_a_decision_and_its_undo(kind, review, page, published):
 
 def test_an_unmapped_key(review, page, published):
     review(FUEL, [{"brandstof": "Diesel"}] * 3)
-    choose(page, "field", "fuel")
+    choose(page, "into a field", "fuel")
     save(page)
     assert values(published, "fuel") == ["Diesel"] * 3
     undo(page)
@@ -215,7 +215,7 @@ def test_a_doubtful_link(label, groups, review, page, write, published):
 def test_choices_outlast_a_reload_a_lost_connection_and_a_broken_config(review, page, published):
     review(FUEL, fuels("Sparky"))
     config = Path("deburr.yaml").read_text()
-    choose(page, "means", "Electric")
+    choose(page, "what it means", "Electric")
     page.get_by_role("link", name="Records", exact=True).click()
     page.go_back()
     page.reload()
@@ -238,7 +238,7 @@ def test_choices_outlast_a_reload_a_lost_connection_and_a_broken_config(review, 
 
 def test_a_preview_that_is_out_of_date_saves_nothing(review, page):
     pipeline = review(FUEL, fuels("Sparky"))
-    choose(page, "means", "Electric")
+    choose(page, "what it means", "Electric")
     click(page, "Preview")
     expect(page.locator("#confirm")).to_be_enabled()
     pipeline.run()
@@ -249,7 +249,7 @@ def test_a_preview_that_is_out_of_date_saves_nothing(review, page):
 
 def fail_then_save_then_undo(page, count, break_output, mend_output):
     config = Path("deburr.yaml").read_bytes()
-    choose(page, "means", "Electric")
+    choose(page, "what it means", "Electric")
     click(page, "Preview")
     expect(page.locator("#confirm")).to_be_enabled()
     break_output()

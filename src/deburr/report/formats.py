@@ -91,6 +91,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     **{one.__name__: one for one in (counted, share, moment, figure, shown, text, raw, pairs)},
     "place": place,
     "config_lines": config_lines,
+    "lookup": lambda key, mapping: mapping[key],
     "bars": bars,
     "line": line,
 }

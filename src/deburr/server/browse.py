@@ -8,7 +8,7 @@ from deburr.errors import ConfigError
 from deburr.pipeline import Pipeline
 from deburr.server.display import Layout
 from deburr.server.pages import Offset, PageRoute, paging, respond
-from deburr.server.records import page_of, versions_of
+from deburr.server.records import page_of, records_with, versions_of
 from deburr.server.rejected import find_rejected
 
 PAGE_SIZE = 25
@@ -119,7 +119,7 @@ def _item_page(pipeline: Pipeline, request: Request, id: str) -> Response:
     dataset = pipeline.dataset
     stored = dataset.store.stored(pipeline.latest(published=True))
     layout = Layout(stored.fields)
-    current = page_of(stored, [("_id", id)], "", 0, 1)[0].to_dicts()
+    current = records_with(stored, [id])
     record = layout.record((current or versions)[-1])
     offers, count = [], 0
     if record.group:

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 
+from deburr.decisions import Conflict
 from deburr.errors import ConfigError, DeburrError, InputError, NotFound
 from deburr.pipeline import Pipeline
 from deburr.report.page import render
@@ -61,6 +62,8 @@ def respond(request: Request, template: str, status: int = 200, **values: Any) -
 def status_of(error: DeburrError) -> int:
     if isinstance(error, NotFound):
         return 404
+    if isinstance(error, Conflict):
+        return 409
     return 422 if isinstance(error, ConfigError | InputError) else 500
 
 

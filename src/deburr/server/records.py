@@ -89,6 +89,13 @@ def versions_of(
     return rows, list(columns.values())
 
 
+def records_with(stored: RunData, ids: Sequence[str]) -> list[dict[str, Any]]:
+    """The records that have one of these ids."""
+    is_wanted = pl.col("_id").is_in(ids)
+    parts = (p for p in stored.partitions if ids and stored.clean(p, ["_id"]).filter(is_wanted).height)
+    return [row for part in parts for row in stored.clean(part).filter(is_wanted).to_dicts()]
+
+
 def page_of(
     stored: RunData,
     filters: Iterable[tuple[str, str]],

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from deburr.decisions import Desk
-from deburr.decisions.model import Applied, Preview
+from deburr.decisions import Applied, Desk, Preview
 from deburr.errors import NotFound
 from deburr.pipeline import Pipeline
 from deburr.report.formats import counted
