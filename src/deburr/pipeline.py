@@ -214,8 +214,9 @@ class Pipeline:
         with workers_at(None, None) as workers:
             job = Job(self.schema, dataset, workers, self.progress)
             record, report, _ = job.clean(given, storage, earlier.id)
-        report.status = "preview"
-        return Result(RunData(storage, record.manifest), lambda: report)
+        result = Result(RunData(storage, record.manifest), lambda: report)
+        result.would_publish, report.status = report.status == "published", "preview"
+        return result
 
     def accept(self, run: str | None = None) -> Result:
         """Publish a run that a health check held back."""

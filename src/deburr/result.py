@@ -22,6 +22,7 @@ class Result:
     ) -> None:
         self.stored, self._report = stored, report
         self.files = files or []  # the paths that were published
+        self.would_publish = False  # for a preview: a replay would not be held
 
     @cached_property
     def report(self) -> Report:

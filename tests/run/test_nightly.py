@@ -117,7 +117,7 @@ def test_replay_is_identical_and_recovers_rejects(write, command):
     shutil.rmtree("out")
     assert command("replay")[0] == 0
     assert Path("out/clean.json").read_bytes() == first
-    assert 'Gasoline: ["Benzien", "benzien."]' in command("rejects")[1]
+    assert "Gasoline: [Benzien]" in command("rejects")[1]
     write(
         "deburr.yaml",
         CONFIG.replace("fuel}", "[fuel, {Gasoline: [Benzien]}]}") + "    fetched_at: mtime\n",

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deburr.cli import options, printable
-from deburr.cli.summary import problem_lines, table
+from deburr.cli.summary import table
 from deburr.errors import ConfigError, DeburrError
 
 if TYPE_CHECKING:
+    from deburr.report.questions import Question
     from deburr.store.runs import RunStore
+
+_VALUES_SHOWN, _CHOICES_SHOWN = 6, 15
 
 runs = typer.Typer(rich_markup_mode=None)
 
@@ -111,38 +114,44 @@ def rejects(
     run: options.RunId = None,
     config: options.ConfigFile = None,
     out: options.OtherOutput = None,
-    limit: Annotated[int, typer.Option(min=1, help="How many groups to show.")] = 20,
+    limit: Annotated[int, typer.Option(min=1, help="How many questions to show.")] = 20,
     as_json: options.AsJson = False,
 ) -> None:
-    """Group a run's problems by field, cause and shape, with the config lines that fix them."""
-    from deburr.report.advice import advise
-    from deburr.run.reporting import load_report
+    """List a run's open questions, with the config lines that were found to settle each."""
+    from deburr.decisions import Desk
 
     pipeline = options.pipeline_for_history(config, options.overrides(out), run)
-    found = pipeline.dataset.find(run)
-    advice = advise(pipeline.store.stored(found), pipeline.schema)
+    found = Desk(pipeline, run or "latest").questions(tried=None if as_json else limit)
     if as_json:
-        print(json.dumps([one.model_dump() for one in advice], indent=2, ensure_ascii=False))
+        print(json.dumps([one.model_dump() for one in found], indent=2, ensure_ascii=False))
         return
-    lines = [] if advice else ["No problems."]
-    for one in advice[:limit]:
-        lines += problem_lines(
-            one.model_copy(update={"hint": None} if one.fixes else {}), examples=3
-        )
-        if len(one.terms) > 1:
-            lines.append(
-                f"{'':9}Spellings: " + ", ".join(f"{t} ({n:,})" for t, n in one.terms.items())
-            )
-        for fix in one.fixes:
-            lines += [f"{'':9}{fix.label}:", *(f"{'':11}{line}" for line in fix.lines)]
-        lines.append("")
-    if len(advice) > limit:
-        lines.append(f"and {len(advice) - limit:,} smaller groups; use --limit")
-    for source, report in load_report(pipeline.store, found.id).sources.items():
-        for name, stats in report.fields.items():
-            if words := ", ".join(f"{w} ({n:,})" for w, n in stats.unread_words.items()):
-                lines.append(f"{source}: {name}: unread words in {stats.sampled:,} values: {words}")
-    print(printable("\n".join(lines).rstrip()))
+    lines = [line for one in found[:limit] for line in _question_lines(one)]
+    if len(found) > limit:
+        lines.append(f"and {len(found) - limit:,} more questions; use --limit")
+    print(printable("\n".join(lines).rstrip() or "No open questions."))
+
+
+def _question_lines(question: "Question") -> list[str]:
+    from deburr.report.questions import LEAVE
+
+    effect = {"blank": " (blanked)", "warn": " (warning)", "hold": " (alarm)"}
+    where = "" if question.kind == "alarm" or not question.sources else ", ".join(question.sources)
+    title = ": ".join(filter(None, (where, question.title))) + effect.get(question.effect, "")
+    details = [
+        ("" if one.value is None else f"{question.path or question.field} = {one.value[:70]!r}, ")
+        + f"{one.file} row {one.row}"
+        for one in question.examples
+    ] or list(question.values)[:_VALUES_SHOWN]
+    details += filter(None, [question.note])
+    for option in (one for one in question.options if one.id != LEAVE):
+        trial, needs = option.trial, option.needs
+        result = f" (mends {trial.mended} of {trial.tried} tried)" if trial else ""
+        details += [f"{option.label}{result}:", *(f"  {line}" for line in option.lines)]
+        if needs:
+            choices = f": {', '.join(needs.choices)}" * (0 < len(needs.choices) <= _CHOICES_SHOWN)
+            details.append(f"  # {needs.prompt}{choices}")
+        details += (f"  # {raw} → {clean}" for raw, clean in (trial.examples[:1] if trial else ()))
+    return [f"{question.count or '':>7}  {title}", *(f"{'':9}{line}" for line in details), ""]
 
 
 def diff(

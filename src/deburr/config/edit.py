@@ -1,5 +1,6 @@
 """Writes settings into the user's config or takes them back, and leaves the other text as it is."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,19 +19,24 @@ class Setting(NamedTuple):
 
     path: tuple[str, ...]
     value: Any
+    replaces: bool = False  # even a list
 
 
 class Change(NamedTuple):
     """A setting that was made, with what it takes to undo it."""
 
-    path: tuple[str, ...]
-    value: Any
+    setting: Setting
     depth: int  # the first so many keys of the path lead to all that changed
     before: tuple[Any, ...]  # what stood there, if anything did
 
 
 def data_of(text: str) -> Any:
     return parse_yaml(text, _NAME).data or {}
+
+
+def as_written(value: Any) -> Any:
+    """A value as `data_of` would give it back, with every scalar as text."""
+    return data_of(json.dumps({"value": value}, default=str))["value"]
 
 
 def with_setting(text: str, path: Sequence[str], value: Any) -> str:
@@ -54,21 +60,21 @@ def applied(data: Any, setting: Setting) -> tuple[Any, Change]:
     path, depth, old = setting.path, 0, data
     while depth < len(path) and isinstance(old, dict):
         old, depth = old.get(path[depth], _ABSENT), depth + 1
-    change = Change(path, setting.value, depth, () if old is _ABSENT else (old,))
-    return _with_value(data, path, 0, setting.value), change
+    change = Change(setting, depth, () if old is _ABSENT else (old,))
+    return _with_value(data, setting, 0), change
 
 
 def holds(data: Any, change: Change) -> bool:
     """Whether the data still has the setting."""
-    return bool(_with_value(data, change.path, 0, change.value) == data)
+    return bool(_with_value(data, change.setting, 0) == data)
 
 
 def reverted(data: Any, change: Change) -> Any:
     """Return a copy of the data without what the change added. What was edited since stays."""
     before = change.before[0] if change.before else _ABSENT
-    after = _with_value(None if before is _ABSENT else before, change.path, change.depth, change.value)
+    after = _with_value(None if before is _ABSENT else before, change.setting, change.depth)
     for depth in reversed(range(change.depth)):
-        key = change.path[depth]
+        key = change.setting.path[depth]
         before, after = {} if before is _ABSENT else {key: before}, {key: after}
     return _without(data, before, after)
 
@@ -80,7 +86,9 @@ def _without(now: Any, before: Any, after: Any) -> Any:
     if now == after:
         return before
     if isinstance(now, dict) and isinstance(after, dict):
-        old = before if isinstance(before, dict) else {k: v for k, v in after.items() if v == before}
+        old = (
+            before if isinstance(before, dict) else {k: v for k, v in after.items() if v == before}
+        )
         members = {
             key: _without(one, old.get(key, _ABSENT), after[key]) if key in after else one
             for key, one in now.items()
@@ -95,19 +103,20 @@ def _without(now: Any, before: Any, after: Any) -> Any:
     return now
 
 
-def _with_value(old: Any, path: tuple[str, ...], depth: int, value: Any) -> Any:
+def _with_value(old: Any, setting: Setting, depth: int) -> Any:
     """Return a copy of `old`, the data at `path[:depth]`, with the setting made."""
+    path = setting.path
     if depth == len(path):
-        return _combined(old, value)
+        return setting.value if setting.replaces else _combined(old, setting.value)
     if old and not isinstance(old, dict):
         option = path[2:depth] if path[0] == "fields" else path[4:depth]
         if option == ("vocabulary",):
             refs = listed(old)
             inline = refs.pop() if isinstance(refs[-1], dict) else {}
-            return [*refs, _with_value(inline, path, depth, value)]
+            return [*refs, _with_value(inline, setting, depth)]
         old = paired(old) if option == ("replace",) else {_shorthand_key(path[:depth]): old}
     section, key = old or {}, path[depth]
-    return section | {key: _with_value(section.get(key), path, depth + 1, value)}
+    return section | {key: _with_value(section.get(key), setting, depth + 1)}
 
 
 def _shorthand_key(path: tuple[str, ...]) -> str:

@@ -207,7 +207,11 @@ class _Editor:
             return _Splice(at, at, f"{'' if colon else ':'} {self._flow(new)}")
         source = self._text[node.start : node.end].rstrip()
         text = self._reworded(node, source, new)
-        if new is None and node.key and (colon := _COLON.match(self._text, node.key.end_mark.index)):
+        if (
+            new is None
+            and node.key
+            and (colon := _COLON.match(self._text, node.key.end_mark.index))
+        ):
             return _Splice(colon.end(), node.start + len(source), "")
         if node.is_block and node.key and parent:
             column = self._column(parent) + self._indent

@@ -1,9 +1,14 @@
 """What a preview shows, and what saving did."""
 
 from deburr.config.decision_log import Decision
+from deburr.errors import ConfigError
 from deburr.report.diff import Diff
 from deburr.report.model import Alarm, Counts, Model
 from deburr.report.questions import Trial
+
+
+class Conflict(ConfigError):
+    """The config or the run is no longer the one that the choices were made for."""
 
 
 class Preview(Model):

@@ -121,7 +121,7 @@ class CategoryParser(Parser[Category]):
         if self.type.find or self.type.within:
             return
         for value in error.choices:
-            yield Fix(f"If it means {value}", ("vocabulary", value), [error.text])
+            yield Fix(f"It means {value}", ("vocabulary", value), [error.text])
         if not error.choices:
             yield Fix("As a new value", ("vocabulary", error.text), [error.text])
 

@@ -91,6 +91,7 @@ def _links(report: Report) -> Iterator[Question]:
                 None,
                 subject=" ".join(sorted(group.ids)),
                 ids=group.ids,
+                evidence=group.members,
                 count=len(group.ids),
                 values=dict.fromkeys(group.members, 1),
                 note=f"Score {group.score}: {group.why}",

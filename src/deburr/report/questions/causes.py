@@ -21,13 +21,15 @@ TERM_CODES = ("unknown_term", "ambiguous_term")
 WORD_CODES = ("unknown_word", "unknown_unit")
 # For these, two texts, words or messages can be two causes. For the rest, the code is the cause.
 _BY_MESSAGE = ("ambiguous_currency", "no_rate", "no_working_week", "required", "unexpected_key")
-_BY_TEXT = (*TERM_CODES, NO_VALUE, "unknown_country", "ambiguous_country", "not_a_boolean")
-SPLIT_CODES = (*WORD_CODES, *_BY_MESSAGE, *_BY_TEXT)
+TEXT_CODES = (*TERM_CODES, NO_VALUE, "unknown_country", "ambiguous_country", "not_a_boolean")
+SPLIT_CODES = (*WORD_CODES, *_BY_MESSAGE, *TEXT_CODES)
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(TERM_CODES, "term"),
     **dict.fromkeys(("unknown_unit", "no_unit", "ambiguous_duration"), "unit"),
-    **dict.fromkeys(("wrong_period", "unexpected_period", "no_period", "no_working_week"), "period"),
+    **dict.fromkeys(
+        ("wrong_period", "unexpected_period", "no_period", "no_working_week"), "period"
+    ),
     **dict.fromkeys(("ambiguous_currency", "no_currency"), "currency"),
     **dict.fromkeys(("no_timezone", "ambiguous_zone"), "zone"),
     "relative_url": "base_url",
@@ -56,7 +58,7 @@ def question(kind: Kind, title: str, source: str | None, **details: Any) -> Ques
 
 
 def _id_of(one: Question) -> str:
-    subject = fold(one.subject) or one.subject if one.code in _BY_TEXT else one.subject
+    subject = fold(one.subject) or one.subject if one.code in TEXT_CODES else one.subject
     cause = (one.code or one.kind, one.field, subject, one.effect == "warn")
     return sha256(repr(cause).encode()).hexdigest()[:16]
 
@@ -117,7 +119,7 @@ def _grouped(frame: pl.DataFrame) -> pl.DataFrame:
     subject = (
         pl.when(code.is_in(TERM_CODES))
         .then(pl.coalesce("fixes", value))  # the fixes have the term as `extract` left it
-        .when(code.is_in(_BY_TEXT))
+        .when(code.is_in(TEXT_CODES))
         .then(value)
         .when(code.is_in([*WORD_CODES, *_BY_MESSAGE]))
         .then("message")
@@ -155,7 +157,7 @@ def _question_of(row: dict[str, Any]) -> Question:
     elif code in WORD_CODES:
         word = re.match(r"""(['"])(.+)\1 """, subject)
         subject = word[2].lower() if word else ""
-    elif code in _BY_TEXT:
+    elif code in TEXT_CODES:
         subject = repair_text(subject)
     is_date_order = any(fix.keys == ("date_order",) for fix in fixes)
     places = zip(row["value"][:_PLACES], row["file"], row["row"], strict=False)
@@ -192,9 +194,11 @@ def _word(one: Question) -> None:
     by_shape = {re.sub(r"[\d.,]+", "9", message): message for message in reversed(one.messages)}
     one.message = "; ".join(reversed(by_shape.values()))
     cause = one.message
-    if one.code in _BY_TEXT:
+    if one.code in TEXT_CODES:
         cause = f"{one.subject!r}: {cause}" if one.subject else f"{cause} (its rarer texts)"
     one.title = f"{one.field or 'record'}: {cause}"
-    by_turns = sorted((at, n) for n, own in enumerate(one.places.values()) for at in range(len(own)))
+    by_turns = sorted(
+        (at, n) for n, own in enumerate(one.places.values()) for at in range(len(own))
+    )
     places = list(one.places.values())
     one.examples = [places[n][at] for at, n in by_turns[:_EXAMPLES]]

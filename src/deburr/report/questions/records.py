@@ -61,11 +61,14 @@ def _rejected(
         for source, file, row, raw, problems in rows:
             if (source, file, row) not in wanted:
                 continue
-            read, unmapped = _read_paths(schema.source(source)), report.sources[source].unmapped_keys
+            read, unmapped = (
+                _read_paths(schema.source(source)),
+                report.sources[source].unmapped_keys,
+            )
             values = {
                 path: text[:_LONGEST]
                 for path, text in _leaves(_decoded(raw), "")
-                if fold_key(levels_up(path)[1]) in read and path not in unmapped
+                if fold_key(levels_up(path)[1]) in read and path.partition(".")[0] not in unmapped
             }
             failed = {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
             yield (source, file, row), values | {k: v[:_LONGEST] for k, v in failed.items()}
@@ -83,7 +86,9 @@ def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None
         if not wanted:
             return
         frame = stored.rows(partition, ["_source", "_file", "_row", *names])
-        for source, file, row, *cells in _among(frame.select("_source", "_file", "_row", *names), wanted):
+        for source, file, row, *cells in _among(
+            frame.select("_source", "_file", "_row", *names), wanted
+        ):
             pairs = zip(fields, cells, strict=True)
             yield (
                 (source, file, row),
@@ -123,5 +128,7 @@ def _leaves(record: dict[str, Any], above: str) -> Iterator[tuple[str, str]]:
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _leaves(value, f"{above}{key}.")
-        elif texts := [v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str)]:
+        elif texts := [
+            v for v in (value if isinstance(value, list) else [value]) if isinstance(v, str)
+        ]:
             yield above + key, " | ".join(texts)
