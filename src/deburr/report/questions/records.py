@@ -59,21 +59,24 @@ def _rejected(
     for frame in islice(stored.rejects(), limit) if wanted else ():
         rows = _among(frame.select("source", "file", "row", "raw", "problems"), wanted)
         for source, file, row, raw, problems in rows:
-            if (source, file, row) not in wanted:
-                continue
-            read, unmapped = (
-                _read_paths(schema.source(source)),
-                report.sources[source].unmapped_keys,
-            )
-            values = {
-                path: text[:_LONGEST]
-                for path, text in _leaves(_decoded(raw), "")
-                if fold_key(levels_up(path)[1]) in read and path.partition(".")[0] not in unmapped
-            }
-            failed = {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
-            yield (source, file, row), values | {k: v[:_LONGEST] for k, v in failed.items()}
+            if (source, file, row) in wanted:
+                values = rejected_values(schema, report, source, raw, problems)
+                yield (source, file, row), {key: text[:_LONGEST] for key, text in values.items()}
         if not wanted:
             return
+
+
+def rejected_values(
+    schema: Schema, report: Report, source: str, raw: str, problems: list[dict[str, Any]]
+) -> dict[str, str]:
+    """A rejected record's texts by path, of the keys that some field reads."""
+    read, unmapped = _read_paths(schema.source(source)), report.sources[source].unmapped_keys
+    values = {
+        path: text
+        for path, text in _leaves(_decoded(raw), "")
+        if fold_key(levels_up(path)[1]) in read and path.partition(".")[0] not in unmapped
+    }
+    return values | {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
 
 
 def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None) -> Found:
