@@ -25,12 +25,13 @@ fields:
 FUEL = "  fuel: {type: category, vocabulary: fuel}\n"
 PRICE = "  price: money\ndedup: {key: [name]}\n"
 MARKUP = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=3_000)
 
 
 @pytest.fixture
 def review(page, write):
     """Runs a config with these lines added over some records, and opens its page."""
+    page.set_default_timeout(3_000)
     server, listener = None, socket.create_server(("127.0.0.1", 0))
 
     def review(lines, *nights, sources=""):
