@@ -77,6 +77,9 @@ def check_report():
     assert totals["rejected"] == len(read(f"rejected_{report['run']}"))
     assert totals["duplicates"] == len(read("duplicates"))
     assert +Counter(report["changes"]) == Counter(one["change"] for one in read("changes"))
+    for group in report["links"]["least_certain"] if report["links"] else ():
+        assert len(group["ids"]) == len(group["members"]) <= group["size"]
+        assert group["size"] > len(group["ids"]) or {*group["ids"]} & {r["_id"] for r in clean}
     for source, own in report["sources"].items():
         records = [record for record in clean if record["_source"] == source]
         assert own["records"] == len(records)

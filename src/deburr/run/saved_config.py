@@ -27,6 +27,7 @@ def is_edited_since(schema: Schema, store: RunStore, run: RunRecord) -> bool:
     keys = (now.keys() | run.config.keys()) - _IDLE_KEYS
     return (
         any(now.get(key) != run.config.get(key) for key in keys)
+        or schema.config.output.keep_raw != run.config.get("output", {}).get("keep_raw")
         or any(not c.exists() or c.read_bytes() != p.read_bytes() for p, c in copies.items())
         # These also cover hooks and deburr's own rules. Store format 1 has none.
         or run.signatures not in ({}, signatures(schema, run.sources))
