@@ -41,7 +41,9 @@ def start(write, config):
     pipeline = Pipeline()
     pipeline.run(["north.jsonl", "south.jsonl"])
     desk = Desk(pipeline)
-    return desk, {one.subject if one.kind == "term" else one.kind: one.id for one in desk.questions()}
+    return desk, {
+        one.subject if one.kind == "term" else one.kind: one.id for one in desk.questions()
+    }
 
 
 def files():
@@ -91,7 +93,8 @@ def test_contradictory_answers_are_refused(write):
         SHORT.encode("utf-16"),
         b'{"fields": {"name": "text", "price": "money", "fuel": {"type": "category",'
         b' "vocabulary": "fuel"}}, "health": false}',
-        b"preset: car-listing\nhealth: false\nfields:\n  make: false\n  model: false\n  name:\n",
+        b"preset: product\nhealth: false\nfields:\n  fuel:\n    type: category\n"
+        b"    vocabulary:\n    - fuel  # bundled\nper_source:\n",
     ],
 )
 def test_undoing_in_any_order_restores_every_byte(write, config):
@@ -113,7 +116,11 @@ def test_undoing_in_any_order_restores_every_byte(write, config):
 def test_undo_keeps_edits_by_hand(write):
     desk, ids = start(write, FIELDS)
     [decision] = desk.apply([Choice(question=ids["currency"], option="currency-MAD")]).decisions
-    text = Path("deburr.yaml").read_text().replace("  north:\n", "  north:\n    # hm\n    tax: included\n")
+    text = (
+        Path("deburr.yaml")
+        .read_text()
+        .replace("  north:\n", "  north:\n    # hm\n    tax: included\n")
+    )
     write("deburr.yaml", "# mine\n" + text)
     desk.undo(decision.id)
     rest = "per_source:\n  north:\n    # hm\n    tax: included\n"
@@ -161,7 +168,9 @@ def hold(write):
     write("deburr.yaml", "fields: {name: text, sku: identifier, price: money}\nid: name\n")
     pipeline = Pipeline()
     for key, cents in (("sku", 0), ("artnr", 5)):
-        records = [{"name": f"n{n}", key: f"A{n}", "price": f"€{n + 9}.0{cents}"} for n in range(80)]
+        records = [
+            {"name": f"n{n}", key: f"A{n}", "price": f"€{n + 9}.0{cents}"} for n in range(80)
+        ]
         write("shop.jsonl", records)
         result = pipeline.run("shop.jsonl")
     assert result.report.status == "held"

@@ -45,7 +45,7 @@ def with_setting(text: str, path: Sequence[str], value: Any) -> str:
 
 
 def with_data(text: str, wanted: Any, subject: str) -> str:
-    """Return the text, edited to hold `wanted`. Raises ConfigError unless it parses to just that."""
+    """Return the text, edited to hold `wanted`. Raises ConfigError unless it does."""
     try:
         edited = spliced(text, wanted)
         if data_of(edited) == wanted:

@@ -232,7 +232,7 @@ class _Editor:
         return _Splice(node.start, node.start + len(source), text)
 
     def _reworded(self, node: _Node, source: str, new: Any) -> str:
-        """The new value in flow style. A shorthand keeps its spelling, in and out of its long form."""
+        """The new value in flow style. A shorthand keeps its spelling in its long form."""
         first = next(iter(node.children.values()), None)
         if first and not node.is_block and first.value == new:
             return self._text[first.start : first.end]

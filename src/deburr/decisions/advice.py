@@ -6,7 +6,8 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from deburr.clean.schema import Schema
-from deburr.config.edit import Setting, as_written, lines_of
+from deburr.config.edit import Setting, applied, as_written, lines_of
+from deburr.config.sources import SourceSpec
 from deburr.decisions.model import Conflict
 from deburr.decisions.remedies import UNCHOSEN, Remedies, Remedy
 from deburr.decisions.trials import Trials
@@ -76,10 +77,17 @@ class Advice:
         """The health check has tried this fix on the whole source."""
         if (fix := question.evidence[0].fix) is None:
             return []
-        path = tuple(fix.path)
-        if path[0] in _SOURCE_SECTIONS:
-            path = (*self._schema.config.source_path(path[1]), *path[2:])
-        return [Setting(path, as_written(fix.value), replaces=True)]
+        setting, config = Setting(tuple(fix.path), as_written(fix.value), True), self._schema.config
+        if setting.path[0] not in _SOURCE_SECTIONS:
+            return [setting]
+        # Only the entries that change are written, so that the others keep their comments.
+        source = question.sources[0]
+        entries = applied({}, setting)[0][setting.path[0]][source]["map"]
+        return [
+            Setting((*config.source_path(source), "map", name), entry, replaces=True)
+            for name, entry in entries.items()
+            if SourceSpec(map={name: entry}).map[name] != config.source(source).map.get(name)
+        ]
 
     def _working(
         self, question: Question, only: str | None = None

@@ -47,7 +47,7 @@ class TextFile:
 
     @contextmanager
     def written(self) -> Iterator[None]:
-        """Write it, and put the old one back after an error. That is a rename, and needs no space."""
+        """Write it, and put the old one back after an error. That needs no free space."""
         path, new = self.path, self.new_content
         backup, draft = (path.with_name(f".{path.name}.{uuid4().hex}") for _ in range(2))
         if self._read() != self.content:

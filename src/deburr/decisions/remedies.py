@@ -142,11 +142,11 @@ class Remedies:
         """The setting at `top`, on the `field`, on each `source`, or in each source's `map`."""
         if isinstance(value, dict):  # so that the other keys there stay
             return [one for k, v in value.items() for one in self._at(level, (*keys, k), v)]
-        places = [self._schema.config.source_path(name) for name in self._question.sources]
-        if level == "map" and self._field:
-            places = [(*place, "map", self._name) for place in places]
-        shared = {"top": [()], "field": [("fields", self._name)]}.get(level)
-        return [Setting((*place, *keys), as_written(value)) for place in shared or places]
+        places: list[tuple[str, ...]] = [("fields", self._name) if level == "field" else ()]
+        if level in ("source", "map"):
+            below = ("map", self._name) if level == "map" and self._field else ()
+            places = [(*self._schema.config.source_path(n), *below) for n in self._question.sources]
+        return [Setting((*place, *keys), as_written(value)) for place in places]
 
     def _typed(self, typed: _Typed) -> Remedy:
         choices = list(typed.choices())
@@ -233,7 +233,7 @@ class Remedies:
         return self._at("field", ["convert"], terms | {"per": per})
 
     def _converting_work(self, week: _Typed, settings: list[Setting], result: str) -> Remedy:
-        """Pay by the hour or day needs the length of a week. It goes by the id of plain `convert`."""
+        """Pay by the hour or day needs the length of a week."""
         typed = self._typed(week)
         return replace(
             typed,

@@ -21,7 +21,7 @@ from deburr.draft.sample import MIN_DISTINCT, Sample, samples_of
 from deburr.fields.recognition import HALF, Member
 from deburr.locales.resolve import resolve_locale
 from deburr.pipeline import Pipeline
-from deburr.report.advice import advise
+from deburr.report.questions.causes import problem_questions
 from deburr.result import Result
 
 _ASKED = {
@@ -77,7 +77,7 @@ def draft_config(
 
 def _asked(pipeline: Pipeline, result: Result) -> set[str]:
     """The fields on which the draft has a question."""
-    advice = advise(result.stored, pipeline.schema)
+    advice = problem_questions(result.stored, pipeline.config, set())
     return {one.field for one in advice if one.field and one.code in _ASKED}
 
 
@@ -271,16 +271,14 @@ def _questions(
     asked = set()
     # A field that only searches another's text has no column to ask about.
     absent = {field.name for field in fields if source not in field.members}
-    for one in advise(result.stored, pipeline.schema):
+    for one in problem_questions(result.stored, pipeline.config, set()):
         is_answered = one.field in absent or (one.code == "no_fetch_time" and sample.fetched_at)
         if one.code not in _ASKED or (one.field, one.code) in asked or is_answered:
             continue
         asked.add((one.field, one.code))
         yield f"Question: {one.field} has {(one.examples[0].value or '')[:50]!r}; {one.message}."
-        for fix in one.fixes:
-            if fix.path[:2] == ["sources", source]:
-                setting = f"{fix.path[-1]}: {_flow(fix.value)}"
-                where = (
-                    f"under map, {one.field}: {{{setting}}}" if "map" in fix.path[2:3] else setting
-                )
+        for fix in one.evidence:
+            if fix.level != "field" and fix.keys:
+                setting = f"{fix.keys[-1]}: {_flow(fix.value)}"
+                where = f"under map, {one.field}: {{{setting}}}" if fix.level == "map" else setting
                 yield f"  {fix.label}: {where}"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from deburr.series.decimals import unpadded
 from deburr.store.run_data import RunData
 
 _LONGEST = 200  # characters of a value
+_REMEMBERED = 16  # sources
 
 Place = tuple[str, str | None, int]  # source, file and row
 Found = Iterator[tuple[Place, dict[str, str]]]
@@ -59,21 +61,24 @@ def _rejected(
     for frame in islice(stored.rejects(), limit) if wanted else ():
         rows = _among(frame.select("source", "file", "row", "raw", "problems"), wanted)
         for source, file, row, raw, problems in rows:
-            if (source, file, row) not in wanted:
-                continue
-            read, unmapped = (
-                _read_paths(schema.source(source)),
-                report.sources[source].unmapped_keys,
-            )
-            values = {
-                path: text[:_LONGEST]
-                for path, text in _leaves(_decoded(raw), "")
-                if fold_key(levels_up(path)[1]) in read and path.partition(".")[0] not in unmapped
-            }
-            failed = {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
-            yield (source, file, row), values | {k: v[:_LONGEST] for k, v in failed.items()}
+            if (source, file, row) in wanted:
+                yield (source, file, row), rejected_values(schema, report, source, raw, problems)
         if not wanted:
             return
+
+
+def rejected_values(
+    schema: Schema, report: Report, source: str, raw: str, problems: list[dict[str, Any]]
+) -> dict[str, str]:
+    """Of a rejected record, by path, the texts that some field reads."""
+    read, unmapped = _read_paths(schema.source(source)), report.sources[source].unmapped_keys
+    values = {
+        path: text
+        for path, text in _leaves(_decoded(raw), "")
+        if fold_key(levels_up(path)[1]) in read and path.partition(".")[0] not in unmapped
+    }
+    values |= {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
+    return {path: text[:_LONGEST] for path, text in values.items()}
 
 
 def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None) -> Found:
@@ -102,6 +107,7 @@ def _among(frame: pl.DataFrame, wanted: set[Place]) -> list[tuple[Any, ...]]:
     return frame.filter(pl.nth(0).is_in(set(sources)) & pl.nth(2).is_in(set(rows))).rows()
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _read_paths(source: SourceSchema) -> set[str]:
     """The folded paths whose whole value some field reads."""
     paths: list[str] = []
@@ -124,7 +130,7 @@ def _decoded(raw: str) -> Any:
 
 
 def _leaves(record: dict[str, Any], above: str) -> Iterator[tuple[str, str]]:
-    """The texts by path. An object in a list is left out, since a field may read only part of it."""
+    """The texts by path. Lists of objects are left out, since a field may read only a part."""
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _leaves(value, f"{above}{key}.")
