@@ -95,16 +95,12 @@ def prices(factor=1):
 # A field's settings, a text that it reads, one that it asks about, the answer, and the value then.
 KINDS = {
     "term": ("type: category, vocabulary: fuel", "Diesel", "Sparky", "what it means", "Electric", "Electric"),
-    "extracted term": (
-        "type: category, vocabulary: fuel, extract: 'Fuel: (.+)'",
-        *("Fuel: Diesel", "Fuel: Sparky", "what it means", "Electric", "Electric"),
-    ),
     "unit": ("type: quantity, unit: g", "5 g", "2 zakken", "how much", "1 kg", 2000),
     "period": ("type: money, per: month", "£9 per month", "£12 per week", "Convert", None, 52),
-    "currency": ("type: money", "£5", "5 kr", "currency", "SEK", 5),
+    "currency": ("type: money", "£5", "5 kr", "SEK", None, 5),
     "zone": (
-        *("type: datetime", "2026-05-20T10:00:00Z", "2026-05-20 10:00"),
-        *("zone", "Asia/Tokyo", "2026-05-20T01:00:00Z"),
+        *("type: datetime, locale: en_US", "2026-05-20T10:00:00Z", "2026-05-20 10:00"),
+        *("zone", "Asia/Tokyo", "2026-05-20T01:00:00+00:00"),
     ),
     "base URL": (
         *("type: url", "https://shop.example/a", "/b"),
@@ -132,6 +128,27 @@ def test_a_decision_and_its_undo(kind, review, page, published):
     assert (Path("deburr.yaml").read_text(), values(published, "x")) == before
 
 
+def test_a_term_that_is_extracted(review, page, write, published):
+    write("south.jsonl", [{"name": f"Van {n} ({one['fuel']})"} for n, one in enumerate(fuels("Sparky"))])
+    south = "  south: {path: south.jsonl, map: {fuel: {from: name, extract: '\\((.+)\\)'}}}\n"
+    review(FUEL, fuels(), sources=south)
+    choose(page, "what it means", "Electric")
+    save(page)
+    assert values(published, "fuel")[-1] == "Electric"
+    undo(page)
+    assert "Electric" not in values(published, "fuel")
+
+
+def test_an_answer_for_one_of_two_sources(review, page, write, published):
+    write("south.jsonl", [{"name": f"Van {n}"} | one for n, one in enumerate(fuels("Sparky"))])
+    review(FUEL, fuels("Sparky"), sources="  south: south.jsonl\n")
+    choose(page, "what it means", "Electric")
+    page.get_by_label("north").uncheck()
+    save(page)
+    assert [one["_source"] for one in published() if one["fuel"] == "Electric"] == ["south"]
+    expect(page.locator(".question summary")).to_contain_text("north")
+
+
 def test_an_unmapped_key(review, page, published):
     review(FUEL, [{"brandstof": "Diesel"}] * 3)
     choose(page, "into a field", "fuel")
@@ -145,7 +162,7 @@ def test_an_unread_word(review, page, published):
     review(PRICE, prices() + [{"price": "£7 zomaar"}] * 20)
     before = Path("deburr.yaml").read_text()
     expect(page.locator(".question")).to_contain_text("zomaar")
-    page.get_by_role("radio").first.check()
+    choose(page, "Say what", "label")
     save(page)
     assert "zomaar" in Path("deburr.yaml").read_text()
     undo(page)
@@ -192,17 +209,17 @@ def test_an_alarm_is_fixed(review, page, published):
     assert min(values(published, "price")) == 100
 
 
-@pytest.mark.parametrize(("label", "groups"), [("same item", 1), ("different", 2)])
+@pytest.mark.parametrize(("label", "groups"), [("the same", 1), ("different", 2)])
 def test_a_doubtful_link(label, groups, review, page, write, published):
-    write("south.jsonl", [{"name": "Acme kettle K200 steel"}, {"name": "Garden hose"}])
+    write("south.jsonl", [{"name": "Acme steel kettle"}, {"name": "Garden hose"}])
     lines = "link: {by: [name]}\n"
-    north = [{"name": "Acme K200 electric kettle 1.7 l"}, {"name": "Desk lamp"}]
+    north = [{"name": "Acme electric kettle 1.7 l"}, {"name": "Desk lamp"}]
     review(lines, north, sources="  south: {path: south.jsonl}\n")
 
     def kettles():
         return len({r["_group"] or r["_id"] for r in published() if "Acme" in r["name"]})
 
-    choose(page, label)
+    choose(page, f"They are {label}")
     save(page)
     expect(page.locator("#questions")).to_have_text("No open question")
     assert kettles() == groups
@@ -295,7 +312,7 @@ def test_saving_to_s3(s3, review, page, monkeypatch):
         return await call(self, method, *arguments, **options)
 
     def count():
-        (path,) = (s3 / "out").rglob("clean.csv")
+        path = s3 / "out" / "clean.csv"
         return len(list(csv.DictReader(path.read_text().splitlines())))
 
     fail_then_save_then_undo(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _HEIGHT = 24  # of a trend's and a histogram's box
 _MARGIN = 10  # of a step chart's 100, above and below
-_ALL_LABELLED = 4  # up to this many points all have their value beside them
+_ALL_LABELLED = 5  # up to this many points all have their value beside them
 
 
 class Step(NamedTuple):

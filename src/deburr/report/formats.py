@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-import yaml
 from markupsafe import Markup, escape
 
 from deburr.report.charts import bars, line
@@ -76,10 +75,9 @@ def place(file: str | None, row: int) -> str:
 
 
 def config_lines(setting: Setting) -> str:
-    value = setting.value
-    for key in reversed(setting.path):
-        value = {key: value}
-    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False).rstrip()
+    from deburr.config import edit  # few runs need it
+
+    return "\n".join(edit.lines_of([edit.Setting(tuple(setting.path), setting.value)]))
 
 
 def pairs(names: Iterable[str]) -> list[tuple[str, str]]:

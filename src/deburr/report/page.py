@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from deburr.report.model import Report
+from deburr.report.model import Alarm, Report
 from deburr.report.questions import Question
 from deburr.series.decimals import unpadded
 from deburr.store.run_data import RunData
@@ -65,17 +65,18 @@ def run_view(
     """What the template of a run needs. `earlier` has the oldest first."""
     verdict = report.model_copy(update={"replay_of": None}).verdict
     heading, explanation = re.split(r"[.:](?: |$)", verdict, maxsplit=1)
-    alarms, order = _by_source(report.health), report.worst_first()
+    order = report.worst_first()
     asked = [one for one in questions if one.kind != "alarm"]
     return {
         "report": report,
         "heading": heading,
         "explanation": explanation,
         "order": order,
-        "alarms": {name: alarms[name] for name in (*order, None) if name in alarms},
+        "alarmed": {alarm.source for alarm in report.health},
+        "alarms": _by_cause(report.health, order),
         "conventions": _by_source(report.conventions),
         "nights": {n: [r.sources[n] for r in (*earlier, report) if n in r.sources] for n in order},
-        "kinds": {column.name: column.kind for column in stored.manifest.columns} if stored else {},
+        "columns": {column.name: column for column in stored.manifest.columns} if stored else {},
         "fixes": {one.subject: one for one in questions if one.kind == "alarm"},
         "questions": asked[offset : offset + QUESTIONS_PER_PAGE],
         "question_count": len(asked),
@@ -93,6 +94,15 @@ def notebook_view(report: Report, first: pl.DataFrame) -> str:
     names = [name for name in first.columns if first[name].count() and not name.startswith("_")]
     rows = [[unpadded(row[name]) for name in names] for row in first.iter_rows(named=True)]
     return render("notebook.html", report=report, names=names, rows=rows)
+
+
+def _by_cause(alarms: list[Alarm], order: list[str]) -> list[list[Alarm]]:
+    """Several checks can notice one cause, which is shown once. The worst source comes first."""
+    groups: dict[tuple[str | None, ...], list[Alarm]] = {}
+    by_source = _by_source(alarms)
+    for alarm in (alarm for name in (*order, None) for alarm in by_source.get(name, ())):
+        groups.setdefault((alarm.source, alarm.cause or str(alarm)), []).append(alarm)
+    return list(groups.values())
 
 
 def _by_source(items: Iterable[Any]) -> dict[str | None, list[Any]]:

@@ -50,7 +50,7 @@ class Layout:
 
     def record(self, row: Row) -> Record:
         cells = {
-            c.name: Cell(_with_currency(c, row), shown(row.get(f"{c.name}_raw")))
+            c.name: Cell(_with_unit(c, row), shown(row.get(f"{c.name}_raw")))
             for c in self.fields
         }
         return Record(
@@ -107,6 +107,7 @@ class Layout:
         return {name: step_chart(own) for name, own in steps.items()}
 
 
-def _with_currency(column: Column, row: Row) -> str:
+def _with_unit(column: Column, row: Row) -> str:
     value = shown(row[column.name])
-    return value and f"{value} {shown(row.get(column.currency_column or ''))}".rstrip()
+    unit = shown(row[column.currency_column]) if column.currency_column else column.scale
+    return value and f"{value} {unit}".rstrip()
