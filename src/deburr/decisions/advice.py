@@ -46,7 +46,7 @@ class Advice:
     def questions(self, tried: int | None) -> list[Question]:
         """All of them, of which the first `tried` have their options, or as many as is quick."""
         for name in list(self._questions)[:tried]:
-            if tried is not None or self._trials.count < _MAX_TRIALS:
+            if tried is not None or self._trials.cost < _MAX_TRIALS:
                 self.question(name)
         return list(self._questions.values())
 
@@ -65,7 +65,7 @@ class Advice:
             return [_option("fix", "Fix the cause", settings, question)] if settings else []
         if question.field in self._schema.fields:
             group = self._trials.group(question, question.field or "")
-            if not group:
+            if not group and question.code:
                 question.note = "Today's config no longer gives this on the archived input; replay."
                 return []
             if not question.code:

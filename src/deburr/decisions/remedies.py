@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
@@ -98,6 +99,7 @@ _TYPED = {
     "no_timezone": [_Typed("Name the zone", "map", "timezone", "A time zone", "UTC", _zones)],
     "ambiguous_zone": [_LOCALE],
     "ambiguous_word": [_LOCALE],
+    "ambiguous_number": [_LOCALE],
     "ambiguous_term": [_LOCALE],
     "no_currency": [_CURRENCY],
     "no_working_week": [_HOURS, _DAYS],
@@ -134,9 +136,9 @@ class Remedies:
             yield from self._for_period()
         if question.kind == "currency":
             yield from self._for_sign()
-        if question.subject and question.code != "required":
-            yield from self._for_word()
-        yield from self._without_value()
+        meanings = self._for_word() if question.subject and question.code != "required" else ()
+        both = meanings, self._without_value()
+        yield from chain(*(both[::-1] if question.kind == "no_value" else both))
 
     def _at(self, level: str, keys: Sequence[str], value: Any) -> list[Setting]:
         """The setting at `top`, on the `field`, on each `source`, or in each source's `map`."""

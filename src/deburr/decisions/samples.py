@@ -103,6 +103,7 @@ def _rows_of(question: Question, sample: Sample, numbers: Positions, schema: Sch
 
 
 def word_pattern(phrase: str) -> str:
-    """For Polars: the phrase as whole words, in any case."""
-    words = r"\W*".join(map(pl.escape_regex, phrase.split()))
-    return rf"(?i)(^|\P{{L}}){words}($|\P{{L}})"
+    """For Polars: the phrase as whole words. A capital starts a word too, as in `hourFull-time`."""
+    first, capital = map(pl.escape_regex, (phrase[:1], phrase[:1].upper()))
+    rest = r"\W*".join(map(pl.escape_regex, phrase[1:].split(" ")))
+    return rf"((^|\P{{L}})(?i:{first})|\p{{Ll}}{capital})(?i:{rest})($|\P{{Ll}})"

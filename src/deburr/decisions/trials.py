@@ -20,6 +20,7 @@ from deburr.store.archive import Archive
 from deburr.store.record import RunRecord, by_source
 
 _SOURCES = 3  # of a question, on which a fix is tried
+_LEXICON_COST = 10  # a new word has the parser build its lexicon again
 _FAR = 10  # times the least or the greatest of a field's other values
 _EXAMPLES, _LONGEST = 3, 120
 # These keys do not change what a field makes of a text.
@@ -49,7 +50,7 @@ class Trials:
         self._data = schema.config.model_dump(by_alias=True, exclude_unset=True, warnings=False)
         self._samples: dict[str, SourceSamples] = {}
         self._before: dict[tuple[str, ...], list[Reading]] = {}
-        self.count = 0
+        self.cost = 0  # so far, in plain trials
 
     def group(self, question: Question, field: str) -> dict[int, Reading]:
         """The sampled records that have the question's cause today, by their position."""
@@ -111,7 +112,8 @@ class Trials:
         samples = self._sampled(question)
         if not samples:
             return []
-        self.count += 1
+        is_slow = any(setting.path[-2:-1] in (("words",), ("units",)) for setting in settings)
+        self.cost += _LEXICON_COST if is_slow else 1
         schema = self._edited(field, question.sources[:_SOURCES], settings)
         try:
             result = clean_batch(
