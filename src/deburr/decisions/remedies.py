@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple
-from zoneinfo import available_timezones
+from typing import Any
 
 import polars as pl
 
@@ -15,6 +13,7 @@ from deburr.clean.schema import Schema
 from deburr.config.edit import Setting, as_written
 from deburr.config.paths import levels_up
 from deburr.config.vocabulary import RESERVED_KEYS
+from deburr.decisions.prompts import CURRENCY, DAYS, HOURS, LOCALE, PERIODS, PROMPTS, Prompt
 from deburr.errors import ConfigError
 from deburr.fields.base import Fix
 from deburr.fields.money import Money
@@ -28,19 +27,6 @@ from deburr.values.units import units_for
 UNCHOSEN = "…"  # stands in the lines for a value that is still to choose
 _FEW_VALUES = 10  # that are worth listing under `missing`
 _MAX_PICKS = 12  # keys or fields that are tried for one question
-_PERIODS = ("hour", "day", "week", "month", "year")
-_LOCALES = (
-    "en_US",
-    "en_GB",
-    "en_IE",
-    "en_IN",
-    "en_AU",
-    "de_DE",
-    "fr_FR",
-    "es_ES",
-    "nl_NL",
-    "zh_CN",
-)
 _NEW_TYPES = (
     "text",
     "integer",
@@ -52,9 +38,9 @@ _NEW_TYPES = (
     "url",
     "boolean",
 )
-_UNITS = ("piece", "g", "kg", "ml", "l", "cm", "m", "km", "mile", "minute", *_PERIODS)
+_UNITS = ("piece", "g", "kg", "ml", "l", "cm", "m", "km", "mile", "minute", *PERIODS)
 _AMOUNT_MEANINGS = ("label", "about", "from", "up_to")
-_PRICE_MEANINGS = (*_AMOUNT_MEANINGS, "tax_included", "tax_excluded", *_PERIODS)
+_PRICE_MEANINGS = (*_AMOUNT_MEANINGS, "tax_included", "tax_excluded", *PERIODS)
 _DATE_MEANINGS = ("label", "ago", "today", "yesterday", "tomorrow", "now")
 
 
@@ -72,47 +58,6 @@ class Remedy:
     target: Callable[[str], str] | None = None  # the field that it fills from an unmapped key
 
 
-class _Typed(NamedTuple):
-    """A setting whose value only a person knows."""
-
-    label: str
-    level: str
-    key: str
-    prompt: str
-    stand_in: str | None
-    choices: Callable[[], Sequence[str]] = tuple
-
-
-@cache
-def _zones() -> list[str]:
-    return ["UTC", *sorted(zone for zone in available_timezones() if "/" in zone)]
-
-
-_CURRENCY = _Typed("Name the currency", "map", "currency", "A code such as EUR", "EUR")
-_LOCALE = _Typed("Name the locale", "map", "locale", "A locale", None, lambda: _LOCALES)
-_HOURS = _Typed("Give the working week", "top", "hours_per_week", "Hours in a week", "40")
-_DAYS = _Typed("Give the working days", "top", "days_per_week", "Working days in a week", "5")
-_TYPED = {
-    "relative_url": [
-        _Typed("Give the site's address", "map", "base_url", "https://…", "https://example.com")
-    ],
-    "no_timezone": [_Typed("Name the zone", "map", "timezone", "A time zone", "UTC", _zones)],
-    "ambiguous_zone": [_LOCALE],
-    "ambiguous_word": [_LOCALE],
-    "ambiguous_number": [_LOCALE],
-    "ambiguous_term": [_LOCALE],
-    "no_currency": [_CURRENCY],
-    "no_working_week": [_HOURS, _DAYS],
-    "no_vat_rate": [_Typed("Give the VAT rate", "source", "vat_rate", "Percent", "21")],
-    "no_tax_status": [
-        _Typed(
-            "Say if tax is in it", "map", "tax", "Tax is", None, lambda: ("included", "excluded")
-        )
-    ],
-    "no_period": [_Typed("Name their period", "field", "per", "Per", None, lambda: _PERIODS)],
-}
-
-
 class Remedies:
     """The fixes for one question, in the sources that it names."""
 
@@ -127,7 +72,7 @@ class Remedies:
             yield from self._for_key()
             return
         yield from self._for_term() if question.kind == "term" else self._from_parser()
-        yield from map(self._typed, _TYPED.get(question.code, ()))
+        yield from map(self._typed, PROMPTS.get(question.code, ()))
         if self._field is None:
             return
         if question.code == "required":
@@ -150,9 +95,9 @@ class Remedies:
             places = [(*self._schema.config.source_path(n), *below) for n in self._question.sources]
         return [Setting((*place, *keys), as_written(value)) for place in places]
 
-    def _typed(self, typed: _Typed) -> Remedy:
+    def _typed(self, typed: Prompt) -> Remedy:
         choices = list(typed.choices())
-        is_free = bool(typed.stand_in) or typed is _LOCALE
+        is_free = bool(typed.stand_in) or typed is LOCALE
         return Remedy(
             typed.key,
             typed.label,
@@ -168,7 +113,7 @@ class Remedies:
                 settings = self._at("map" if is_own else fix.level, fix.keys, fix.value)
                 yield _fixed(_id_of(fix), fix.label, settings)
         if self._question.code == "ambiguous_currency" and not self._question.evidence:
-            yield self._typed(_CURRENCY)
+            yield self._typed(CURRENCY)
 
     def _for_sign(self) -> Iterator[Remedy]:
         """Spell the sign out, where `currency` would also change the source's other prices."""
@@ -217,7 +162,7 @@ class Remedies:
             if per := own.per:
                 settings = self._converting(own, per) + cents
                 yield _fixed("convert", f"Convert to a price per {per}{end}", settings)
-                for week in (_HOURS, _DAYS):
+                for week in (HOURS, DAYS):
                     yield self._converting_work(week, settings, f"a price per {per}{end}")
                 continue
             yield Remedy(
@@ -226,7 +171,7 @@ class Remedies:
                 lambda per, cents=cents: (  # type: ignore[misc]
                     self._at("field", ["per"], per) + self._converting(own, per) + cents
                 ),
-                Needs(prompt="They are per", choices=list(_PERIODS)),
+                Needs(prompt="They are per", choices=list(PERIODS)),
             )
 
     def _converting(self, own: Money, per: str) -> list[Setting]:
@@ -234,7 +179,7 @@ class Remedies:
         terms = own.convert.model_dump(exclude_none=True) if own.convert else {}
         return self._at("field", ["convert"], terms | {"per": per})
 
-    def _converting_work(self, week: _Typed, settings: list[Setting], result: str) -> Remedy:
+    def _converting_work(self, week: Prompt, settings: list[Setting], result: str) -> Remedy:
         """Pay by the hour or day needs the length of a week."""
         typed = self._typed(week)
         return replace(
@@ -277,7 +222,7 @@ class Remedies:
         settings = self._at("map", ["words", self._question.subject], meaning)
         if meaning in ("from", "up_to"):
             part = "bound"
-        elif meaning in _PERIODS and isinstance(own, Money) and meaning != own.per:
+        elif meaning in PERIODS and isinstance(own, Money) and meaning != own.per:
             if own.per:
                 return settings + self._converting(own, own.per)
             part = "per"
