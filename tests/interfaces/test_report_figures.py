@@ -38,7 +38,7 @@ def test_the_page_agrees_with_the_files(tmp_path, write, monkeypatch, sources):
     Pipeline(config).run()
     page = html.fromstring(Path("out/report.html").read_text("utf-8"))
     clean, rejected, duplicates = (
-        json.loads(Path(f"out/{name}.json").read_bytes(), parse_float=Decimal)
+        json.loads(next(Path("out").glob(f"{name}*.json")).read_bytes(), parse_float=Decimal)
         for name in ("clean", "rejected", "duplicates")
     )
     assert {one.get("data-figure"): number(one.text) for one in page.xpath("//*[@data-figure]")} == {

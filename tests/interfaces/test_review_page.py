@@ -211,9 +211,9 @@ def test_an_alarm_is_fixed(review, page, published):
 
 @pytest.mark.parametrize(("label", "groups"), [("the same", 1), ("different", 2)])
 def test_a_doubtful_link(label, groups, review, page, write, published):
-    write("south.jsonl", [{"name": "Acme steel kettle"}, {"name": "Garden hose"}])
+    write("south.jsonl", [{"name": "Acme K200 kettle steel"}, {"name": "Garden hose"}])
     lines = "link: {by: [name]}\n"
-    north = [{"name": "Acme electric kettle 1.7 l"}, {"name": "Desk lamp"}]
+    north = [{"name": "Acme K200 kettle"}, {"name": "Desk lamp"}]
     review(lines, north, sources="  south: {path: south.jsonl}\n")
 
     def kettles():
@@ -312,7 +312,7 @@ def test_saving_to_s3(s3, review, page, monkeypatch):
         return await call(self, method, *arguments, **options)
 
     def count():
-        path = s3 / "out" / "clean.csv"
+        path = s3 / "out" / (s3 / "out/latest").read_text().strip() / "clean.csv"
         return len(list(csv.DictReader(path.read_text().splitlines())))
 
     fail_then_save_then_undo(

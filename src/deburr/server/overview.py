@@ -32,8 +32,8 @@ def overview_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
             report.published_run = dataset.state.published
             report.accepted, report.replay_of = run.accepted, run.replay_of
             view = run_view(report, trend_before(dataset, run.id), stored, desk.questions(0), offset)
-            for one in (*view["fixes"].values(), *view["questions"]):
-                desk.question(one.id)  # only those on this page are tried
+            for one in view["fixes"].values():
+                desk.question(one.id)  # the others are tried when they are opened
             view |= _linked(dataset.store.stored(desk.run()), view["questions"])
         return respond(
             request,

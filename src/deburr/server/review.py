@@ -21,6 +21,10 @@ class Choices(BaseModel):
     basis: str | None = Field(None, description="The preview's. A later change refuses the save")
 
 
+class OfQuestion(BaseModel):
+    question: str
+
+
 class OfRun(BaseModel):
     run: str
 
@@ -30,7 +34,7 @@ class OfDecision(BaseModel):
 
 
 class Shown(BaseModel):
-    """A preview, as HTML for the dialog."""
+    """A part of the page."""
 
     html: str
     basis: str | None = None
@@ -69,8 +73,14 @@ def review_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
 
     @router.get("/questions")
     def questions() -> list[Question]:
-        """The latest run's open questions, each with its tried options."""
+        """The latest run's open questions, the first ones with their tried options."""
         return desk.questions()
+
+    @router.post("/options")
+    def options(body: OfQuestion) -> Shown:
+        """Try the fixes for one question, and give those that work as a form."""
+        template = "live/answers.html" if pipeline.config.origin.path else "answers.html"
+        return Shown(html=render(template, question=desk.question(body.question)))
 
     @router.post("/choices/preview")
     def preview(body: Choices) -> Shown:

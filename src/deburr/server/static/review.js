@@ -33,12 +33,14 @@ function showTray() {
   const count = Object.keys(pending).length;
   $("#tray").hidden = count === 0;
   $("#pending").textContent = `${count} ${count === 1 ? "choice" : "choices"}, not saved yet`;
+  for (const tag of document.querySelectorAll(".chosen")) {
+    tag.hidden = !(tag.closest("details").dataset.id in pending);
+  }
 }
 
 function showChoice(form) {
   const choice = pending[form.dataset.question]?.choice;
   form.querySelector(".clear").hidden = !choice;
-  form.closest("details").querySelector(".chosen").hidden = !choice;
   for (const option of form.querySelectorAll(".option")) {
     const radio = option.querySelector("[type=radio]");
     const input = option.querySelector("[name=value]");
@@ -92,6 +94,20 @@ async function post(path, body) {
     detail = given[0].msg ?? given;
   } catch {}
   throw new Error(detail);
+}
+
+// Trying fixes takes time, so a question gets its options when it is opened.
+async function addOptions(card) {
+  const place = card.querySelector(".untried:not([aria-busy])");
+  if (!place || !card.open) return;
+  Object.assign(place, { ariaBusy: true, textContent: "Trying the possible fixes on these records…" });
+  try {
+    place.outerHTML = (await post("/review/options", { question: card.dataset.id })).html;
+    card.querySelectorAll("form").forEach(showChoice);
+  } catch (error) {
+    place.ariaBusy = null;
+    place.replaceChildren(`${error.message} `, element("button", { onclick: () => addOptions(card) }, "Load the options"));
+  }
 }
 
 function fail(message) {
@@ -168,6 +184,7 @@ function showNotice() {
 }
 
 document.addEventListener("input", choose);
+document.addEventListener("toggle", ({ target }) => target.matches(".question") && addOptions(target), true);
 document.addEventListener("submit", (event) => {
   if (!event.target.dataset.question) return;
   event.preventDefault();
@@ -188,4 +205,5 @@ $("#close").onclick = () => dialog.close();
 addEventListener("pageshow", showAll); // after a reload, and after Back
 addEventListener("storage", showAll); // after a choice in another tab
 showAll();
+document.querySelectorAll(".question[open]").forEach(addOptions);
 showNotice();
