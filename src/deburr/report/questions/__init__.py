@@ -18,7 +18,7 @@ log = logging.getLogger("deburr")
 
 _ORDER = ("hold", "reject", "blank", "warn", "none")
 _SURE_LINK = 0.95  # a link with a lower score is worth a look
-_QUICK_QUESTIONS, _QUICK_PARTITIONS = 30, 2  # that get records, and that are opened for them
+_QUICK_QUESTIONS, _QUICK_PARTITIONS = 30, 1  # that get records, and that are opened for them
 
 
 def questions(
