@@ -33,7 +33,9 @@ def number(text):
 @settings(max_examples=15)
 def test_the_page_agrees_with_the_files(tmp_path, write, monkeypatch, sources):
     monkeypatch.chdir(mkdtemp(dir=tmp_path))
-    paths = {name: str(write(f"{name}.jsonl", [{"name": name}, *own])) for name, own in sources.items()}
+    paths = {
+        name: str(write(f"{name}.jsonl", [{"name": name}, *own])) for name, own in sources.items()
+    }
     config = {"locale": "en_GB", "sources": paths, "fields": FIELDS, "dedup": {"key": ["name"]}}
     Pipeline(config).run()
     page = html.fromstring(Path("out/report.html").read_text("utf-8"))
@@ -41,7 +43,9 @@ def test_the_page_agrees_with_the_files(tmp_path, write, monkeypatch, sources):
         json.loads(next(Path("out").glob(f"{name}*.json")).read_bytes(), parse_float=Decimal)
         for name in ("clean", "rejected", "duplicates")
     )
-    assert {one.get("data-figure"): number(one.text) for one in page.xpath("//*[@data-figure]")} == {
+    assert {
+        one.get("data-figure"): number(one.text) for one in page.xpath("//*[@data-figure]")
+    } == {
         "read": len(clean + rejected + duplicates),
         "clean": len(clean),
         "rejected": len(rejected),

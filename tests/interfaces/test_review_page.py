@@ -94,7 +94,14 @@ def prices(factor=1):
 
 # A field's settings, a text that it reads, one that it asks about, the answer, and the value then.
 KINDS = {
-    "term": ("type: category, vocabulary: fuel", "Diesel", "Sparky", "what it means", "Electric", "Electric"),
+    "term": (
+        "type: category, vocabulary: fuel",
+        "Diesel",
+        "Sparky",
+        "what it means",
+        "Electric",
+        "Electric",
+    ),
     "unit": ("type: quantity, unit: g", "5 g", "2 zakken", "how much", "1 kg", 2000),
     "period": ("type: money, per: month", "£9 per month", "£12 per week", "Convert", None, 52),
     "currency": ("type: money", "£5", "5 kr", "SEK", None, 5),
@@ -129,7 +136,10 @@ def test_a_decision_and_its_undo(kind, review, page, published):
 
 
 def test_a_term_that_is_extracted(review, page, write, published):
-    write("south.jsonl", [{"name": f"Van {n} ({one['fuel']})"} for n, one in enumerate(fuels("Sparky"))])
+    write(
+        "south.jsonl",
+        [{"name": f"Van {n} ({one['fuel']})"} for n, one in enumerate(fuels("Sparky"))],
+    )
     south = "  south: {path: south.jsonl, map: {fuel: {from: name, extract: '\\((.+)\\)'}}}\n"
     review(FUEL, fuels(), sources=south)
     choose(page, "what it means", "Electric")
@@ -265,6 +275,17 @@ def test_a_preview_that_is_out_of_date_saves_nothing(review, page):
     assert "Sparky" not in Path("deburr.yaml").read_text()
 
 
+def test_a_choice_for_a_closed_question_is_pointed_out(review, page):
+    pipeline = review(FUEL, fuels("Sparky"))
+    choose(page, "what it means", "Electric")
+    Path("deburr.yaml").write_text(CONFIG + "  fuel: text\n")
+    pipeline.replay()
+    click(page, "Preview")
+    expect(page.get_by_text("no longer open", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator("#tray")).to_be_hidden()
+
+
 def fail_then_save_then_undo(page, count, break_output, mend_output):
     config = Path("deburr.yaml").read_bytes()
     choose(page, "what it means", "Electric")
@@ -275,8 +296,9 @@ def fail_then_save_then_undo(page, count, break_output, mend_output):
     expect(page.locator("#failure")).to_contain_text("Your choices are kept")
     assert (Path("deburr.yaml").read_bytes(), count()) == (config, 3)
     mend_output()
-    click(page, "Try again")
-    confirm(page, "Save")
+    page.reload()
+    expect(page.locator("h1").first).to_have_text("The latest replay failed")
+    save(page)
     assert count() == 4
     undo(page)
     assert (Path("deburr.yaml").read_bytes(), count()) == (config, 3)
@@ -339,14 +361,20 @@ def test_records_are_found_with_their_history(review, page, published):
     expect(page.locator("tbody tr")).to_have_count(1)
     page.get_by_role("link", name="Car 0").click()
     expect(page.locator("main")).to_contain_text("£89.50 only")
-    assert list(map(Decimal, page.locator(".chart text[dy='-9']").all_text_contents())) == [100, 89.5]
+    assert list(map(Decimal, page.locator(".chart text[dy='-9']").all_text_contents())) == [
+        100,
+        89.5,
+    ]
 
     page.get_by_role("link", name="Rejected").click()
     for text, count in (("car £2", 1), ("hush", 0)):
         page.get_by_role("searchbox").fill(text)
         with page.expect_navigation():
             page.keyboard.press("Enter")
-        assert (page.locator("article").count(), "hush" in page.inner_text("main")) == (count, False)
+        assert (page.locator("article").count(), "hush" in page.inner_text("main")) == (
+            count,
+            False,
+        )
 
 
 def test_forty_sources_of_forty_fields_are_short_on_a_phone(review, page, write):

@@ -73,7 +73,11 @@ def test_paging_holds_while_a_new_run_is_published(client, shop, write):
         ({"url": "/records", "headers": {"Host": "evil.example"}}, 403, "localhost"),
         ({"url": "/records", "headers": {"Sec-Fetch-Site": "cross-site"}}, 403, "other sites"),
         (
-            {"method": "POST", "url": "/review/choices", "headers": {"Origin": "http://127.0.0.1:9"}},
+            {
+                "method": "POST",
+                "url": "/review/choices",
+                "headers": {"Origin": "http://127.0.0.1:9"},
+            },
             403,
             "other sites",
         ),

@@ -49,7 +49,9 @@ def bars(counts: Sequence[int]) -> str:
     """The path of a histogram, one unit for each bin. A bin that holds anything is visible."""
     top = max(counts)
     return "".join(
-        f"M{at} {_HEIGHT}v-{_HEIGHT * count // top or 1}" for at, count in enumerate(counts) if count
+        f"M{at} {_HEIGHT}v-{_HEIGHT * count // top or 1}"
+        for at, count in enumerate(counts)
+        if count
     )
 
 

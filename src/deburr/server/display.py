@@ -10,7 +10,7 @@ from deburr.report.charts import Step, StepChart, step_chart
 from deburr.report.formats import place, shown
 
 _TITLE_FIELDS = 3  # at most this many text fields name a record
-_TITLE_LENGTH = 16  # characters that are enough to recognise one
+_TITLE_LENGTH = 14  # characters that are enough to recognise one
 _TABLE_FIELDS = 5
 
 Row = Mapping[str, Any]
@@ -46,12 +46,11 @@ class Layout:
         self.fields = [column for column in fields if column.name not in currencies]
         self.prices = [c for c in fields if c.currency_column and not c.is_list]
         texts = [c for c in self.fields if c.kind == "text" and not c.is_list]
-        self._naming = [c.name for c in texts if c.required] or [c.name for c in texts]
+        self._naming = [c.name for c in sorted(texts, key=lambda c: not c.required)]
 
     def record(self, row: Row) -> Record:
         cells = {
-            c.name: Cell(_with_unit(c, row), shown(row.get(f"{c.name}_raw")))
-            for c in self.fields
+            c.name: Cell(_with_unit(c, row), shown(row.get(f"{c.name}_raw"))) for c in self.fields
         }
         return Record(
             id=row["_id"],
@@ -65,20 +64,23 @@ class Layout:
         )
 
     def _title_fields(self, row: Row) -> Iterator[str]:
-        length = 0
+        title = ""
         for name in [name for name in self._naming if row[name]][:_TITLE_FIELDS]:
-            yield name
-            if (length := length + len(row[name])) >= _TITLE_LENGTH:
-                return
+            is_of_use = row[name] not in title and not (title and "://" in row[name])
+            if is_of_use and len(title) < _TITLE_LENGTH:
+                title += f" {row[name]}"
+                yield name
 
     def table_fields(self, rows: Sequence[Row], asked: Iterable[str] = ()) -> list[str]:
         """The few fields that a table of these rows shows: those asked for, then the prices."""
         known = [column.name for column in self.fields]
-        titles = {name for row in rows[:1] for name in self._title_fields(row)}
+        filled = set[str]()
+        for row in rows:
+            filled |= {n for n in known if row[n] is not None} - {*self._title_fields(row)}
         parsed = [c for c in self.fields if c.kind != "text"]
         ordered = (column.name for column in (*self.prices, *parsed, *self.fields))
-        filled = [n for n in ordered if n not in titles and any(r[n] is not None for r in rows)]
-        return list(dict.fromkeys([*filter(known.__contains__, asked), *filled]))[:_TABLE_FIELDS]
+        names = [*(n for n in asked if n in known), *(n for n in ordered if n in filled)]
+        return list(dict.fromkeys(names))[:_TABLE_FIELDS]
 
     def events(self, versions: Sequence[Row]) -> Iterator[Event]:
         """What happened to an item, from its versions, oldest first."""

@@ -24,14 +24,17 @@ def overview_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
     @router.get("/")
     def latest(request: Request, offset: Offset = 0) -> Response:
         dataset = pipeline.dataset
-        if report := latest_failure(dataset):
-            view = run_view(report, [], None, [])
+        failure = latest_failure(dataset)
+        if failure and not any(dataset.runs()):
+            view, failure = run_view(failure, [], None, []), None
         else:
             run = dataset.find()
             report, stored = load_report(dataset.store, run.id), dataset.store.stored(run)
             report.published_run = dataset.state.published
             report.accepted, report.replay_of = run.accepted, run.replay_of
-            view = run_view(report, trend_before(dataset, run.id), stored, desk.questions(0), offset)
+            view = run_view(
+                report, trend_before(dataset, run.id), stored, desk.questions(0), offset
+            )
             for one in view["fixes"].values():
                 desk.question(one.id)  # the others are tried when they are opened
             view |= _linked(dataset.store.stored(desk.run()), view["questions"])
@@ -40,6 +43,7 @@ def overview_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
             "live/run.html",
             paging=paging(request, offset, QUESTIONS_PER_PAGE, view["question_count"]),
             decisions=desk.decisions(),
+            failure=failure,
             **view,
         )
 

@@ -92,7 +92,9 @@ def versions_of(
 def records_with(stored: RunData, ids: Sequence[str]) -> list[dict[str, Any]]:
     """The records that have one of these ids."""
     is_wanted = pl.col("_id").is_in(ids)
-    parts = (p for p in stored.partitions if ids and stored.clean(p, ["_id"]).filter(is_wanted).height)
+    parts = (
+        p for p in stored.partitions if ids and stored.clean(p, ["_id"]).filter(is_wanted).height
+    )
     return [row for part in parts for row in stored.clean(part).filter(is_wanted).to_dicts()]
 
 

@@ -38,6 +38,7 @@ class Shown(BaseModel):
 
     html: str
     basis: str | None = None
+    closed: list[str] = Field([], description="The chosen questions that are no longer open")
 
 
 class Done(BaseModel):
@@ -84,7 +85,10 @@ def review_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
 
     @router.post("/choices/preview")
     def preview(body: Choices) -> Shown:
-        return _shown(desk.preview(body.choices))
+        closed = {one.question for one in body.choices} - {one.id for one in desk.questions(0)}
+        return (
+            Shown(html="", closed=sorted(closed)) if closed else _shown(desk.preview(body.choices))
+        )
 
     @router.post("/choices")
     def save(body: Choices) -> Done:

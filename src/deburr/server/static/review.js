@@ -66,7 +66,8 @@ function choose({ target }) {
   const choice = { question, option: option.querySelector("[type=radio]").value };
   const input = option.querySelector("[name=value]");
   if (input) choice.value = input.value.trim();
-  if (form.querySelector("[name=source]:not(:checked)")) choice.sources = new FormData(form).getAll("source");
+  const isNarrowed = "bySource" in option.dataset && form.querySelector("[name=source]:not(:checked)");
+  if (isNarrowed) choice.sources = new FormData(form).getAll("source");
   pending[question] = { choice, title, label: option.dataset.label };
   store();
   showChoice(form);
@@ -129,8 +130,10 @@ async function ask(asked) {
   if (!dialog.open) dialog.showModal();
   $("#heading").focus();
   try {
-    const { html, basis } = await post(`${own.path}/preview`, own.body);
+    const { html, basis, closed } = await post(`${own.path}/preview`, own.body);
     if (action !== own) return;
+    for (const row of own.rows ?? []) row.querySelector(".tag").hidden = !closed.includes(row.question);
+    if (closed.length) throw new Error("Remove the choices whose question is no longer open. They may have been saved already.");
     own.basis = basis;
     $("#outcome").innerHTML = html;
     $("#confirm").disabled = false;
@@ -148,8 +151,10 @@ function previewChoices() {
     const onclick = () => (drop(choice.question), previewChoices());
     const answer = element("b", {}, [label, choice.value].filter(Boolean).join(": "));
     const only = choice.sources ? ` (only ${choice.sources.join(", ")})` : "";
-    const words = element("span", {}, element("span", { className: "soft" }, title), element("br"), answer, only);
-    return element("div", { className: "item" }, words, element("button", { onclick, ariaLabel: `Remove: ${title}` }, "Remove"));
+    const closed = element("span", { className: "tag bad", hidden: true }, "no longer open");
+    const words = element("span", {}, element("span", { className: "soft" }, title), element("br"), answer, only, " ", closed);
+    const remove = element("button", { onclick, ariaLabel: `Remove: ${title}` }, "Remove");
+    return element("div", { className: "item", question: choice.question }, words, remove);
   });
   const body = { choices: entries.map((one) => one.choice) };
   ask({ heading: "Your choices", verb: "Save", path: "/review/choices", body, rows });
