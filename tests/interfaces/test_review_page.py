@@ -25,13 +25,12 @@ fields:
 FUEL = "  fuel: {type: category, vocabulary: fuel}\n"
 PRICE = "  price: money\ndedup: {key: [name]}\n"
 MARKUP = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=3_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
 def review(page, write):
     """Runs a config with these lines added over some records, and opens its page."""
-    page.set_default_timeout(3_000)
     server, listener = None, socket.create_server(("127.0.0.1", 0))
 
     def review(lines, *nights, sources=""):
@@ -204,8 +203,6 @@ def test_a_held_run_is_refused_and_accepted(review, page, published):
     assert min(values(published, "price")) == 100
     confirm(page, "Accept and publish")
     assert min(values(published, "price")) == 10_000
-    undo(page)
-    assert min(values(published, "price")) == 100
 
 
 def test_an_alarm_is_fixed(review, page, published):

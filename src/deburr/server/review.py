@@ -38,7 +38,7 @@ class Shown(BaseModel):
 
     html: str
     basis: str | None = None
-    closed: list[str] = Field([], description="The chosen questions that are no longer open")
+    closed: list[str] = []  # the chosen questions that are no longer open
 
 
 class Done(BaseModel):
@@ -47,7 +47,10 @@ class Done(BaseModel):
 
 
 def _html(outcome: str, tone: str, **details: Any) -> str:
-    nothing = dict.fromkeys(("totals", "diff", "yaml_diff")) | {"alarms": [], "trials": []}
+    nothing: dict[str, Any] = dict.fromkeys(("totals", "diff", "yaml_diff")) | {
+        "alarms": [],
+        "trials": [],
+    }
     return render("live/preview.html", outcome=outcome, tone=tone, **nothing | details)
 
 
