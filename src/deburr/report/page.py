@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 QUESTIONS_PER_PAGE = 40
+_WORRYING_REJECT_RATE = 0.05  # from here on in any source, the verdict is not green
 
 
 @cache
@@ -70,6 +71,7 @@ def run_view(
     return {
         "report": report,
         "heading": heading,
+        "tone": _tone(report),
         "explanation": explanation,
         "order": order,
         "alarmed": {alarm.source for alarm in report.health},
@@ -94,6 +96,13 @@ def notebook_view(report: Report, first: pl.DataFrame) -> str:
     names = [name for name in first.columns if first[name].count() and not name.startswith("_")]
     rows = [[unpadded(row[name]) for name in names] for row in first.iter_rows(named=True)]
     return render("notebook.html", report=report, names=names, rows=rows)
+
+
+def _tone(report: Report) -> str:
+    if report.status in ("held", "failed"):
+        return "bad"
+    rejects = any(one.reject_rate >= _WORRYING_REJECT_RATE for one in report.sources.values())
+    return "warn" if rejects or report.stale or (report.health and not report.accepted) else "good"
 
 
 def _by_cause(alarms: list[Alarm], order: list[str]) -> list[list[Alarm]]:

@@ -59,6 +59,8 @@ def _shown(preview: Preview) -> Shown:
         outcome, tone = "The run would be held back, and the published data would stay.", "bad"
     elif preview.releases_held:
         outcome, tone = "This publishes the held run. Check the values below.", "warn"
+    elif preview.diff and (preview.diff.changed or preview.diff.gone):
+        outcome, tone = "This changes published records. Check the values below.", "warn"
     else:
         outcome, tone = "The result would be published.", "warn" if preview.alarms else "good"
     details = dict(preview) | {"trials": preview.trials.values()}
