@@ -101,10 +101,10 @@ class Layout:
         steps: dict[str, list[Step]] = {}
         for column in self.prices:
             for row in versions:
-                if isinstance(value := row[column.name], Decimal):
+                if (value := row[column.name]) is not None:
                     currency, start = row[column.currency_column or ""], row["_valid_from"]
                     name = f"{column.name} in {currency}" if currency else column.name
-                    step = Step(start, row["_valid_to"] or max(start, until), value)
+                    step = Step(start, row["_valid_to"] or max(start, until), Decimal(value))
                     steps.setdefault(name, []).append(step)
         return {name: step_chart(own) for name, own in steps.items()}
 
