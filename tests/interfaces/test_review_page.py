@@ -203,6 +203,10 @@ def test_a_held_run_is_refused_and_accepted(review, page, published):
     assert min(values(published, "price")) == 100
     confirm(page, "Accept and publish")
     assert min(values(published, "price")) == 10_000
+    click(page, "Undo…")
+    expect(page.locator("#outcome")).to_contain_text("60 changed")
+    confirm(page, "Undo")
+    assert min(values(published, "price")) == 100
 
 
 def test_an_alarm_is_fixed(review, page, published):

@@ -25,6 +25,7 @@ from deburr.store.record import RunRecord
 from deburr.values.text import fold
 
 _REFUSE = "refuse"  # the option of a decision against a held run
+_ACCEPT = "accept"  # and of one for it
 
 
 class Desk:
@@ -60,11 +61,28 @@ class Desk:
 
     def preview(self, choices: Sequence[Choice]) -> Preview:
         """What saving these choices would do. Nothing is written."""
-        with self._lock, TemporaryDirectory() as folder:
-            draft, run, dataset = self._draft(), self.run(), self._pipeline.dataset
-            answers = self._add(draft, choices)
+        with self._lock:
+            draft = self._draft()
+            return self._preview(draft, self._add(draft, choices), self.run())
+
+    def preview_undo(self, id: str) -> Preview | None:
+        """What `undo` would do, or None where it changes neither the config nor the data."""
+        with self._lock:
+            draft = self._draft()
+            if (undone := draft.undo(id)).option == _REFUSE:
+                return None
+            if undone.option != _ACCEPT:
+                return self._preview(draft, [], self.run())
+            preview = self._preview(draft, [], self._before_accepting(undone))
+            return preview.model_copy(update={"would_publish": True, "alarms": []})
+
+    def _preview(self, draft: Draft, answers: list[Answer], run: RunRecord) -> Preview:
+        with TemporaryDirectory() as folder:
+            dataset = self._pipeline.dataset
             edited = self._checked(draft, Path(folder))
-            touched = _touched(answers, run, self._pipeline.schema, edited.schema)
+            touched = (
+                _touched(answers, run, self._pipeline.schema, edited.schema) if answers else None
+            )
             result, changes = edited.preview(run.id, touched=touched), None
             if published := dataset.published:
                 same_input = _files(published) == _files(run) and not (published.kept or run.kept)
@@ -96,7 +114,9 @@ class Desk:
         """Take one decision out of the config, and replay the run."""
         with self._lock:
             draft = self._draft()
-            if (undone := draft.undo(id)).option != _REFUSE:
+            if (undone := draft.undo(id)).option == _ACCEPT:
+                return self._unaccepted(draft, self._before_accepting(undone))
+            if undone.option != _REFUSE:
                 return self._replayed(draft)
             with saved(draft.files):
                 self._pipeline.refuse(undone.question, undo=True)
@@ -106,17 +126,41 @@ class Desk:
         """Publish a held run as it is."""
         with self._lock:
             self._check_config()
-            return _applied(self._pipeline.accept(run).report, [])
+            held = self._pipeline.dataset.find(run)
+            can_be_undone = held.status == "held" and held.previous
+            draft = self._listing(held.id, _ACCEPT, "Accept it") if can_be_undone else None
+            with saved(draft.files if draft else ()):
+                return _applied(self._pipeline.accept(run).report, draft.made if draft else [])
+
+    def _before_accepting(self, decision: Decision) -> RunRecord:
+        """The run that was published until this decision."""
+        dataset = self._pipeline.dataset
+        accepted = dataset.find(decision.question)
+        if _files(accepted) != _files(self._pipeline.latest(published=True)):
+            raise Conflict("other input has been published since, so this can no longer be undone")
+        return dataset.find(accepted.previous)
+
+    def _unaccepted(self, draft: Draft, earlier: RunRecord) -> Applied:
+        with saved(draft.files):
+            report = self._pipeline.replay(earlier.id).report
+            if report.health:  # it differs from the accepted run as much as that did from it
+                report = self._pipeline.accept(report.run).report
+            return _applied(report, [])
+
+    def _listing(self, run: str, option: str, answer: str) -> Draft | None:
+        """A draft that lists a decision about a held run, if there is a config file."""
+        draft = self._draft() if self._pipeline.config.origin.path else None
+        if draft and all(one.question != run for one in draft.decisions):
+            held = question("alarm", f"Run {run} was held", None)
+            held.id = run
+            draft.add(Answer(held, option, answer))
+        return draft
 
     def refuse(self, run: str | None = None) -> Applied:
         """Decide against a held run. What is published stays."""
         with self._lock:
             pipeline, name = self._pipeline, self._pipeline.dataset.find(run).id
-            draft = self._draft() if pipeline.config.origin.path else None
-            if draft and all(one.question != name for one in draft.decisions):
-                held = question("alarm", f"Run {name} is held", None)
-                held.id = name
-                draft.add(Answer(held, _REFUSE, "Refuse it"))
+            draft = self._listing(name, _REFUSE, "Refuse it")
             with saved(draft.files if draft else ()):
                 pipeline.refuse(name)
             return _applied(load_report(pipeline.store, name), draft.made if draft else [])

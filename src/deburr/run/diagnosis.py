@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from deburr.clean.items import items_in
 from deburr.clean.schema import Schema
@@ -33,9 +32,8 @@ def diagnose(
     tonight: CleanedSource,
     archive: Archive,
     judge: Callable[[Night], list[Alarm]],
-    names: list[str],
 ) -> None:
-    """`before` is the source's last good input, and `names` are all of the run's sources."""
+    """`before` is the source's last good input."""
     scrapes, config = (
         (_scrape(before, archive), _scrape(tonight, archive)),
         tonight.stage.schema.config,
@@ -56,7 +54,7 @@ def diagnose(
                 failing - still if still is not None and still <= failing else set()
             )
         if (alarm.field, alarm.check) in mended[repr(entries)]:
-            alarm.fix = _setting(config, tonight.name, names, whole, list(entries))
+            alarm.fix = _setting(config, tonight.name, whole, list(entries))
 
 
 def _checks(alarms: list[Alarm]) -> Checks:
@@ -97,11 +95,11 @@ def _trial(
 ) -> Checks | None:
     """The checks that tonight's input fails with this `map`; None if the map is no good."""
     config, name, workers = tonight.stage.schema.config, tonight.name, tonight.stage.workers
-    own = config.sources.get(name) or SourceSpec.model_construct()
+    own = config.source_specs.get(name) or SourceSpec.model_construct()
     with TemporaryDirectory() as folder:
         try:
             specs = {field: MapSpec.model_validate(entry) for field, entry in whole.items()}
-            sources = config.sources | {name: own.model_copy(update={"map": specs})}
+            sources = config.source_specs | {name: own.model_copy(update={"map": specs})}
             schema = Schema(config.model_copy(update={"sources": sources}))
             local = Workers() if workers.is_remote else workers
             stage = CleanStage(schema, FolderFrames(Path(folder)), local)
@@ -114,12 +112,8 @@ def _trial(
         return _checks(judge(night)) if keeps_amounts(entries, before.night, night) else None
 
 
-def _setting(
-    config: Config, source: str, names: list[str], whole: Entries, fields: list[str]
-) -> Setting:
-    if source not in config.sources:  # once one source is listed, all have to be
-        listed: dict[str, Any] = {name: {} for name in names}
-        return Setting(path=["sources"], value=listed | {source: {"map": whole}})
+def _setting(config: Config, source: str, whole: Entries, fields: list[str]) -> Setting:
+    path = [*config.source_path(source), "map"]
     if len(fields) > 1:
-        return Setting(path=["sources", source, "map"], value=whole)
-    return Setting(path=["sources", source, "map", fields[0]], value=whole[fields[0]])
+        return Setting(path=path, value=whole)
+    return Setting(path=[*path, fields[0]], value=whole[fields[0]])

@@ -16,6 +16,7 @@ from deburr.report.diff import recovered
 from deburr.report.model import Alarm, Report
 from deburr.report.page import report_page
 from deburr.report.problems import log_problems
+from deburr.report.questions import questions
 from deburr.result import Result
 from deburr.run import commit, reporting
 from deburr.run.baselines import Baselines, load_baselines, save_baselines
@@ -273,7 +274,8 @@ class Job:
         is_published = record.status == "published"
         report.published_run = record.id if is_published else self.history.state.published
         trend = reporting.trend_before(self.history, record.id)
-        return report_page(report, trend, self.store.stored(record))
+        stored = self.store.stored(record)
+        return report_page(report, trend, stored, questions(stored, self.schema, report))
 
     def _finish(self, record: RunRecord, report: Report) -> Result:
         stored, paths, page = self.store.stored(record), [], self._page(record, report)

@@ -80,7 +80,7 @@ class Judge:
             if not before.unreadable and not tonight[name].unreadable:
                 judge = partial(health.judge, name, baseline=self._baseline(name), reread=None)
                 archive = self.sources.archive
-                diagnose(by_source[name], before, tonight[name], archive, judge, list(tonight))
+                diagnose(by_source[name], before, tonight[name], archive, judge)
 
     def _follow_renames(self, tonight: Mapping[str, CleanedSource]) -> None:
         """A new source with the files of one that has left takes over its past."""

@@ -18,8 +18,8 @@ from deburr.decisions import Desk
 from deburr.errors import DeburrError, NotFound
 from deburr.pipeline import Pipeline
 from deburr.read.json_columns import JSON_FAULTS
-from deburr.report.advice import Advice, advise
 from deburr.report.model import Report
+from deburr.report.questions import Question
 from deburr.run.reporting import load_report, run_summaries
 from deburr.server.browse import browse_routes
 from deburr.server.guard import Guard, token_for
@@ -189,9 +189,9 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
         ).read_bytes()
 
     @app.get("/runs/{run}/rejects")
-    def rejects(run: str, limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100) -> list[Advice]:
-        """The problems, grouped by field, cause and shape. They show mapped fields only."""
-        return advise(pipeline.store.stored(pipeline.dataset.find(run)), pipeline.schema)[:limit]
+    def rejects(run: str, limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100) -> list[Question]:
+        """The open questions, each with the fixes that work. They show mapped fields only."""
+        return Desk(pipeline, run).questions(tried=limit)[:limit]
 
     @app.get("/health")
     def health() -> dict[str, str]:

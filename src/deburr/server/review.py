@@ -6,7 +6,6 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from deburr.decisions import Applied, Desk, Preview
-from deburr.errors import NotFound
 from deburr.pipeline import Pipeline
 from deburr.report.formats import counted
 from deburr.report.page import render
@@ -120,7 +119,9 @@ def review_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
 
     @router.post("/undo/preview")
     def preview_undoing(body: OfDecision) -> Shown:
-        return _undoing(desk, body.decision)
+        if preview := desk.preview_undo(body.decision):
+            return _shown(preview)
+        return Shown(html=_html("The run stays held, and can be accepted again.", "plain"))
 
     @router.post("/undo")
     def undo(body: OfDecision) -> Done:
@@ -136,11 +137,3 @@ def _accepting(pipeline: Pipeline, wanted: str) -> Shown:
     diff = pipeline.diff(published, run.id) if published and run.status == "held" else None
     outcome = "This input is published in spite of its alarms, and becomes the new normal."
     return Shown(html=_html(outcome, "warn", alarms=report.health, totals=report.totals, diff=diff))
-
-
-def _undoing(desk: Desk, id: str) -> Shown:
-    decision = next((one for one in desk.decisions() if one.id == id), None)
-    if decision is None:
-        raise NotFound("this decision has been undone already; load the page again")
-    removed = "\n".join(f"-{line}" for line in decision.lines)
-    return Shown(html=_html(f"This takes back: {decision.title}", "plain", yaml_diff=removed))

@@ -46,13 +46,18 @@ def add_records(
     ):
         if place in wanted:
             wanted.remove(place)
-            found[place] = values
+            found[place] = {key: _shortened(text) for key, text in values.items()}
     for one in questions:
         one.records = [
             Record.model_construct(source=at[0], file=at[1], row=at[2], values=found[at])
             for at in dict.fromkeys(places[one.id])
             if found.get(at)
         ]
+
+
+def _shortened(text: str) -> str:
+    more = len(text) - _LONGEST
+    return f"{text[:_LONGEST]}… ({more:,} more characters)" if more > 0 else text
 
 
 def _rejected(
@@ -78,7 +83,7 @@ def rejected_values(
         if fold_key(levels_up(path)[1]) in read and path.partition(".")[0] not in unmapped
     }
     values |= {one["path"]: one["value"] for one in problems if one["path"] and one["value"]}
-    return {path: text[:_LONGEST] for path, text in values.items()}
+    return values
 
 
 def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None) -> Found:
@@ -97,7 +102,7 @@ def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None
             pairs = zip(fields, cells, strict=True)
             yield (
                 (source, file, row),
-                {name: str(unpadded(cell))[:_LONGEST] for name, cell in pairs if cell is not None},
+                {name: str(unpadded(cell)) for name, cell in pairs if cell is not None},
             )
 
 
