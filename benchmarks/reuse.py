@@ -13,6 +13,8 @@ import offers
 from timing import cpu_seconds
 
 from deburr import Pipeline
+from deburr.decisions import Desk
+from deburr.report.questions import Choice
 
 SOURCES = 20
 
@@ -29,6 +31,8 @@ def main():
         folder, sources = Path(path), {f"s{n}": {"path": f"s{n}.jsonl"} for n in range(SOURCES)}
         for seed, source in enumerate(sources.values()):
             offers.write_lines(folder / source["path"], offers.offers(records, seed=seed))
+        changed = folder / "s7.jsonl"
+        changed.write_text(changed.read_text("utf-8").replace("Diesel", "Stoom", 9), "utf-8")
         config = offers.config() | {"sources": sources, "output": {"formats": ["jsonl"]}}
         (file := folder / "deburr.yaml").write_text(json.dumps(config))
         pipeline, store = Pipeline(file), folder / ".deburr"
@@ -38,11 +42,12 @@ def main():
         full, stored = cpu_seconds(pipeline.run), size(store)
         print(f"a full run: {full:.2f} CPU s, {stored:.1f} MB in the store")
 
-        sources["s7"]["missing"] = ["op aanvraag"]
-        preview = cpu_seconds(pipeline.with_text(json.dumps(config)).diff)
-        print(f"a preview with its diff: {preview:.2f} CPU s, {preview / full:.0%} of that")
+        desk = Desk(pipeline)
+        (asked,) = (one for one in desk.questions(0) if one.subject == "Stoom")
+        choice = Choice(question=desk.question(asked.id).id, option="new")
+        preview = cpu_seconds(lambda: desk.preview([choice]))
+        print(f"a preview of a new term: {preview:.2f} CPU s, {preview / full:.0%} of that")
 
-        changed = folder / "s7.jsonl"
         changed.write_text(changed.read_text("utf-8").replace(",95", ",99"), "utf-8")
         rerun, added = cpu_seconds(pipeline.run), size(store) - stored
         print(f"a rerun: {rerun:.2f} CPU s, {rerun / full:.0%}; {added:.1f} MB more")

@@ -14,7 +14,7 @@ _FEW = 8
 _VISITS_AT_ONCE = 1_000_000
 _MIN_COSINE = 0.2
 _OF_BEST = 0.5  # of the best candidate's similarity, which the others need
-_KEYS = {"code": 1, "number": 1, "word": 1, "name": 1, "phrase": 0.1, "gram": 0.15}  # weights
+_KEYS = {"code": 1, "numeral": 1, "word": 1, "name": 1, "phrase": 0.1, "gram": 0.15}  # weights
 
 
 def row_products(matrix: sparse.csr_array, a: Array, b: Array, weight: Array) -> Array:

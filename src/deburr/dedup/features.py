@@ -13,7 +13,7 @@ from deburr.dedup.rivals import PRIOR_PAIRS, extremes, leads, rivalries
 from deburr.dedup.terms import Array, Terms, role_words
 
 _SAME_SIZE = 0.02  # how far two sizes may differ through rounding
-READABLE = ("code", "number", "word")
+READABLE = ("code", "numeral", "word")
 _MIN_INSIDE, _MIN_MISSPELT = 3, 5  # characters
 _CLOSE = 0.5  # the cosine of two names that probably match
 _OFTEN_EQUAL = (0.13, 0.18)  # the shares of equal names between which strictness goes from 0 to 1
@@ -37,7 +37,7 @@ class Features:
         a, b, bag = a[is_close], b[is_close], terms.names["bag"].to_numpy()
         alike = ((bag[a] == bag[b]).sum() + PRIOR_PAIRS / 2) / (len(a) + PRIOR_PAIRS)
         self.strictness = float(np.interp(alike, _OFTEN_EQUAL, (0, 1)))
-        self.editions = terms.index["number"].terms[:-1].is_in(role_words("edition")).to_numpy()
+        self.editions = terms.index["numeral"].terms[:-1].is_in(role_words("edition")).to_numpy()
         # How surprising it is that a match lacks a term: little for `new`, much for `decaf`.
         self.surprise = {}
         for kind in READABLE:
@@ -82,7 +82,7 @@ class Features:
                 surprise = [np.log1p(rest @ self.surprise[kind]) for rest in rests]
                 found |= extremes(f"{kind}_own", rarity) | extremes(f"{kind}_lacking", lacking)
                 found |= extremes(f"{kind}_surprise", surprise)
-            if kind == "number":
+            if kind == "numeral":
                 has_edition = (rests[0] + rests[1]) @ self.editions
             if kind == "code":
                 code = index.terms.gather(_first(both))
@@ -95,7 +95,7 @@ class Features:
                 inside = [x * y for x, y in zip(rarity, is_inside, strict=True)]
                 found["code_shared"] = np.maximum(found["code_shared"], np.maximum(*inside))
         is_slip = (np.diff(rests[0].indptr) == 1) & (np.diff(rests[1].indptr) == 1)
-        is_slip &= found["number_own_max"] + found["code_own_max"] == 0
+        is_slip &= found["numeral_own_max"] + found["code_own_max"] == 0
         is_slip &= (words[0].str.len_chars() >= _MIN_MISSPELT).fill_null(False).to_numpy()
         spellings = (word.filter(is_slip).to_list() for word in words)
         is_slip[is_slip] = cpdist(*spellings, scorer=OSA.distance, score_cutoff=1) <= 1
@@ -130,7 +130,7 @@ def _doubt(found: dict[str, Array], is_swap: Array, has_edition: Array) -> Array
 
     No training set has such sources with many variants of a product, as grocers are.
     """
-    is_other_model = found["number_own_min"] + found["code_own_min"] > 0
+    is_other_model = found["numeral_own_min"] + found["code_own_min"] > 0
     is_swap &= np.any([found[f"{kind}_lacking_max"] for kind in READABLE], axis=0)
     signs = is_swap, is_other_model, has_edition, ~found["first_max"], 1 - found["word_min"]
     return np.asarray(_PER_DIFFERENCE * np.sum(signs, axis=0), np.float32)
@@ -148,7 +148,7 @@ def reasons(terms: Terms, a: Array, b: Array) -> pl.Series:
             )
         return pl.coalesce(found)
 
-    shared = rarest("code", "word", "number", of=a, held_by=b, is_held=True)
+    shared = rarest("code", "word", "numeral", of=a, held_by=b, is_held=True)
     own = pl.concat_str(
         (rarest(*READABLE, of=x, held_by=y) for x, y in ((a, b), (b, a))),
         separator=", ",

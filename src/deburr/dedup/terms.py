@@ -62,7 +62,7 @@ class Terms:
         self.index: dict[str, Index] = {}
         for kind, table in {
             "code": codes.filter(pl.col("term").str.contains(r"\D.|.\D|.{4}")),
-            "number": split.filter(is_number),
+            "numeral": split.filter(is_number),
             "word": split.filter(~is_number),
             "gram": _grams(token.select("index", term=joined), 3),
             "piece": _grams(codes, 4),

@@ -34,7 +34,7 @@ def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
     config = schema.config
     settings = recorded_config(config)
     shared = sha256(code_digest())
-    shared.update(_canonical({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
+    shared.update(_encoded({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
     for path in schema.files:
         if path not in (config.origin.path, schema.verdicts.path):
             shared.update(path.read_bytes())
@@ -45,13 +45,13 @@ def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
     found = {}
     for name in sources:
         own = shared.copy()
-        own.update(_canonical(settings.get("sources", {}).get(name, {}) | {"path": None}))
+        own.update(_encoded(settings.get("sources", {}).get(name, {}) | {"path": None}))
         found[name] = own.hexdigest()[:16]
     return found
 
 
-def _canonical(settings: dict[str, Any]) -> bytes:
-    return json.dumps(settings, sort_keys=True).encode()
+def _encoded(settings: dict[str, Any]) -> bytes:
+    return json.dumps(settings).encode()  # unsorted, since the order of `replace` counts
 
 
 @cache
