@@ -176,3 +176,47 @@ def test_very_many_terms_are_all_counted(write):
     terms = [f"term {n}" for n in range(300)]
     found = ask(write, FUEL, ["Diesel", *terms]).questions(tried=0)
     assert (len(found), sum(one.count for one in found)) == (51, 300)
+
+
+def test_leaving_a_question_tries_no_fix(write):
+    desk = ask(write, FUEL, ["Diesel", "Houtgas"])
+    [question] = desk.questions(0)
+    desk.preview([Choice(question=question.id, option="leave")])
+    assert not desk.questions(0)[0].is_tried
+
+
+def test_prices_without_a_currency_are_asked_about(write, published):
+    desk = ask(write, "money", ["9.50", "12"])
+    [question] = desk.questions()
+    desk.apply([Choice(question=question.id, option="currency", value="GBP")])
+    assert column(published, "x_currency") == ["GBP", "GBP"]
+    assert desk.questions() == []
+
+
+def test_two_faults_in_one_value_are_mended_one_after_the_other(write, published):
+    desk = ask(write, "{type: money, per: month}", ["€9", "120 Dhs per year"])
+    wanted = {"currency-MAD", "convert"}
+    for remaining in (True, False):
+        [question] = desk.questions()
+        option = next(one for one in question.options if one.id in wanted)
+        assert bool(option.trial.next_problems) == remaining
+        desk.apply([Choice(question=question.id, option=option.id)])
+    assert column(published) == ["9.00", "10.00"]
+
+
+def test_a_bare_number_that_two_fields_read_may_be_neither(write, published):
+    other = "{type: quantity, unit: kWh, aliases: [x], on_error: blank}"
+    desk = ask(write, f"{{type: quantity, unit: kW, on_error: blank}}\n  y: {other}", ["1.2"])
+    asked = desk.questions()
+    assert [(one.options[0].id, "also read" in one.note) for one in asked] == [("unread", True)] * 2
+    desk.apply([Choice(question=one.id, option="unread") for one in asked])
+    assert [one.kind for one in desk.questions()] == ["unmapped_key"]
+    assert column(published) == column(published, "y") == [None]
+
+
+def test_web_addresses_are_not_offered_to_a_text_field(write):
+    write("deburr.yaml", "fields: {name: text, variant: text, url: url}\n")
+    write("a.jsonl", [{"name": "Kettle", "pagination": "https://shop.example/?page=2"}])
+    Pipeline().run(["a.jsonl"])
+    [question] = Desk(Pipeline()).questions()
+    assert options(question)["map"].needs.choices == ["url"]

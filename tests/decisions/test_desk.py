@@ -226,3 +226,13 @@ def test_a_doubtful_link_is_asked_until_it_is_confirmed(write, monkeypatch):
     assert "+same: " in desk.preview(choices).yaml_diff
     desk.apply(choices)
     assert desk.questions() == []
+
+
+def test_undoing_the_fix_of_a_held_night_publishes_the_earlier_input(write, published):
+    desk = hold(write)
+    before = [(one["sku"], one["price"]) for one in published()]
+    alarm = next(one for one in desk.questions() if one.options[0].id == "fix")
+    [decision] = desk.apply([Choice(question=alarm.id, option="fix")]).decisions
+    assert desk.preview_undo(decision.id).diff.gone == 0
+    assert desk.undo(decision.id).status == "published"
+    assert [(one["sku"], one["price"]) for one in published()] == before

@@ -391,3 +391,27 @@ def test_forty_sources_of_forty_fields_are_short_on_a_phone(review, page, write)
         page.goto(f"{'/'.join(page.url.split('/')[:3])}/{path}")
         page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_all_unanswered_questions_are_left_at_once(review, page, published):
+    review(FUEL, fuels("Sparky", "Windy", "Sunny"))
+    choose(page, "what it means", "Electric")
+    page.get_by_role("button", name="Leave all").click()
+    confirm(page, "Save")
+    expect(page.locator("#questions")).to_have_text("No open question")
+    assert values(published, "fuel") == ["Diesel"] * 3 + ["Electric"]
+
+
+def test_any_link_is_split_on_its_record(review, page, write, published):
+    write("south.jsonl", [{"name": "Acme K200 kettle"}, {"name": "Garden hose"}])
+    north = [{"name": "Acme K200 kettle"}, {"name": "Desk lamp"}]
+    review("link: {by: [name]}\n", north, sources="  south: {path: south.jsonl}\n")
+    home = page.url
+    assert len(set(values(published, "_group"))) == 3
+    page.goto(f"{home}browse/{published()[0]['_id']}")
+    click(page, "This is another item…")
+    confirm(page, "Split")
+    assert len(set(values(published, "_group"))) == 4
+    page.goto(home)
+    undo(page)
+    assert len(set(values(published, "_group"))) == 3

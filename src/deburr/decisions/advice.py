@@ -18,6 +18,7 @@ from deburr.report.questions import LEAVE, Choice, Needs, Option, Question, Tria
 from deburr.store.record import RunRecord
 from deburr.store.runs import RunStore
 
+FIX = "fix"  # the id of the option that ends an alarm
 _MAX_TRIALS = 400  # for a whole list; a question after that is tried when it is asked for
 _SOURCES_NAMED = 5
 _SOURCE_SECTIONS = ("sources", "per_source")
@@ -50,10 +51,14 @@ class Advice:
                 self.question(name)
         return list(self._questions.values())
 
-    def question(self, name: str) -> Question:
+    def untried(self, name: str) -> Question:
+        """A question as it is, without trying its fixes."""
         if (one := self._questions.get(name)) is None:
             raise Conflict("that question is no longer open; load the page again")
-        if not one.is_tried:
+        return one
+
+    def question(self, name: str) -> Question:
+        if not (one := self.untried(name)).is_tried:
             one.options, one.is_tried = [*self._options(one), *one.options], True
         return one
 
@@ -62,7 +67,7 @@ class Advice:
             return _link_options(question)
         if question.kind == "alarm":
             settings = self._alarm_settings(question)
-            return [_option("fix", "Fix the cause", settings, question)] if settings else []
+            return [_option(FIX, "Fix the cause", settings, question)] if settings else []
         if question.field in self._schema.fields:
             group = self._trials.group(question, question.field or "")
             if not group and question.code:
@@ -71,7 +76,23 @@ class Advice:
             if not question.code:
                 question.values = dict.fromkeys(filter(None, (r.raw for r in group.values())), 1)
                 question.distinct = len(question.values)
+            if rivals := self._rivals(question):
+                question.note = (
+                    f"The key {question.path!r} is also read for {', '.join(rivals)}. A bare number"
+                    " is at most one of these, and may be none: check it before you name a unit."
+                )
         return [option for option, _ in self._working(question).values()]
+
+    def _rivals(self, question: Question) -> list[str]:
+        """The other fields that want a unit for the numbers under the same key."""
+        return [
+            other.field or ""
+            for other in self._questions.values()
+            if other.code == question.code == "no_unit"
+            and other.path == question.path
+            and other.field != question.field
+            and not set(other.sources).isdisjoint(question.sources)
+        ]
 
     def _alarm_settings(self, question: Question) -> list[Setting]:
         """The health check has tried this fix on the whole source."""
@@ -93,9 +114,11 @@ class Advice:
         self, question: Question, only: str | None = None
     ) -> dict[str, tuple[Option, Remedy]]:
         found: dict[str, tuple[Option, Remedy]] = {}
-        for remedy in Remedies(question, self._schema, self._report):
-            if remedy.id not in found and only in (None, remedy.id):
-                if option := self._tried(question, remedy):
+        for remedy in Remedies(question, self._schema, self._report, bool(self._rivals(question))):
+            first = found[remedy.id][0] if remedy.id in found else None
+            if only in (None, remedy.id) and (first is None or _is_partial(first)):
+                option = self._tried(question, remedy)
+                if option and not (first and _is_partial(option)):
                     found[remedy.id] = option, remedy
         return found
 
@@ -106,6 +129,8 @@ class Advice:
                 trials[value] = self._trials.outcome(question, remedy, value)
         if not trials:
             return None
+        if not all(trial.next_problems for trial in trials.values()):  # some choices do it all
+            trials = {value: trial for value, trial in trials.items() if not trial.next_problems}
         option = _option(remedy.id, remedy.label, remedy.settings(UNCHOSEN), question)
         option.trial = max(trials.values(), key=lambda trial: trial.mended)
         if needs:  # an example would suggest a value that nobody has chosen
@@ -116,7 +141,7 @@ class Advice:
 
     def answer(self, choice: Choice) -> Answer:
         """Check a choice, and try it with its value. Raises ConfigError."""
-        question = self.question(choice.question)
+        question = (self.untried if choice.option == LEAVE else self.question)(choice.question)
         try:
             option = next((one for one in question.options if one.id == choice.option), None)
             if option is None:
@@ -154,6 +179,10 @@ def _option(id: str, label: str, settings: list[Setting], question: Question) ->
         reach=f"Applies to {what} in {sources if is_own else 'every source'}.",
         by_source=is_own or question.kind == "term",
     )
+
+
+def _is_partial(option: Option) -> bool:
+    return bool(option.trial and option.trial.next_problems)
 
 
 def _narrowed(question: Question, option: Option, choice: Choice) -> Question:

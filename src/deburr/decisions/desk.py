@@ -3,17 +3,18 @@
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deburr.clean.schema import Schema
 from deburr.config.decision_log import Decision, read_log
 from deburr.config.edit import with_setting
-from deburr.decisions.advice import Advice, Answer
+from deburr.decisions.advice import FIX, Advice, Answer
 from deburr.decisions.draft import Draft
 from deburr.decisions.files import saved
 from deburr.decisions.model import Applied, Conflict, Preview
-from deburr.errors import ConfigError
+from deburr.errors import ConfigError, NotFound
 from deburr.pipeline import Pipeline
 from deburr.report.diff import diff
 from deburr.report.model import Report
@@ -71,10 +72,11 @@ class Desk:
             draft = self._draft()
             if (undone := draft.undo(id)).option == _REFUSE:
                 return None
-            if undone.option != _ACCEPT:
+            if (earlier := self._published_before(undone)) is None:
                 return self._preview(draft, [], self.run())
-            preview = self._preview(draft, [], self._before_accepting(undone))
-            return preview.model_copy(update={"would_publish": True, "alarms": []})
+            preview = self._preview(draft, [], earlier)
+            restored = {"would_publish": True, "alarms": [], "restores": earlier.id}
+            return preview.model_copy(update=restored)
 
     def _preview(self, draft: Draft, answers: list[Answer], run: RunRecord) -> Preview:
         with TemporaryDirectory() as folder:
@@ -114,8 +116,8 @@ class Desk:
         """Take one decision out of the config, and replay the run."""
         with self._lock:
             draft = self._draft()
-            if (undone := draft.undo(id)).option == _ACCEPT:
-                return self._unaccepted(draft, self._before_accepting(undone))
+            if earlier := self._published_before(undone := draft.undo(id)):
+                return self._republished(draft, earlier)
             if undone.option != _REFUSE:
                 return self._replayed(draft)
             with saved(draft.files):
@@ -132,15 +134,32 @@ class Desk:
             with saved(draft.files if draft else ()):
                 return _applied(self._pipeline.accept(run).report, draft.made if draft else [])
 
-    def _before_accepting(self, decision: Decision) -> RunRecord:
-        """The run that was published until this decision."""
+    def _published_before(self, decision: Decision) -> RunRecord | None:
+        """The run that was published until this decision released a held one, if it did."""
         dataset = self._pipeline.dataset
+        if decision.option == FIX:
+            held = self._released_by(decision)
+            return dataset.find(held.previous) if held and held.previous else None
+        if decision.option != _ACCEPT:
+            return None
         accepted = dataset.find(decision.question)
         if _files(accepted) != _files(self._pipeline.latest(published=True)):
             raise Conflict("other input has been published since, so this can no longer be undone")
         return dataset.find(accepted.previous)
 
-    def _unaccepted(self, draft: Draft, earlier: RunRecord) -> Applied:
+    def _released_by(self, fix: Decision) -> RunRecord | None:
+        """The held run whose alarm this fix ended, while its input is the published one."""
+        dataset = self._pipeline.dataset
+        run = dataset.published
+        with suppress(NotFound):  # it was pruned
+            while run and run.replay_of:
+                run = dataset.find(run.replay_of)
+                is_held = run.status == "held" and not run.accepted
+                if is_held and fix.title in map(str, load_report(dataset.store, run.id).health):
+                    return run
+        return None
+
+    def _republished(self, draft: Draft, earlier: RunRecord) -> Applied:
         with saved(draft.files):
             report = self._pipeline.replay(earlier.id).report
             if report.health:  # it differs from the accepted run as much as that did from it
@@ -167,19 +186,33 @@ class Desk:
 
     def judge(self, one_id: str, other_id: str, is_same: bool) -> Applied:
         """Say whether two records are the same item, and replay the run."""
-        if not all(re.fullmatch("[0-9a-f]{16}", id) for id in (one_id, other_id)):
-            raise ConfigError("name two records by their _id")
         with self._lock:
-            draft, verdict = self._draft(), "same" if is_same else "different"
-            if self._pipeline.config.link is None:
-                raise ConfigError("the config has no link, so a verdict would change nothing")
-            title, subject = f"Are {one_id} and {other_id} the same item?", f"{one_id} {other_id}"
-            asked, pair = (
-                question("link", title, None, subject=subject),
-                (one_id, other_id, verdict),
-            )
-            draft.add(Answer(asked, verdict, verdict.capitalize(), verdicts=[pair]))
-            return self._replayed(draft)
+            title = f"Are {one_id} and {other_id} the same item?"
+            return self._replayed(self._judged(title, one_id, [other_id], is_same))
+
+    def preview_split(self, id: str, others: Sequence[str], name: str) -> Preview:
+        """What `split` would do."""
+        with self._lock:
+            return self._preview(self._split(id, others, name), [], self.run())
+
+    def split(self, id: str, others: Sequence[str], name: str) -> Applied:
+        """Take the record called `name` away from those it is linked to, and replay the run."""
+        with self._lock:
+            return self._replayed(self._split(id, others, name))
+
+    def _split(self, id: str, others: Sequence[str], name: str) -> Draft:
+        return self._judged(f"Is {name} the same item as its other offers?", id, others, False)
+
+    def _judged(self, title: str, id: str, others: Sequence[str], is_same: bool) -> Draft:
+        if not all(re.fullmatch("[0-9a-f]{16}", one) for one in (id, *others)):
+            raise ConfigError("name two records by their _id")
+        draft, verdict = self._draft(), "same" if is_same else "different"
+        if self._pipeline.config.link is None:
+            raise ConfigError("the config has no link, so a verdict would change nothing")
+        asked = question("link", title, None, subject=" ".join([id, *others]))
+        pairs = [(id, other, verdict) for other in others]
+        draft.add(Answer(asked, verdict, verdict.capitalize(), verdicts=pairs))
+        return draft
 
     def _advice(self) -> Advice:
         schema, store, run = self._pipeline.schema, self._pipeline.store, self.run()
@@ -206,7 +239,7 @@ class Desk:
         advice, answers = self._advice(), list[Answer]()
         spellings: dict[tuple[str | None, str], str] = {}  # of the values that these choices add
         for choice in choices:
-            asked = advice.question(choice.question)
+            asked = advice.untried(choice.question)
             if asked.kind == "term" and choice.option in ("means", "new"):
                 value = (choice.value or "") if choice.option == "means" else asked.subject
                 first = spellings.setdefault((asked.field, fold(value)), value)

@@ -18,6 +18,7 @@ class Preview(Model):
     totals: Counts
     would_publish: bool
     releases_held: bool  # the run is held now, and saving would publish it
+    restores: str | None = None  # the earlier run whose input an undo publishes again
     alarms: list[Alarm]
     trials: dict[str, Trial] = {}  # by question
 

@@ -61,7 +61,10 @@ class Remedy:
 class Remedies:
     """The fixes for one question, in the sources that it names."""
 
-    def __init__(self, question: Question, schema: Schema, report: Report) -> None:
+    def __init__(
+        self, question: Question, schema: Schema, report: Report, shares_key: bool = False
+    ) -> None:
+        self._shares_key = shares_key  # other fields ask the same about the same texts
         self._question, self._schema, self._report = question, schema, report
         self._name = question.field or ""
         self._field = schema.fields.get(self._name)
@@ -71,6 +74,10 @@ class Remedies:
         if question.kind == "unmapped_key":
             yield from self._for_key()
             return
+        if self._shares_key:
+            yield from self._not_stated()
+        if question.kind == "currency" and not question.code:
+            yield self._typed(CURRENCY)
         yield from self._for_term() if question.kind == "term" else self._from_parser()
         yield from map(self._typed, PROMPTS.get(question.code, ()))
         if self._field is None:
@@ -105,6 +112,15 @@ class Remedies:
             Needs(prompt=typed.prompt, choices=choices, free_text=is_free),
             typed.stand_in,
         )
+
+    def _not_stated(self) -> Iterator[Remedy]:
+        """Stop reading a field that got no value at all from its key."""
+        stats = (self._report.sources[n].fields.get(self._name) for n in self._question.sources)
+        if not any(one and one.filled for one in stats):
+            label = f"This is not {self._name}: leave that empty"
+            yield replace(
+                _fixed("unread", label, self._at("map", ["value"], "")), gives_value=False
+            )
 
     def _from_parser(self) -> Iterator[Remedy]:
         for fix in self._question.evidence:

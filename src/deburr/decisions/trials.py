@@ -15,6 +15,7 @@ from deburr.decisions.remedies import Remedy
 from deburr.decisions.samples import Sample, SourceSamples, samples_of, word_pattern
 from deburr.errors import ConfigError, ParseError
 from deburr.report.questions import Question, Trial
+from deburr.report.questions.causes import ANSWERABLE_CODES
 from deburr.series.decimals import unpadded
 from deburr.store.archive import Archive
 from deburr.store.record import RunRecord, by_source
@@ -66,6 +67,8 @@ class Trials:
                 return bool(is_ours or is_item) and question.code in dict(one.problems)
             if question.kind == "unmapped_key":
                 return "value" not in one.parts
+            if question.kind == "currency":
+                return one.is_read and "currency" not in one.parts
             return bool(pl.Series([one.raw or ""]).str.contains(pattern)[0])
 
         return {at: one for at, one in enumerate(readings) if is_group[at] and has_cause(one)}
@@ -78,8 +81,11 @@ class Trials:
         mended = [at for at in group if _is_mended(after[at], question, remedy)]
         if remedy.may_change:  # a word that is taken for a label can leave any number behind
             mended = [at for at in mended if _is_like_others(after[at], before)]
+        if remedy.id == "map" and _is_stray_address(mended, after, before, self._schema, field):
+            mended = []
+        uncovered = [] if mended else _uncovered(group, after, question, remedy)
         # Text takes any key, but a key that another type mostly refuses is not that field's.
-        if not mended or (remedy.target and 2 * len(mended) <= len(group)):
+        if not (mended or uncovered) or (remedy.target and 2 * len(mended) <= len(group)):
             raise ConfigError(f"it mends {len(mended)} of the {len(group)} records that were tried")
         for at, (old, new) in enumerate(zip(before, after, strict=True)):
             is_same = remedy.may_change or old.parts.items() <= new.parts.items()
@@ -87,7 +93,9 @@ class Trials:
                 raise ConfigError(f"it would change {old.raw!r} from {old.shown} to {new.shown}")
         pairs = {(group[at].raw or "")[:_LONGEST]: after[at].shown[:_LONGEST] for at in mended}
         examples = [] if remedy.target else list(pairs.items())[:_EXAMPLES]  # a key may be private
-        return Trial(tried=len(group), mended=len(mended), examples=examples)
+        return Trial(
+            tried=len(group), mended=len(mended), examples=examples, next_problems=uncovered
+        )
 
     def _sampled(self, question: Question) -> list[tuple[str, Sample, bool]]:
         """Each with its source, and whether it was taken for the question."""
@@ -191,6 +199,29 @@ def _is_mended(reading: Reading, question: Question, remedy: Remedy) -> bool:
         return reading.is_read and question.code not in dict(reading.problems)
     effects = {effect for _, effect in reading.problems}
     return "reject" not in effects and (question.effect == "reject" or "blank" not in effects)
+
+
+def _uncovered(
+    group: dict[int, Reading], after: list[Reading], question: Question, remedy: Remedy
+) -> list[str]:
+    """The problems that the cause hid, where the fix ends it and each of them can be answered."""
+    if not (remedy.gives_value and question.code) or remedy.target or remedy.may_change:
+        return []
+    left = [{code for code, _ in after[at].problems} for at in group]
+    answerable = ANSWERABLE_CODES - {question.code}
+    return sorted({code for codes in left if codes <= answerable for code in codes})
+
+
+def _is_stray_address(
+    mended: list[int], after: list[Reading], before: list[Reading], schema: Schema, field: str
+) -> bool:
+    """Whether web addresses would fill a text field that has none so far."""
+
+    def is_address(one: Reading) -> bool:
+        return (one.raw or "").startswith(("http://", "https://"))
+
+    is_expected = schema.fields[field].spec.type != "text" or any(map(is_address, before))
+    return not is_expected and all(is_address(after[at]) for at in mended)
 
 
 def _is_like_others(reading: Reading, others: list[Reading]) -> bool:

@@ -5,12 +5,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from deburr.decisions import Applied, Desk, Preview
+from deburr.decisions import Applied, Conflict, Desk, Preview
 from deburr.pipeline import Pipeline
 from deburr.report.formats import counted
 from deburr.report.page import render
 from deburr.report.questions import Choice, Question
 from deburr.run.reporting import load_report
+from deburr.server.display import Layout
+from deburr.server.records import page_of, records_with
 
 MAX_CHOICES = 1000
 
@@ -30,6 +32,10 @@ class OfRun(BaseModel):
 
 class OfDecision(BaseModel):
     decision: str
+
+
+class OfRecord(BaseModel):
+    record: str
 
 
 class Shown(BaseModel):
@@ -56,6 +62,8 @@ def _html(outcome: str, tone: str, **details: Any) -> str:
 def _shown(preview: Preview) -> Shown:
     if not preview.would_publish:
         outcome, tone = "The run would be held back, and the published data would stay.", "bad"
+    elif preview.restores:
+        outcome, tone = f"This publishes the input of run {preview.restores} again.", "warn"
     elif preview.releases_held:
         outcome, tone = "This publishes the held run. Check the values below.", "warn"
     elif preview.diff and (preview.diff.changed or preview.diff.gone):
@@ -117,6 +125,15 @@ def review_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
         desk.refuse(body.run)
         return Done(message="Refused. The published data stays as it is.")
 
+    @router.post("/split/preview")
+    def preview_splitting(body: OfRecord) -> Shown:
+        return _shown(desk.preview_split(body.record, *_other_offers(pipeline, body.record)))
+
+    @router.post("/split")
+    def split(body: OfRecord) -> Done:
+        """Take a published record out of its linked group."""
+        return _done("Split off", desk.split(body.record, *_other_offers(pipeline, body.record)))
+
     @router.post("/undo/preview")
     def preview_undoing(body: OfDecision) -> Shown:
         if preview := desk.preview_undo(body.decision):
@@ -128,6 +145,16 @@ def review_routes(pipeline: Pipeline, desk: Desk) -> APIRouter:
         return _done("Undone", desk.undo(body.decision))
 
     return router
+
+
+def _other_offers(pipeline: Pipeline, id: str) -> tuple[list[str], str]:
+    """The ids of the published records that are linked to this one, and its name."""
+    stored = pipeline.store.stored(pipeline.latest(published=True))
+    for record in map(Layout(stored.fields).record, records_with(stored, [id])):
+        same = [("_group", record.group or ""), ("_id__ne", id)]
+        if record.group and (page := page_of(stored, same, "", 0, MAX_CHOICES)[0]).height:
+            return page["_id"].to_list(), f"{record.title} in {record.source}"
+    raise Conflict("this record is linked to no other; load the page again")
 
 
 def _accepting(pipeline: Pipeline, wanted: str) -> Shown:

@@ -30,7 +30,8 @@ def questions(
     """
     left = _left(schema.config)
     found = merged([*_alarms(report), *_unread_words(report), *_unmapped_keys(report)], left)
-    found += merged(_links(report), left) + problem_questions(stored, schema.config, left)
+    found += merged([*_without_currency(report), *_links(report)], left)
+    found += problem_questions(stored, schema.config, left)
     found.sort(key=lambda one: (_ORDER.index(one.effect), one.kind == "unmapped_key", -one.count))
     if all_records:
         add_records(found, stored, schema, report, None)
@@ -80,6 +81,15 @@ def _unmapped_keys(report: Report) -> Iterator[Question]:
         for key, count in own.unmapped_keys.items():
             title = f"No field takes the key {key!r}"
             yield question("unmapped_key", title, source, subject=key, path=key, count=count)
+
+
+def _without_currency(report: Report) -> Iterator[Question]:
+    for one in report.conventions:
+        if (one.setting, one.basis) == ("currency", "none"):
+            stats = report.sources[one.source].fields.get(one.field)
+            if stats and (count := stats.filled) and not stats.currencies:
+                title = f"{one.field}: the prices name no currency, and are published without one"
+                yield question("currency", title, one.source, field=one.field, count=count)
 
 
 def _links(report: Report) -> Iterator[Question]:

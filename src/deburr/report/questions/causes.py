@@ -37,6 +37,7 @@ _KINDS: dict[str, Kind] = {
     "unknown_word": "unread_word",
     NO_VALUE: "no_value",
 }
+ANSWERABLE_CODES = _KINDS.keys() - {NO_VALUE}  # a setting can give these their value
 _VALUES = 50  # that a question lists
 _PLACES = 20  # records of each source, to try a fix on
 _EXAMPLES = _MESSAGES = 3

@@ -39,6 +39,7 @@ class Trial(Model):
     tried: int
     mended: int
     examples: list[tuple[str, str]] = []  # raw and clean; none while the value is still to choose
+    next_problems: list[str] = []  # codes, where it ends the cause and uncovers another
 
 
 class Option(Model):

@@ -160,6 +160,16 @@ function previewChoices() {
   ask({ heading: "Your choices", verb: "Save", path: "/review/choices", body, rows });
 }
 
+function leaveRest() {
+  for (const card of document.querySelectorAll(".question")) {
+    const { id, title } = card.dataset;
+    pending[id] ??= { choice: { question: id, option: "leave" }, title, label: "Leave it, and do not ask again" };
+  }
+  store();
+  showAll();
+  previewChoices();
+}
+
 async function confirm() {
   const { path, body, basis, verb } = action;
   Object.assign($("#confirm"), { textContent: "Working…", disabled: true });
@@ -200,6 +210,7 @@ document.addEventListener("click", ({ target }) => {
     drop(target.form.dataset.question);
     target.form.querySelector("[type=radio]").focus();
   }
+  if (target.id === "leave-rest") leaveRest();
   const { path, body, heading, verb } = target.dataset;
   if (path) ask({ path, heading, verb, body: JSON.parse(body) });
 });
