@@ -207,8 +207,9 @@ def test_two_faults_in_one_value_are_mended_one_after_the_other(write, published
 def test_a_bare_number_that_two_fields_read_may_be_neither(write, published):
     other = "{type: quantity, unit: kWh, aliases: [x], on_error: blank}"
     desk = ask(write, f"{{type: quantity, unit: kW, on_error: blank}}\n  y: {other}", ["1.2"])
+    assert ["also read" in one.note for one in desk.questions(0)] == [True] * 2
     asked = desk.questions()
-    assert [(one.options[0].id, "also read" in one.note) for one in asked] == [("unread", True)] * 2
+    assert [one.options[0].id for one in asked] == ["unread"] * 2
     desk.apply([Choice(question=one.id, option="unread") for one in asked])
     assert [one.kind for one in desk.questions()] == ["unmapped_key"]
     assert column(published) == column(published, "y") == [None]

@@ -43,6 +43,13 @@ class Advice:
         found = questions(store.stored(run), schema, report, all_records=True)
         self._questions = {one.id: one for one in found}
         self._trials = Trials(schema, store.archive, run, found)
+        self._unitless = [one for one in found if one.code == "no_unit"]
+        for one in self._unitless:
+            if rivals := self._rivals(one):
+                one.note = (
+                    f"The key {one.path!r} is also read for {', '.join(rivals)}. A bare number is"
+                    " at most one of these, and may be none: check it before you name a unit."
+                )
 
     def questions(self, tried: int | None) -> list[Question]:
         """All of them, of which the first `tried` have their options, or as many as is quick."""
@@ -76,19 +83,14 @@ class Advice:
             if not question.code:
                 question.values = dict.fromkeys(filter(None, (r.raw for r in group.values())), 1)
                 question.distinct = len(question.values)
-            if rivals := self._rivals(question):
-                question.note = (
-                    f"The key {question.path!r} is also read for {', '.join(rivals)}. A bare number"
-                    " is at most one of these, and may be none: check it before you name a unit."
-                )
         return [option for option, _ in self._working(question).values()]
 
     def _rivals(self, question: Question) -> list[str]:
         """The other fields that want a unit for the numbers under the same key."""
         return [
             other.field or ""
-            for other in self._questions.values()
-            if other.code == question.code == "no_unit"
+            for other in self._unitless
+            if other.code == question.code
             and other.path == question.path
             and other.field != question.field
             and not set(other.sources).isdisjoint(question.sources)
