@@ -21,7 +21,7 @@ from deburr import Pipeline
 # What each stage calls. None of these calls another.
 STAGES = {
     "archive": ["deburr.run.job:archive_inputs"],
-    "read": ["deburr.run.task:_decoded", "deburr.read.stream:Window.extend"],
+    "read": ["deburr.run.task:_decoded", "deburr.read.stream:Window.fill"],
     "clean": ["deburr.run.task:clean_batch"],
     "store": ["deburr.store.frames:FolderFrames.put", "deburr.store.frames:FolderFrames.packed"],
     "dedup": ["deburr.run.deduplicate:resolve", "deburr.run.deduplicate:updated"],

@@ -13,6 +13,7 @@ DECIMAL = pl.Decimal(38, SCALE)
 INSTANT = pl.Datetime("us", "UTC")
 
 Encoded = TypeVar("Encoded")
+Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]  # gives the results in order
 Kind = Literal["text", "boolean", "integer", "decimal", "date", "datetime", "json"]
 
 DTYPES: dict[Kind, pl.DataType] = {
@@ -42,6 +43,13 @@ class Column:
         return pl.List(DTYPES[self.kind]) if self.is_list else DTYPES[self.kind]
 
 
+@dataclass(frozen=True)
+class ObjectColumn(Column):
+    """A `json` column that a batch may also hold as a struct of these members."""
+
+    members: tuple[Column, ...] = ()
+
+
 def as_enum(texts: pl.Series, likely: pl.Series | None = None) -> pl.Series:
     """Where the `likely` values turn out to be all, that saves a pass."""
     values = texts.unique() if likely is None else likely
@@ -66,7 +74,7 @@ class RecordSet:
     columns: tuple[Column, ...]
     height: int
     parts: Sequence[Callable[[], pl.DataFrame]]  # each loads some rows; text may be an Enum
-    run: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]] = in_turn
+    run: Runner = in_turn
 
     def batches(self) -> Iterator[pl.DataFrame]:
         return self.map(unpacked)

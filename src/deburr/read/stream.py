@@ -207,17 +207,20 @@ class Window:
 
     def extend(self) -> None:
         """Read one more block."""
+        self.fill(len(self.data) + 1)
+
+    def fill(self, size: int) -> None:
+        """Read until `data` holds `size` bytes, or the stream ends."""
+        blocks, held = [self.data], len(self.data)
         try:
-            self.data += next(self._blocks)
+            while held < size and not self.is_last:
+                blocks.append(next(self._blocks))
+                held += len(blocks[-1])
         except StopIteration:
             self.is_last = True
         except CutOff as error:
             self.is_last, self.damage = True, str(error)
-
-    def fill(self, size: int) -> None:
-        """Read until `data` holds `size` bytes, or the stream ends."""
-        while len(self.data) < size and not self.is_last:
-            self.extend()
+        self.data = b"".join(blocks)
 
     def take(self, size: int) -> bytes:
         """Remove and return the first `size` bytes."""

@@ -5,7 +5,7 @@ and all figures follow from them. Only the table of the source in hand is kept.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from deburr.dataset import Column
+from deburr.dataset import Column, Runner
 from deburr.report.model import FieldStats, Histogram, SourceReport
 from deburr.report.statistics import COMMONEST, QUANTILES
 from deburr.store.partition import Partition
@@ -85,7 +85,7 @@ Tallies = dict[str, Tally]  # by column
 def add_figures(
     sources: Mapping[str, SourceReport],
     stored: RunData,
-    run: Callable[[Iterable[Callable[[], Any]]], Iterator[Any]],
+    run: Runner,
 ) -> None:
     """Replace each source's statistics by those of its records in the run. `run` runs tasks."""
     names = {name for source in sources.values() for name in source.fields}

@@ -17,6 +17,8 @@ folder whether the commit point was passed.
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -128,7 +130,7 @@ class Commit:
             record = decoded(self._pending / "run.json", RunRecord, "remove its folder")
             stored, replaces = self._store.stored(record), self._plan.replaces
             after = decoded(self._pending / "state.json", DatasetState, "remove its folder")
-            past = history_records(self._store, after, stored) if self._plan.has_history else None
+            past = partial(history_records, self._store, after, stored)
             with self.output.staged(stored, self._pending, Workers(), (), replaces, past) as show:
                 show()
 
@@ -188,19 +190,23 @@ def publish(
     try:
         _write_report(pending, report, page)
         write_whole(pending / "run.json", encoded(record))
-        entries = (*state.history, add_run(store, state, record))
+        entries = (*state.history, add_run(store, state, record, run=workers.run))
         after = msgspec.structs.replace(
             state, folder=history.folder, published=record.id, files=files, history=entries
         )
         write_whole(pending / "state.json", encoded(after))
         commit.enter("staging")
         stored = store.stored(record)
-        past = history_records(store, after, stored) if config.output.history else None
+        past = partial(history_records, store, after, stored)
+        loaded = past() if commit.table and config.output.history else None
+        past = past if loaded is None or workers.is_remote else partial(replace, loaded)
         with commit.output.staged(stored, pending, workers, inputs, state.files, past) as show:
-            with _loading(commit.table, history, record, past):
+            with _loading(commit.table, history, record, loaded):
                 commit.enter("deciding")
             show()
         commit.finish()
+        if state.published not in (None, record.id):  # only the published run's is ever read
+            remove_tree(store.run_folder(str(state.published)) / "ledger")
     except (OSError, DeburrError) as error:
         if not _recovered_from(commit, error):
             raise

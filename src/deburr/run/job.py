@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -275,7 +276,8 @@ class Job:
         report.published_run = record.id if is_published else self.history.state.published
         trend = reporting.trend_before(self.history, record.id)
         stored = self.store.stored(record)
-        return report_page(report, trend, stored, questions(stored, self.schema, report))
+        asked = self.workers.call(partial(questions, stored, self.schema, report))
+        return report_page(report, trend, stored, asked)
 
     def _finish(self, record: RunRecord, report: Report) -> Result:
         stored, paths, page = self.store.stored(record), [], self._page(record, report)
@@ -283,9 +285,8 @@ class Job:
             self.progress("Writing", report.records)
             record.published_at = datetime.now(UTC)
             record.manifest.same_input = _with_same_input(record, self.published)
-            keep_earlier_values(
-                stored, self.store.stored(self.published) if self.published else None
-            )
+            earlier = self.store.stored(self.published) if self.published else None
+            self.workers.call(partial(keep_earlier_values, stored, earlier))
             paths = commit.publish(
                 self.history,
                 self.schema.config,

@@ -47,7 +47,7 @@ def _with_history(store: RunStore, state: DatasetState, runs: list[RunRecord]) -
     for run in (run for run in runs if run.status == "published"):
         previous = store.stored(before) if before else None
         changes = compared_changes(store.stored(run), previous, run.same_input_as(before))
-        entry = add_run(store, state, run, changes)
+        entry = add_run(store, state, run, (r.clone for r in changes if r.height))
         state, before = msgspec.structs.replace(state, history=(*state.history, entry)), run
     return state
 

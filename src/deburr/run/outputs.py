@@ -8,13 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
 import msgspec
 import polars as pl
 
 from deburr.config.output import STANDARD_OUTPUT
-from deburr.dataset import Column, RecordSet
+from deburr.dataset import Column, RecordSet, Runner, in_turn
 from deburr.errors import OutputError
 from deburr.run.workers import Workers
 from deburr.store.changes import change_records
@@ -35,12 +34,6 @@ REPORTS = ("report.json", PAGE)
 _PARTS_LIST = "clean.parts.json"
 _HISTORY = "history.parquet"
 _HISTORY_BATCH = 65_536
-
-
-class Staging(Protocol):
-    def path(self, name: str, private: bool = False) -> Path: ...
-    def prepare(self) -> None: ...
-    def commit(self) -> None: ...
 
 
 class _RunId(msgspec.Struct):
@@ -86,7 +79,7 @@ class Output(msgspec.Struct, frozen=True):
         workers: Workers,
         inputs: Sequence[str],
         replaces: Sequence[str],
-        history: RecordSet | None,
+        history: Callable[[], RecordSet],
     ) -> Iterator[Callable[[], None]]:
         """Write every file out of sight, and give the function that shows them all at once.
 
@@ -99,16 +92,22 @@ class Output(msgspec.Struct, frozen=True):
         folder = path_of(self.folder)
         local = is_local(folder)
         with Publication(folder, inputs, replaces) if local else _Remote(folder, self.run) as files:
+            tasks = []
             for name in self.names:
+                # The rejects hold whole raw records, with the keys that the config leaves out.
+                path = files.path(name, private=name.startswith("rejected_"))
                 if name in REPORTS:
-                    files.path(name).write_bytes((reports / name).read_bytes())
+                    path.write_bytes((reports / name).read_bytes())
                 elif name == _PARTS_LIST:
-                    files.path(name).write_bytes(self._write_parts(stored, workers))
-                elif name == _HISTORY and history is not None:
-                    with files.path(name).open("wb") as file:
-                        write_records(history, "parquet", file)
+                    path.write_bytes(self._write_parts(stored, workers))
                 else:
-                    _write(stored, name, files, workers, self.escape_formulas)
+                    records = history if name == _HISTORY else _records_in(name, stored)
+                    tasks.append(partial(_write, records, path, self.escape_formulas))
+            if workers.is_remote and (_PARTS_LIST in self.names or not local):
+                list(workers.run(tasks))  # only then are they known to reach the folder
+            else:
+                for task in tasks:
+                    task(in_turn if workers.is_remote else workers.run)
             files.prepare()
             yield files.commit
 
@@ -165,22 +164,20 @@ def history_records(store: RunStore, state: DatasetState, stored: RunData) -> Re
     return RecordSet(columns, rows.height, [one.clone for one in rows.iter_slices(_HISTORY_BATCH)])
 
 
-def _write(stored: RunData, name: str, files: Staging, workers: Workers, escape: bool) -> None:
-    stem, _, format = name.rpartition(".")
-    datasets: dict[str, Callable[[], RecordSet]] = {
-        "clean": stored.clean_records,
-        "duplicates": stored.duplicate_records,
-        "changes": partial(change_records, stored),
+def _records_in(name: str, stored: RunData) -> Callable[[], RecordSet]:
+    kinds: dict[str, Callable[[RunData], RecordSet]] = {
+        "clean": RunData.clean_records,
+        "duplicates": RunData.duplicate_records,
+        "changes": change_records,
     }
-    dataset = datasets.get(stem, stored.rejected_records)()
-    # The rejects hold whole raw records, with the keys that the config leaves out.
-    with files.path(name, private=stem not in datasets).open("wb") as file:
-        write_records(
-            dataset if workers.is_remote else replace(dataset, run=workers.run),
-            format,
-            file,
-            escape,
-        )
+    return partial(kinds.get(name.partition(".")[0], RunData.rejected_records), stored)
+
+
+def _write(
+    records: Callable[[], RecordSet], path: Path, escape: bool, run: Runner = in_turn
+) -> None:
+    with path.open("wb") as file:
+        write_records(replace(records(), run=run), path.suffix[1:], file, escape)
 
 
 def _part_scales(stored: RunData, partition: Partition) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -150,7 +151,8 @@ def report_of(
     workers: Workers | None = None,
 ) -> Report:
     """The report of a stored run, with the figures of its records in the place of the samples'."""
-    groups = grouped(stored)
+    workers = workers or Workers()
+    groups = workers.call(partial(grouped, stored))
     report = Report(
         totals=Counts(),
         sources={name: source.model_copy() for name, source in sources.items()},
@@ -159,7 +161,7 @@ def report_of(
         conventions=list(conventions),
     )
     _count(report, stored.manifest.segments)
-    add_figures(report.sources, stored, (workers or Workers()).run)
+    add_figures(report.sources, stored, workers.run)
     return report
 
 

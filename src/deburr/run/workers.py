@@ -36,6 +36,10 @@ class Workers(NamedTuple):
             for future in pending:
                 future.cancel()
 
+    def call(self, task: Callable[[], Result]) -> Result:
+        """Run one task, on a worker if there is a cluster, so that its data stays there."""
+        return next(self.run([task])) if self.is_remote else task()
+
 
 @contextmanager
 def workers_at(cluster: str | None, count: int | None) -> Iterator[Workers]:

@@ -1,12 +1,13 @@
 """What a run changed in its dataset, with the values before and after."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 import polars as pl
+from msgspec.structs import replace
 
-from deburr.dataset import INSTANT, Column, RecordSet, unpacked
+from deburr.dataset import INSTANT, Column, ObjectColumn, RecordSet, unpacked
 from deburr.store.partition import Partition
 from deburr.store.run_data import RunData, hex_ids
 from deburr.write.json_text import json_lines, json_source
@@ -17,21 +18,34 @@ CHANGE = (
     Column("_source", "text"),
     Column("cause", "text"),
     Column("before", "json"),
-    Column("after", "json"),
 )
 _CAUSES = pl.Enum(["input", "config"])
+_NO_CHANGES = pl.DataFrame(schema={"change": pl.String})
 _NO_OBJECT = pl.lit(None, pl.String)
 
-# Each frame has `_key`, `_source`, `_fetched_at`, `_change`, `_by_config` and any fields.
-Changes = Iterable[pl.DataFrame]
+# Each loads a frame with `_key`, `_source`, `_fetched_at`, `_change`, `_by_config` and any fields.
+Changes = Iterable[Callable[[], pl.DataFrame]]
 
 
-def marked_changes(stored: RunData, *, with_unchanged: bool = False) -> Iterator[pl.DataFrame]:
+def marked_changes(stored: RunData, *, with_unchanged: bool = False) -> Changes:
     """The changes that the run found itself. An unchanged record can count as a correction."""
-    for partition in stored.partitions:
-        yield changed_rows(stored, partition, ["_fetched_at"], with_unchanged=with_unchanged)
-    for number in range(stored.manifest.ledgers):
-        yield _as_gone(gone_rows(stored, number))
+    light = stored._replace(manifest=replace(stored.manifest, segments=[]))  # each task carries it
+    rows = partial(changed_rows, light, names=["_fetched_at"], with_unchanged=with_unchanged)
+    loads = [
+        partial(rows, partition)
+        for partition in stored.partitions
+        if with_unchanged or _marked(stored, partition).count()
+    ]
+    losing = (n for n in range(stored.manifest.ledgers) if gone_rows(stored, n).height)
+    return loads + [partial(_gone_changes, light, number) for number in losing]
+
+
+def _marked(stored: RunData, partition: Partition) -> pl.Series:
+    return stored.storage.get(f"marks/{partition.marks_name}", ["_change"]).to_series()
+
+
+def _gone_changes(stored: RunData, number: int) -> pl.DataFrame:
+    return _as_gone(gone_rows(stored, number))
 
 
 def compared_changes(
@@ -134,22 +148,25 @@ def _as_json(rows: pl.DataFrame, fields: Sequence[Column]) -> pl.DataFrame:
 
 
 def change_records(stored: RunData) -> RecordSet:
+    after = ObjectColumn("after", "json", members=tuple(stored.fields))
     before = stored.storage.get("before")
     loads = [partial(_present, stored, before, partition) for partition in stored.partitions]
     loads += [partial(_gone, stored, before, number) for number in range(stored.manifest.ledgers)]
-    return RecordSet(CHANGE, 0, loads)
+    return RecordSet((*CHANGE, after), 0, loads)
 
 
 def _present(stored: RunData, before: pl.DataFrame, partition: Partition) -> pl.DataFrame:
-    rows = changed_rows(stored, partition).with_row_index("_at")
-    new, changed = (rows.filter(rows["_change"] == name) for name in ("new", "changed"))
-    objects = new.select("_at", before=_NO_OBJECT).with_columns(
-        after=_whole_objects(new, stored.fields)
-    )
-    if changed.height:
-        differences = _differences(before, _as_json(changed, stored.fields))
-        objects = pl.concat([objects, differences.insert_column(0, changed["_at"])]).sort("_at")
-    listed = _listed(rows, pl.col("_change").cast(pl.String)).hstack(objects.drop("_at"))
+    if not _marked(stored, partition).count():
+        return _NO_CHANGES
+    rows = changed_rows(stored, partition)
+    listed, is_new = _listed(rows, pl.col("_change")), rows["_change"] == "new"
+    if is_new.all():
+        after = pl.DataFrame([rows[column.name] for column in stored.fields]).to_struct()
+        return listed.with_columns(before=_NO_OBJECT, after=after)
+    new = pl.DataFrame({"after": _whole_objects(rows.filter(is_new), stored.fields)})
+    changed = _differences(before, _as_json(rows.filter(~is_new), stored.fields))
+    order = pl.concat([(~is_new).arg_true(), is_new.arg_true()]).arg_sort()
+    listed = listed.hstack(pl.concat([changed, new], how="diagonal")[order])
     # A field's new type may leave its JSON as it was.
     return listed.filter(pl.col("before").ne_missing(pl.col("after")))
 

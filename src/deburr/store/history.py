@@ -5,15 +5,16 @@ that the dataset's state lists them, so they share its commit. Versions are made
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from deburr.dataset import INSTANT, Column, unpacked
+from deburr.dataset import INSTANT, Column, Runner, in_turn, unpacked
 from deburr.store.changes import Changes, marked_changes
 from deburr.store.frames import FolderFrames
 from deburr.store.record import DatasetState, HistoryEntry, RunRecord
@@ -43,7 +44,11 @@ def _frames(store: RunStore, state: DatasetState) -> FolderFrames:
 
 
 def add_run(
-    store: RunStore, state: DatasetState, record: RunRecord, changes: Changes | None = None
+    store: RunStore,
+    state: DatasetState,
+    record: RunRecord,
+    changes: Changes | None = None,
+    run: Runner = in_turn,
 ) -> HistoryEntry:
     """Write the events of a run that is about to be published. By default its marks give them."""
     stored, last = store.stored(record), state.history[-1] if state.history else None
@@ -57,12 +62,21 @@ def add_run(
     time = max([*times.values()] or [record.started_at])
     if last and night == last.night and time < last.time:  # an older night takes the last's place
         times, time = {}, last.time
-    parts = 0
-    for rows in marked_changes(stored) if changes is None else changes:
-        if rows.height:
-            _frames(store, state).put(f"{record.id}/{parts}", _events(rows, times, time))
-            parts += 1
+    loads = enumerate(marked_changes(stored) if changes is None else changes)
+    write = partial(_write_events, _frames(store, state), record.id, times, time)
+    parts = sum(1 for _ in run(partial(write, number, load) for number, load in loads))
     return HistoryEntry(record.id, night, time, parts, _scales(stored))
+
+
+def _write_events(
+    frames: FolderFrames,
+    run: str,
+    times: dict[str, datetime],
+    time: datetime,
+    number: int,
+    load: Callable[[], pl.DataFrame],
+) -> None:
+    frames.put(f"{run}/{number}", _events(load(), times, time))
 
 
 def _scales(stored: RunData) -> dict[str, str]:

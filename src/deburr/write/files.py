@@ -1,9 +1,10 @@
 """A dataset to one file, batch by batch."""
 
 import io
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
-from itertools import chain
 from typing import BinaryIO
 
 import polars as pl
@@ -16,6 +17,7 @@ from deburr.write.parquet import write_parquet
 # A spreadsheet may trim space before it looks for a formula. Apostrophes count too, so that the
 # one put in front can always be told from the text's own.
 _FORMULA = r"^['\s]*[=+\-@＝＋－＠]"
+_CACHED_BYTES = 32 << 20
 
 
 def write_records(
@@ -38,17 +40,24 @@ def write_records(
         raise OutputError(f"Cannot write the {format} output: {error}") from error
 
 
-def _write_jsonl(dataset: RecordSet, file: BinaryIO) -> None:
-    for block in chain.from_iterable(dataset.map(partial(json_blocks, columns=dataset.columns))):
+def _write_blocks(blocks: Iterable[bytes | memoryview], file: BinaryIO) -> None:
+    for block in blocks:
         file.write(block)
+    # A large file starts for the disk now, not at its fsync, and gives its cached pages back.
+    with suppress(AttributeError, OSError):  # not every system or file takes this advice
+        if file.tell() > _CACHED_BYTES:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _write_jsonl(dataset: RecordSet, file: BinaryIO) -> None:
+    for blocks in dataset.map(partial(json_blocks, columns=dataset.columns)):
+        _write_blocks(blocks, file)
 
 
 def _write_json(dataset: RecordSet, file: BinaryIO) -> None:
     before, encode = b"[\n", partial(json_blocks, columns=dataset.columns, end=",\n")
     for *blocks, last in filter(None, dataset.map(encode)):
-        for block in (before, *blocks):
-            file.write(block)
-        file.write(memoryview(last)[:-2])
+        _write_blocks((before, *blocks, memoryview(last)[:-2]), file)
         before = b",\n"
     file.write(b"\n]\n" if before == b",\n" else b"[\n]\n")
 
@@ -57,7 +66,7 @@ def _write_csv(dataset: RecordSet, file: BinaryIO, escape: bool = True) -> None:
     header = pl.DataFrame([[column.name for column in dataset.columns]], orient="row")
     header.select(_inert(pl.all()) if escape else pl.all()).write_csv(file, include_header=False)
     for rows in dataset.map(partial(_csv_rows, columns=dataset.columns, escape=escape)):
-        file.write(rows)
+        _write_blocks([rows], file)
 
 
 def _csv_rows(frame: pl.DataFrame, columns: tuple[Column, ...], escape: bool) -> bytes:

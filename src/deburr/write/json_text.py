@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from deburr.dataset import SCALE, Column
+from deburr.dataset import SCALE, Column, ObjectColumn
 from deburr.locales.currencies import minor_digits
 
 # What Polars writes in JSON: a fraction of 0, 3 or 6 digits.
@@ -63,11 +63,7 @@ def json_blocks(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n")
     """One JSON object a row, each followed by `end`."""
     if frame.is_empty():
         return []
-    pieces: list[_Piece] = []
-    for place, column in enumerate(columns):
-        pieces.append(_Choice([("," if place else "{") + _quoted(column.name) + ":"]))
-        pieces += _value(frame, column)
-    cells = _cells([*pieces, _Choice(["}"])], max(frame.height // _ROWS_PER_CHOICE, 1))
+    cells = _cells(_object(frame, columns), max(frame.height // _ROWS_PER_CHOICE, 1))
     named = {f"_cell {place}": cell for place, cell in enumerate(cells)}
     file: Any = _Blocks()
     frame.with_columns(**named).select(list(named)).write_csv(
@@ -81,12 +77,22 @@ def json_blocks(frame: pl.DataFrame, columns: Sequence[Column], end: str = "\n")
     return list(file.blocks)
 
 
+def _object(frame: pl.DataFrame, columns: Sequence[Column]) -> list[_Piece]:
+    pieces: list[_Piece] = [_Choice(["{"])]
+    for place, column in enumerate(columns):
+        pieces.append(_Choice(["," * bool(place) + _quoted(column.name) + ":"]))
+        pieces += _value(frame, column)
+    return [*pieces, _Choice(["}"])]
+
+
 def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
 def _value(frame: pl.DataFrame, column: Column) -> list[_Piece]:
     values = frame.get_column(column.name).alias("")  # ^a$ would be taken for a pattern
+    if isinstance(column, ObjectColumn) and values.dtype == pl.Struct:
+        return _object(values.struct.unnest(), column.members)
     if values.null_count() == frame.height:
         return [_Choice(["null"])]
     if column.is_list and not values.null_count() and not values.list.len().max():
@@ -148,7 +154,7 @@ def values_of(frame: pl.DataFrame, name: str) -> pl.Expr:
 
 def json_source(frame: pl.DataFrame, column: Column) -> pl.Expr:
     """A column's values as JSON source on one line. Null stays null."""
-    values = values_of(frame, column.name)
+    values = pl.lit(frame.get_column(column.name).alias("values"))
     if column.kind == "json" and not column.is_list:
         return _one_line(values.cast(pl.String))
     if column.kind in ("integer", "boolean") and not column.is_list:
