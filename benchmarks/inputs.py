@@ -1,6 +1,6 @@
 """Whole runs on each format and on hard inputs, beside the peer stack, start-up aside.
 
-python benchmarks/inputs.py [--records 100000] [NAME ...]
+python benchmarks/inputs.py [--records 100000] [--no-dates] [NAME ...]
 
 The ratio without dates shows more, since the peers' date parser hides all their other costs.
 """
@@ -207,19 +207,23 @@ def costs(name, count, seed, *, dates):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=100_000)
+    parser.add_argument("--no-dates", action="store_true", help="only the runs without dates")
     parser.add_argument("names", nargs="*", help="only the cases that hold one of these words")
     arguments = parser.parse_args()
-    costs("plain", 2000, 0, dates=True)  # loads all that either needs
-    print(f"{'':24}{'µs a record':>12}{'peer':>8}{'ratio':>7}{'without dates':>15}")
+    halves = [False] if arguments.no_dates else [True, False]
+    costs("plain", 2000, 0, dates=halves[0])  # loads all that either needs
+    titles = (
+        f"{'µs with dates' if d else 'µs without':>15}{'peer':>8}{'ratio':>7}" for d in halves
+    )
+    print(" " * 24 + "".join(titles))
     for seed, name in enumerate([*RECORDS, *READERS, *WRITERS], 1):
         if not arguments.names or any(word in name for word in arguments.names):
-            ours, theirs = costs(name, arguments.records, seed, dates=True)
-            own, other = costs(name, arguments.records, -seed - 100, dates=False)
-            print(
-                f"{name:24}{ours * 1e6:12.1f}{theirs * 1e6:8.0f}{theirs / ours:7.1f}"
-                f"{other / own:15.1f}",
-                flush=True,
-            )
+            line = f"{name:24}"
+            for dates in halves:
+                own_seed = seed if dates else -seed - 100
+                ours, theirs = costs(name, arguments.records, own_seed, dates=dates)
+                line += f"{ours * 1e6:15.1f}{theirs * 1e6:8.0f}{theirs / ours:7.1f}"
+            print(line, flush=True)
 
 
 if __name__ == "__main__":
