@@ -193,6 +193,38 @@ def test_xlsx_text_stays_text(make_dataset):
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
 
 
+def test_xlsx_keeps_every_character_and_each_cell_in_its_place(make_dataset):
+    texts = [
+        "a&amp;<b>]]>",
+        "_x0041_x0042_",
+        "_x0041\x01",
+        "a_x1200.jpg",
+        "\x1f\uffff",
+        None,
+        "é\t",
+    ]
+    rows = [(text, None, None if at % 2 else at) for at, text in enumerate(texts)]
+    columns = [Column("t", "text"), Column("none", "date"), Column("n", "integer")]
+    dataset = make_dataset(columns, [*rows, ("", None, 10**15)], 3)
+    expected = [["" if cell is None else cell for cell in row] for row in rows]
+    assert sheet_rows(dataset)[1:] == [*expected, ["", "", str(10**15)]]
+
+
+def test_xlsx_shows_numbers_and_times_in_their_formats(make_dataset):
+    columns = [Column("n", "integer"), Column("day", "date"), Column("at", "datetime")]
+    at = datetime(2026, 4, 3, 9, 30, 1, 5000)
+    early = datetime(1899, 1, 1, tzinfo=UTC)
+    rows = [(7, date(1900, 3, 1), at.replace(tzinfo=UTC)), (None, date(1900, 2, 28), early)]
+    file = io.BytesIO(written(make_dataset(columns, rows), "xlsx"))
+    _, first, second = openpyxl.load_workbook(file, read_only=True).active.rows
+    assert [(cell.value, cell.number_format) for cell in first] == [
+        (7, "0"),
+        (datetime(1900, 3, 1), "yyyy-mm-dd"),
+        (at, 'yyyy-mm-dd hh:mm:ss "UTC"'),
+    ]
+    assert [cell.value for cell in second] == [None, "1900-02-28", "1899-01-01T00:00:00+00:00"]
+
+
 @given(st.lists(VALUES["decimal"] | st.decimals(-999, 999, places=2), min_size=1))
 def test_xlsx_numbers_are_exact_at_the_15_digits_that_excel_keeps(make_dataset, numbers):
     rows = sheet_rows(make_dataset([Column("n", "decimal")], [(n,) for n in numbers], 100))[1:]

@@ -1,25 +1,34 @@
-"""A dataset as one worksheet. What Excel would round or shift is written as text instead."""
+"""A dataset as one worksheet.
 
-from collections.abc import Callable
-from datetime import date, datetime
-from decimal import Decimal
-from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+XlsxWriter makes the workbook with its header. It takes a call for each cell, so the records' rows
+are built by column instead, and streamed into that workbook's sheet.
+"""
 
-import polars as pl
+import io
+import re
+import shutil
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
 from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_range
 
-from deburr.dataset import Column, RecordSet
+from deburr.dataset import RecordSet
 from deburr.errors import OutputError
-from deburr.write.json_text import json_source
+from deburr.write.xlsx_rows import ELSEWHERE, rows_xml
 
 MAX_ROWS = 1_048_575  # below the header
 MAX_COLUMNS = 16_384
-MAX_CHARACTERS = 32_767
-_DIGITS = 15
-_FIRST_DAY = date(1900, 3, 1)  # spreadsheets disagree about earlier days
-_ELSEWHERE = "Write Parquet, CSV or JSON instead."
+_SHEET = "xl/worksheets/sheet1.xml"
+_NUMBER_FORMATS = {
+    "date": "yyyy-mm-dd",
+    "datetime": 'yyyy-mm-dd hh:mm:ss "UTC"',
+    "integer": "0",  # or a long one shows as 1.2E+12
+}
+_CELLS_AT_ONCE = 200_000
+_ZIP64_BYTES = 2 * 10**9
 
 
 def write_xlsx(dataset: RecordSet, file: BinaryIO) -> None:
@@ -28,116 +37,41 @@ def write_xlsx(dataset: RecordSet, file: BinaryIO) -> None:
         (len(dataset.columns), MAX_COLUMNS, "columns"),
     ):
         if count > limit:
-            raise OutputError(f"XLSX holds {limit:,} {what}, not {count:,}. {_ELSEWHERE}")
-    with TemporaryDirectory(prefix="deburr-") as scratch:
-        sink = _Sink(file)
-        workbook = Workbook(sink, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = _Sheet(workbook, dataset)
-        for frame in dataset.batches():
-            sheet.append(frame)
-        try:
-            workbook.close()
-        except FileCreateError as error:
-            raise OSError(str(error)) from error
-    if sink.failure:
-        raise sink.failure
+            raise OutputError(f"XLSX holds {limit:,} {what}, not {count:,}. {ELSEWHERE}")
+    template, styles = _empty_workbook(dataset)
+    # Older spreadsheets cannot open ZIP64, so the sheet's size has to be known before it is packed.
+    with TemporaryFile() as sheet, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        sheet.writelines(_sheet(template.read(_SHEET), dataset, styles))
+        is_large = sheet.tell() > _ZIP64_BYTES
+        sheet.seek(0)
+        for name in template.namelist():
+            with archive.open(name, "w", force_zip64=is_large and name == _SHEET) as part:
+                shutil.copyfileobj(sheet if name == _SHEET else template.open(name), part)
 
 
-class _Sink:
-    """Holds back a write's failure, or the abandoned ZipFile prints a traceback when collected."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.failure: OSError | None = None
-
-    def write(self, data: bytes) -> int:
-        try:
-            if not self.failure:
-                self._file.write(data)
-        except OSError as error:
-            self.failure = error
-        return len(data)
-
-    def flush(self) -> None:
-        """The file's owner flushes it."""
-
-
-class _Sheet:
-    def __init__(self, workbook: Workbook, dataset: RecordSet) -> None:
-        self._columns = dataset.columns
-        self._sheet = workbook.add_worksheet("clean")
-        self._day = workbook.add_format({"num_format": "yyyy-mm-dd"})
-        self._instant = workbook.add_format({"num_format": 'yyyy-mm-dd hh:mm:ss "UTC"'})
-        self._whole = workbook.add_format({"num_format": "0"})  # or a long one shows as 1.2E+12
-        self._row = 0
-        bold = workbook.add_format({"bold": True})
-        for place, column in enumerate(self._columns):
+def _empty_workbook(dataset: RecordSet) -> tuple[ZipFile, dict[str, int]]:
+    """The workbook without its records, and the number of the cell style for each kind."""
+    with Workbook(content := io.BytesIO(), {"in_memory": True}) as workbook:
+        sheet, bold = workbook.add_worksheet("clean"), workbook.add_format({"bold": True})
+        formats = {k: workbook.add_format({"num_format": f}) for k, f in _NUMBER_FORMATS.items()}
+        for place, column in enumerate(dataset.columns):
             width = 24 if column.kind == "datetime" else min(max(len(column.name) + 4, 17), 40)
-            self._sheet.set_column(place, place, width)
-            self._sheet.write_string(0, place, column.name, bold)
-        self._sheet.freeze_panes(1, 0)
-        self._sheet.autofilter(0, 0, dataset.height, len(self._columns) - 1)
-
-    def append(self, frame: pl.DataFrame) -> None:
-        writers = [self._writer(column) for column in self._columns]
-        cells = pl.DataFrame([_cells(frame, column) for column in self._columns])
-        for values in cells.iter_rows():
-            self._row += 1
-            for place, value in enumerate(values):
-                if value is not None:
-                    writers[place](place, value)
-
-    def _writer(self, column: Column) -> Callable[[int, Any], None]:
-        if column.is_list:
-            return self._text
-        writers: dict[str, Callable[[int, Any], None]] = {
-            "boolean": self._boolean,
-            "integer": self._integer,
-            "decimal": self._decimal,
-            "date": self._date,
-            "datetime": self._datetime,
-        }
-        return writers.get(column.kind, self._text)
-
-    def _text(self, place: int, text: str) -> None:
-        if self._sheet.write_string(self._row, place, text):
-            raise OutputError(
-                f"{self._columns[place].name} of record {self._row:,} is longer than the "
-                f"{MAX_CHARACTERS:,} characters that an XLSX cell holds. {_ELSEWHERE}"
-            )
-
-    def _boolean(self, place: int, value: bool) -> None:
-        self._sheet.write_boolean(self._row, place, value)
-
-    def _integer(self, place: int, number: int) -> None:
-        if abs(number) < 10**_DIGITS:
-            self._sheet.write_number(self._row, place, number, self._whole)
-        else:
-            self._text(place, str(number))
-
-    def _decimal(self, place: int, digits: str) -> None:
-        significant = digits.rstrip("0") if "." in digits else digits
-        if len(significant.replace(".", "").lstrip("-0")) <= _DIGITS:
-            self._sheet.write_number(self._row, place, Decimal(digits))
-        else:
-            self._text(place, digits)
-
-    def _date(self, place: int, day: date) -> None:
-        if day >= _FIRST_DAY:
-            self._sheet.write_datetime(self._row, place, day, self._day)
-        else:
-            self._text(place, day.isoformat())
-
-    def _datetime(self, place: int, utc: datetime) -> None:
-        # A cell counts days in a float, which readers round to the millisecond.
-        if utc.date() >= _FIRST_DAY and utc.microsecond % 1000 == 0:
-            self._sheet.write_datetime(self._row, place, utc, self._instant)
-        else:
-            self._text(place, f"{utc.isoformat()}+00:00")
+            sheet.set_column(place, place, width, formats.get(column.kind))
+            sheet.write_string(0, place, column.name, bold)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, dataset.height, len(dataset.columns) - 1)
+    return ZipFile(content), {kind: own.xf_index for kind, own in formats.items()}
 
 
-def _cells(frame: pl.DataFrame, column: Column) -> pl.Series:
-    if column.is_list or column.kind == "decimal":
-        return frame.select(json_source(frame, column).alias(column.name)).to_series()
-    values = frame.get_column(column.name)
-    return values.dt.replace_time_zone(None) if column.kind == "datetime" else values
+def _sheet(empty: bytes, dataset: RecordSet, styles: dict[str, int]) -> Iterator[bytes]:
+    """The sheet's XML, with the records below the header."""
+    area = xl_range(0, 0, dataset.height, len(dataset.columns) - 1)
+    empty = re.sub(rb'(?<=<dimension ref=")[^"]*', area.encode(), empty)
+    header, *end = empty.partition(b"</sheetData>")
+    yield header
+    done = 0
+    for frame in dataset.batches():
+        for part in frame.iter_slices(_CELLS_AT_ONCE // len(dataset.columns)):
+            yield rows_xml(part, dataset.columns, styles, done)
+            done += part.height
+    yield from end
