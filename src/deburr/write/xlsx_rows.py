@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
 
 import polars as pl
 from xlsxwriter.utility import xl_col_to_name

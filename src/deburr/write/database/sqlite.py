@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from pathlib import Path
 from typing import ClassVar
 
@@ -27,6 +28,7 @@ from deburr.write.database.table import Table
 _STATES = "_deburr_tables"
 _REAL_DIGITS = 15  # the significant digits that survive a 64-bit float
 _CACHE_KIB = 32 * 1024
+_ROWS_AT_ONCE = 1000
 
 
 class SqliteTable(Table):
@@ -108,14 +110,21 @@ class _Session(Session):
         self.execute(f"REPLACE INTO {_STATES} VALUES (?, ?)", self.name, encode_state(state))
 
     def copy(self, dataset: RecordSet, exact: Mapping[str, str], into: str) -> None:
-        marks = ", ".join("?" * (len(dataset.columns) + len(exact)))
         decimals = [at for at, column in enumerate(dataset.columns) if column.name in exact]
         for frame in dataset.batches():
             values = cells(frame, dataset.columns)
             for at in decimals:
                 values.append(_too_long(values[at]).alias(f"{at} exact"))
                 values[at] = values[at].cast(pl.Float64)
-            rows = pl.DataFrame(values).iter_rows()
+            self._insert(values, into)
+
+    def _insert(self, values: list[pl.Series], into: str) -> None:
+        # sqlite3 is slow to bind None and booleans, for which it looks for an adapter.
+        is_filled = [one.null_count() < len(one) for one in values]
+        marks = ", ".join("?" if filled else "NULL" for filled in is_filled)
+        bound = pl.DataFrame([*compress(values, is_filled)]).cast({pl.Boolean: pl.UInt8})
+        for part in bound.iter_slices(_ROWS_AT_ONCE):
+            rows = zip(*(column.to_list() for column in part), strict=True)
             self.connection.executemany(f"INSERT INTO {into} VALUES ({marks})", rows)
 
     def retype(self, types: Mapping[str, str]) -> None:
