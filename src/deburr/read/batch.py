@@ -56,7 +56,7 @@ class Chunk(NamedTuple):
     """A part of a file that can be decoded by itself, in any thread or process."""
 
     decode: Callable[[], RawBatch]
-    size: int  # in bytes
+    size: int  # as `limits.chunk_size` counts it
     wrapper: Mapping[str, Any] = {}  # what the file says beside its records
     encoding: str | None = None  # that a text file was read in; None for ASCII and other formats
 

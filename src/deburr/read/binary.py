@@ -16,9 +16,9 @@ from typing import Any
 import polars as pl
 
 from deburr.errors import InputError
-from deburr.read.batch import Chunk
-from deburr.read.limits import MAX_WHOLE_BYTES, MB
-from deburr.read.objects import batch_of_frame, batch_of_records
+from deburr.read.batch import Chunk, RawBatch
+from deburr.read.limits import CHUNK_BYTES, MAX_WHOLE_BYTES, MB, chunk_rows, chunk_size
+from deburr.read.objects import batch_of_columns, batch_of_frame
 from deburr.read.options import ReadOptions, UnclearRecords
 from deburr.read.table import (
     INDEX_KEY,
@@ -32,7 +32,7 @@ from deburr.read.table import (
 )
 from deburr.read.xlsx_formats import LONG, SHOWN_DIGITS, cell_formats, show_numbers
 
-_ROWS = 25_000
+_SIZED_ROWS = 1000  # the first ones, which show how long a record is
 _MAX_CELLS = 50_000_000
 
 
@@ -46,8 +46,14 @@ def parquet_chunks(blocks: Iterator[bytes], name: str) -> Iterator[Chunk]:
             table = pl.scan_parquet(copy, glob=False)
             if INDEX_KEY not in table.collect_schema():
                 table = table.rename({"__index_level_0__": INDEX_KEY}, strict=False)
-            for frame in table.collect_batches(chunk_size=_ROWS):
-                yield Chunk(partial(batch_of_frame, frame), int(frame.estimated_size()))
+            first = table.head(_SIZED_ROWS).collect()
+            fitting = int(CHUNK_BYTES * first.height / (first.estimated_size() + 1)) + 1
+            rows = min(fitting, chunk_rows(first.width))
+            # By slices, since `collect_batches` unpacks several whole row groups ahead.
+            for start in range(0, table.select(pl.len()).collect().item(), rows):
+                frame = table.slice(start, rows).collect()
+                size = chunk_size(int(frame.estimated_size()), *frame.shape)
+                yield Chunk(partial(batch_of_frame, frame), size)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(f"{name}: not a whole Parquet file: {error}") from None
 
@@ -68,27 +74,37 @@ def xlsx_chunks(content: bytes, name: str, options: ReadOptions) -> Iterator[Chu
         raise UnclearRecords(message, tables)
     for title, (header, start) in headers.items():
         has_values = bool(column_shapes(samples[title][start:]))
-        records = list(_records(sheets[title][start:], header, has_values))
-        for at in range(0, len(records), _ROWS):
-            part = records[at : at + _ROWS]
-            yield Chunk(partial(batch_of_records, part), 20 * len(part) * len(header))
+        for names, rows in _tables(sheets.pop(title)[start:], header, has_values):
+            for at in range(0, len(rows), most := chunk_rows(len(names))):
+                part = rows[at : at + most]
+                yield Chunk(partial(_batch, names, part), chunk_size(0, len(part), len(names)))
 
 
-def _records(
+def _tables(
     rows: list[list[Any]], header: list[str], has_values: bool
-) -> Iterator[dict[str, Any]]:
-    """The rows as records. A later header names the rows below it."""
+) -> Iterator[tuple[list[str], list[list[Any]]]]:
+    """The columns' names, and the filled rows below them. A later header starts another table."""
     header = header + [""] * (len(rows[0]) - len(header) if rows else 0)
-    names, known = column_names(header), {*header} - {""}
+    known, filled = {*header} - {""}, list[list[Any]]()
     for row in rows:
         if not known.isdisjoint(row):
             cells = _texts([row])[0]
             if is_header(_trimmed(cells), _trimmed(header), has_values=has_values):
-                header = respelled(cells, header)
-                names, known = column_names(header), {*header} - {""}
+                if (later := respelled(cells, header)) != header:
+                    yield column_names(header), filled
+                    header, known, filled = later, {*later} - {""}, []
                 continue
-        if any(str(cell).strip() for cell in row):
-            yield {key: _value(cell) for key, cell in zip(names, row, strict=True)}
+        if any(map(str.strip, map(str, row))):
+            filled.append(row)
+    yield column_names(header), filled
+
+
+def _batch(names: list[str], rows: list[list[Any]]) -> RawBatch:
+    columns = (
+        [cell or None if type(cell) is str else _value(cell) for cell in column]
+        for column in zip(*rows, strict=True)
+    )
+    return batch_of_columns(dict(zip(names, columns, strict=True)))
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -19,9 +19,9 @@ from deburr.read.csv_dialect import (
     sample_lines,
     uses_escapes,
 )
-from deburr.read.limits import MAX_RECORD_BYTES
+from deburr.read.limits import MAX_RECORD_BYTES, chunk_rows, chunk_size, estimated_count
 from deburr.read.options import ReadOptions
-from deburr.read.stream import Window
+from deburr.read.stream import Window, is_utf8
 from deburr.read.table import (
     column_names,
     column_shapes,
@@ -73,7 +73,8 @@ def csv_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
     count = line_counts[start - 1] if start else 0
     window.take(sum(map(len, sample.split(b"\n", count)[:count])) + count)
     while window.data or not window.is_last:
-        window.fill(wanted := size)
+        window.fill(size)
+        wanted = table.fitting_bytes(window.data, size)
         while not (chunk := table.next_chunk(window, wanted)):
             window.fill(wanted := 2 * wanted)
         yield chunk
@@ -128,6 +129,12 @@ class _Table:
         guard = b"(?!%s)" % self._header_like.encode() if may_have_header else b""
         return re.compile(b"(?>%s%s)*+" % (guard, self._regular_row))
 
+    def fitting_bytes(self, data: bytes, size: int) -> int:
+        """`size`, or less where that many bytes hold too many rows or cells for one chunk."""
+        stop, most = min(size, len(data)), chunk_rows(len(self._names))
+        lines = estimated_count(b"\n", data, stop)
+        return size if lines <= most else stop * most // lines
+
     def next_chunk(self, window: Window, size: int) -> Chunk | None:
         """Take the next whole rows from the window, or return None where more data is needed."""
         data = window.data
@@ -136,7 +143,7 @@ class _Table:
         if not stop and size > MAX_RECORD_BYTES:
             raise window.too_large()
         parts: list[bytes | Broken] = []
-        at, is_valid = 0, _is_utf8(data[:stop])
+        at, is_valid = 0, is_utf8(data[:stop])
         regular = self._regular_rows(data[:stop]) if is_valid else None
         names = self._names
         while at < stop and self._names is names:  # another header ends the chunk
@@ -159,7 +166,8 @@ class _Table:
                 at = end
         if not window.take(at) and not is_whole:
             return None
-        return Chunk(partial(_decode, parts, self._dialect.separator, names, self._nulls), at)
+        decode = partial(_decode, parts, self._dialect.separator, names, self._nulls)
+        return Chunk(decode, chunk_size(at, estimated_count(b"\n", data, at), len(names)))
 
     def _cut_row(self, data: bytes, start: int, is_stream_cut: bool) -> str:
         """The reason, if all from `start` to the end of the file is one row that is cut off."""
@@ -202,7 +210,7 @@ class _Table:
         is_rest, self._rest_follows = self._rest_follows, False
         if _is_blank(cells) or self._takes_as_header(cells):
             return None, row.end()
-        if not _is_utf8(row[0]):
+        if not is_utf8(row[0]):
             return refused(row.end(), "not valid UTF-8", "set encoding if the file has another")
         if len(cells) < width:
             following = self._dialect.row.match(data, row.end(), stop)
@@ -218,7 +226,7 @@ class _Table:
         if not (self._fallback and b'\\"' in line and self._fallback.row.fullmatch(line)):
             return None
         cells = self._fallback.cells(line)
-        return cells if len(cells) == len(self._names) and _is_utf8(line) else None
+        return cells if len(cells) == len(self._names) and is_utf8(line) else None
 
     def _rewritten(self, cells: list[str]) -> bytes:
         line = io.StringIO()
@@ -261,13 +269,6 @@ def _ends_inside_character(data: bytes) -> bool:
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     decoder.decode(data)
     return bool(decoder.getstate()[0])
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or data.decode() is not None
-    except UnicodeDecodeError:
-        return False
 
 
 def _decode(

@@ -1,6 +1,7 @@
 """A stream of JSON records to chunks, and a chunk to a batch."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,15 @@ from deburr.read.json_ending import (
 from deburr.read.json_flat import flat_batch
 from deburr.read.json_spans import CUT_RECORD, JsonSpan, SpanScanner, is_too_deep
 from deburr.read.json_syntax import decode_array, decode_object
-from deburr.read.limits import MAX_CELLS, MAX_DEPTH, MAX_KEYS, MAX_RECORD_BYTES
+from deburr.read.limits import (
+    CHUNK_ROWS,
+    MAX_CELLS,
+    MAX_DEPTH,
+    MAX_KEYS,
+    MAX_RECORD_BYTES,
+    chunk_size,
+    estimated_count,
+)
 from deburr.read.stream import Window
 
 _START = re.compile(rb"(?:\s*\[)?[\s,]*")
@@ -36,7 +45,9 @@ _KEY_SAMPLES, _KEY_SAMPLE_BYTES = 16, 4096
 _FEW_KEYS = 100
 
 
-def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> Iterator[Chunk]:
+def json_chunks(
+    window: Window, size: int, wrapper: Mapping[str, Any] = {}, *, is_one_record: bool = False
+) -> Iterator[Chunk]:
     """Cut a stream of JSON records into chunks of about `size` bytes.
 
     Each part waits for the next, so that the last record and the file's end share a chunk.
@@ -48,16 +59,25 @@ def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> I
     # A log line such as `[INFO] started` opens no array.
     in_array = before.startswith(b"[") and not _LOG_TAG.match(window.data)
     held, offset = b"", window.offset
-    for data in _dense_parts(window, size):
+    for data in (_parts if is_one_record else _dense_parts)(window, size):
         keys = keys or _first_keys(held)
         if held and (len(held) > MAX_RECORD_BYTES or _holds_record(data, keys)):
-            yield Chunk(partial(decode_json, held, offset, keys), len(held), wrapper)
+            yield Chunk(partial(decode_json, held, offset, keys), _size(held), wrapper)
             before, offset, held = held.rstrip()[-1:] or before, offset + len(held), b""
         held += data
         in_array = in_array or opens_array(data)
     if held or in_array:
         last = partial(_decode_last, held, offset, keys, before, in_array, bool(window.damage))
-        yield Chunk(last, len(held), wrapper)
+        yield Chunk(last, _size(held), wrapper)
+
+
+def _size(data: bytes) -> int:
+    return chunk_size(len(data), _object_count(data))
+
+
+def _object_count(data: bytes) -> int:
+    """About how many objects there are at any depth, since `each` may make records of them."""
+    return estimated_count(b"{", data, len(data))
 
 
 def _holds_record(data: bytes, keys: frozenset[str]) -> bool:
@@ -78,9 +98,10 @@ def _decode_last(
 
 
 def _dense_parts(window: Window, size: int) -> Iterator[bytes]:
-    """The stream's parts, cut smaller where a column for each key would take too much memory."""
+    """The stream's parts, cut smaller where their records or columns would take too much memory."""
     for data in _parts(window, size):
-        if (count := _cell_count(data) // MAX_CELLS + 1) > 1:
+        count = max(_cell_count(data) // MAX_CELLS, _object_count(data) // CHUNK_ROWS) + 1
+        if count > 1:
             yield from _parts(Window(iter([data]), window.name), len(data) // count + 1)
         else:
             yield data
@@ -89,10 +110,12 @@ def _dense_parts(window: Window, size: int) -> Iterator[bytes]:
 def _cell_count(data: bytes) -> int:
     """Objects times different keys, at any depth; 0 where samples show only a few keys."""
     starts = range(0, len(data), max(len(data) // _KEY_SAMPLES, _KEY_SAMPLE_BYTES))
-    sampled = {key for at in starts for key in _KEY.findall(data, at, at + _KEY_SAMPLE_BYTES)}
+    sampled = Counter(k for at in starts for k in _KEY.findall(data, at, at + _KEY_SAMPLE_BYTES))
     if len(sampled) <= _FEW_KEYS:
         return 0
-    keys = len({key[1] for key in _KEY.finditer(data)})
+    # Where few keys were seen only once, few are unseen.
+    is_seen = [*sampled.values()].count(1) <= len(sampled) // 10
+    keys = len(sampled) if is_seen else len({key[1] for key in _KEY.finditer(data)})
     return keys * data.count(b"{") if keys <= MAX_KEYS else 0  # more never become columns
 
 

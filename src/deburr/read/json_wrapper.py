@@ -65,7 +65,7 @@ def wrapped_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
     if end and not options.records and (empty := empty_results(data, entries, options.each)):
         yield from _page(data, entries, empty, window, size)
     elif options.records or is_opened_later(entries, options.each):
-        yield from _chunks(data, 0, window, len(data) + 1, {})
+        yield from _chunks(data, 0, window, len(data) + 1, {}, is_one_record=True)
     elif (table := _table(data, start, entries, end)) is not None:
         yield from _table_chunks(table, 0, window, size, {})
     else:
@@ -182,10 +182,12 @@ def _table_chunks(
         yield cut_off_chunk(OPEN_WRAPPER)
 
 
-def _chunks(data: bytes, offset: int, file: Window, size: int, wrapper: Any) -> Iterator[Chunk]:
+def _chunks(
+    data: bytes, offset: int, file: Window, size: int, wrapper: Any, is_one_record: bool = False
+) -> Iterator[Chunk]:
     window = Window((data[at : at + size] for at in range(0, len(data), size)), file.name)
     window.offset, window.damage = offset, file.damage
-    return json_chunks(window, size, wrapper)
+    return json_chunks(window, size, wrapper, is_one_record=is_one_record)
 
 
 def _keys_of(records: str) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from deburr.read.batch import Broken, Cells, RawBatch, record_positions
+from deburr.read.json_columns import cells_of
 from deburr.read.json_records import decode_json
 from deburr.read.json_syntax import OPEN_BRACE
 from deburr.series.rows import index
@@ -80,6 +81,22 @@ def batch_of_items(parents: RawBatch, items: Sequence[Sequence[Any]]) -> RawBatc
         raw_as_read=None,
         has_items=parents.has_items or len(owners) > len(items),
     )
+
+
+def batch_of_columns(values: Mapping[str, Sequence[Any]]) -> RawBatch:
+    """Turn equally long columns of plain values, such as texts and numbers, into a batch."""
+
+    def raw(rows: Sequence[int]) -> list[str]:
+        records = ({key: column[at] for key, column in values.items()} for at in rows)
+        return [record_as_json(record).decode() for record in records]
+
+    columns = {
+        key: Cells(pl.Series(column, dtype=pl.String))
+        if {*map(type, column)} <= {str, type(None)}
+        else cells_of(list(map(_encode, column)))
+        for key, column in values.items()
+    }
+    return RawBatch(record_positions([], len(next(iter(values.values())))), columns, [], raw)
 
 
 def batch_of_frame(frame: pl.DataFrame) -> RawBatch:

@@ -13,8 +13,8 @@ from typing import IO, Any
 
 from deburr.errors import InputError
 from deburr.read.batch import Chunk, RawBatch
-from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES
-from deburr.read.objects import batch_of_records
+from deburr.read.limits import MAX_EXPANSION, MAX_RECORD_BYTES, chunk_rows, chunk_size
+from deburr.read.objects import batch_of_columns
 from deburr.read.options import ReadOptions
 
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -46,16 +46,17 @@ def sqlite_chunks(blocks: Iterable[bytes], name: str, options: ReadOptions) -> I
         cursor = database.execute(query)
         keys = _distinct([column[0] for column in cursor.description or ()])
         rows, held, left = [], 0, max(MAX_RECORD_BYTES, MAX_EXPANSION // 10 * size)
+        most = chunk_rows(len(keys))
         for row in cursor:
             rows.append(row)
             held += _CELL_BYTES * len(row) + sum([len(v) for v in row if type(v) in (str, bytes)])
             if held > left:
                 raise InputError(f"{name}: {_RUNAWAY}")
-            if held >= options.chunk_bytes // 2:
-                yield Chunk(partial(_batch, keys, rows), held)
+            if held >= options.chunk_bytes // 2 or len(rows) == most:
+                yield Chunk(partial(_batch, keys, rows), chunk_size(held, len(rows), len(keys)))
                 rows, held, left = [], 0, left - held
         if rows:
-            yield Chunk(partial(_batch, keys, rows), held)
+            yield Chunk(partial(_batch, keys, rows), chunk_size(held, len(rows), len(keys)))
 
 
 def proposed_records(blocks: Iterable[bytes], name: str) -> str | None:
@@ -202,9 +203,7 @@ def _batch(keys: list[str], rows: list[tuple[Any, ...]]) -> RawBatch:
     for at, column in enumerate(columns):
         if bytes in set(map(type, column)):
             columns[at] = tuple(_blob_text(v) if isinstance(v, bytes) else v for v in column)
-    return batch_of_records(
-        [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
-    )
+    return batch_of_columns(dict(zip(keys, columns, strict=True)))
 
 
 def _blob_text(blob: bytes) -> str:

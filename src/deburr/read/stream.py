@@ -173,7 +173,7 @@ def _detect(data: bytes, locale: str | None) -> str:
     if strays <= characters or data.startswith(codecs.BOM_UTF8):
         return "utf-8"
     # Neither signs nor lines in UTF-8 say anything about the code page of the words.
-    lines = (line for line in data.splitlines(True) if not _is_utf8(line))
+    lines = (line for line in data.splitlines(True) if not is_utf8(line))
     words, country = _LONE_SIGN.sub(b" ", b"".join(lines)), _country(locale)
     detector = chardetng_py.EncodingDetector()
     detector.feed(words, last=False)  # the data may end mid-character
@@ -183,8 +183,11 @@ def _detect(data: bytes, locale: str | None) -> str:
     return _USUAL if is_tie and not country else name
 
 
-def _is_utf8(line: bytes) -> bool:
-    return line.decode("utf-8", "ignore").encode() == line
+def is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or data.decode() is not None
+    except UnicodeDecodeError:
+        return False
 
 
 def _country(locale: str | None) -> bytes | None:

@@ -11,7 +11,7 @@ from xml.parsers.expat import ExpatError
 
 from deburr.errors import InputError
 from deburr.read.batch import Chunk, cut_off_chunk
-from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES, MB
+from deburr.read.limits import MAX_DEPTH, MAX_RECORD_BYTES, MB, chunk_rows, chunk_size
 from deburr.read.options import ReadOptions
 from deburr.read.stream import Window
 from deburr.read.xml_batch import Part, decode_xml
@@ -79,6 +79,7 @@ class _Reader:
     def __init__(self, data: Data, file: str, top: Node, records: list[Node], size: int) -> None:
         self._data, self._file, self._records, self._size = data, file, records, size
         self._ends, self._owners = Ends(data), _owners(records)
+        self._most_parts = chunk_rows(len(self._owners))
         self._around = {node for record in records for node in record.line[:-1]}
         self._stack: list[tuple[bytes, Node | None]] = [(b"", top)]
         self._parts: list[Part] = []
@@ -166,18 +167,22 @@ class _Reader:
         self._name, self._at = name, start
         data, match = self._data, whole_element(name).match
         while element := match(data, self._at):
-            if self._parts and self._at - self._parts[0][0] >= self._size:
+            if self._is_full(self._at):
                 yield from self._flush()
             self._add(element.start(1), element.end())
             self._at = element.end()
         if self._at == start:
-            if self._parts and start - self._parts[0][0] >= self._size:
+            if self._is_full(start):
                 yield from self._flush()
             end = self._ends.of(name, start)
             self._at = end or self._ends.resumption(name, start, [n for n, _ in self._stack])
             self._add(start, self._at)
             if not end and self._at == len(data):
                 self._cut_off = OPEN_DOCUMENT
+
+    def _is_full(self, at: int) -> bool:
+        parts = self._parts
+        return bool(parts) and (at - parts[0][0] >= self._size or len(parts) >= self._most_parts)
 
     def _add(self, start: int, stop: int) -> None:
         if stop - start > MAX_RECORD_BYTES:
@@ -213,7 +218,8 @@ class _Reader:
             self._parts = []
             release(self._data)
             decode = partial(decode_xml, parts, self._name, self._owners, self._cut_off)
-            yield Chunk(decode, sum(len(source) for _, source in parts), self._wrapper)
+            size = sum(len(source) for _, source in parts)
+            yield Chunk(decode, chunk_size(size, len(parts), len(self._owners)), self._wrapper)
 
 
 def _wrapper_path(node: Node) -> str:
