@@ -151,3 +151,30 @@ def test_any_records_come_back_at_any_chunk_size(records, sizes):
     records, size = records * sizes[0], sizes[1]
     feed = HEAD + "\n".join(as_xml("item", record) for record in records) + "</items>"
     assert read(feed, chunk_bytes=size) == (records, [], False)
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        "",
+        ' id="7" g:x=" a&amp;b "',
+        ' id=""',
+        ' id="a>b"',
+        ' id="a\tb"',
+        ' sku="1"',
+        " id='7'",
+        ' xmlns:g="u" id="7"',
+        ' id="&#65;"',
+        ' value="v"',
+        ' g:sku="2"',
+        ' id="a b=" c="d"',
+    ],
+)
+def test_many_plain_records_read_as_a_few_do(attributes):
+    def records(count):
+        item = f"<item{attributes}><sku> a&lt; </sku><g:price></g:price></item>"
+        content = io.BytesIO(f"<items>{item * count}</items>".encode())
+        (batch,) = (chunk.decode() for chunk in read_chunks(content, "feed.xml"))
+        return batch.raw([0]), [(key, cells.text[0]) for key, cells in batch.columns.items()]
+
+    assert records(300) == records(3)

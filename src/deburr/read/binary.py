@@ -157,7 +157,8 @@ def _shown(sheet: Any, xlsx: zipfile.ZipFile | None) -> list[list[Any]]:
         return rows
     if xlsx:
         formats = cell_formats(xlsx)
-        if formats or any(type(c) is float and abs(c) >= LONG for row in rows for c in row):
+        numbers = (cell for row in rows for cell in row if type(cell) is float)
+        if formats or any(abs(number) >= LONG for number in numbers):
             show_numbers(xlsx, sheet.name, rows, sheet.start, formats)
     top, left = sheet.start
     with suppress(calamine.MergedCellsNotSupported):

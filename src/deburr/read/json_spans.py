@@ -72,12 +72,13 @@ def is_too_deep(record: bytes) -> bool:
     """Whether the brackets nest deeper than the limit."""
     if record.count(b"[") + record.count(b"{") <= MAX_DEPTH:
         return False
-    brackets = re.sub(_STRING, b"", record).translate(_ONE_KIND, _NOT_BRACKETS)
+    marks = record.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_ONE_KIND, _NOT_MARKS)
+    brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])  # those outside strings
     return all((brackets := brackets.replace(b"[]", b"")) for _ in range(MAX_DEPTH))
 
 
 _ONE_KIND = bytes.maketrans(b"{}", b"[]")
-_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
+_NOT_MARKS = bytes(byte for byte in range(256) if byte not in b'[]{}"')
 
 
 def repair_json(source: bytes) -> tuple[bytes, dict[str, Any]]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from itertools import accumulate
+from operator import add
 
 import msgspec
 
@@ -84,12 +86,13 @@ def _single_quoted(text: str) -> str:
 
 def _requoted(texts: list[str]) -> list[str]:
     """The quick way for texts in which every apostrophe opens or closes a string."""
-    pieces = "\0".join(texts).split("'")
-    outside = "'".join(pieces[::2])
+    joined = "\0".join(texts)
     for word, constant in _CONSTANTS.items():
-        outside = outside.replace(word, constant)
-    pieces[::2] = outside.split("'")
-    return '"'.join(pieces).replace(_APOSTROPHE, "'").split("\0") if texts else []
+        *pieces, last = joined.split(word)
+        quotes = accumulate(piece.count("'") for piece in pieces)  # odd inside a string
+        words = (word if count % 2 else constant for count in quotes)
+        joined = "".join([*map(add, pieces, words), last])
+    return joined.replace("'", '"').replace(_APOSTROPHE, "'").split("\0") if texts else []
 
 
 def _translated(text: str) -> str | None:

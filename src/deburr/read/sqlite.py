@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import count
+from operator import length_hint
 from pathlib import Path
 from typing import IO, Any
 
@@ -49,7 +50,7 @@ def sqlite_chunks(blocks: Iterable[bytes], name: str, options: ReadOptions) -> I
         most = chunk_rows(len(keys))
         for row in cursor:
             rows.append(row)
-            held += _CELL_BYTES * len(row) + sum([len(v) for v in row if type(v) in (str, bytes)])
+            held += _CELL_BYTES * len(row) + sum(map(length_hint, row))  # 0 for a number
             if held > left:
                 raise InputError(f"{name}: {_RUNAWAY}")
             if held >= options.chunk_bytes // 2 or len(rows) == most:
@@ -146,7 +147,7 @@ def _opened(blocks: Iterable[bytes], name: str) -> Iterator[tuple[sqlite3.Connec
                 database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
                 database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_RECORD_BYTES)
                 database.set_progress_handler(lambda: next(calls) > allowed, _STEPS)
-                database.text_factory = partial(str, encoding="utf-8", errors="replace")
+                database.text_factory = lambda text: text.decode("utf-8", "replace")
                 yield database, size
         except sqlite3.Error as error:
             cause = _RUNAWAY if str(error) == "interrupted" else f"SQLite cannot read it: {error}"

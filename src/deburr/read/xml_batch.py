@@ -18,6 +18,7 @@ Part = tuple[int, bytes]  # the offset and source of a record, or of what stands
 
 _HINT = "the program that wrote the file stopped here, or did not escape its text"
 _FLAT_CHILD = re.compile(rb"<([\w:-]+)>[^<]*</\1>")
+_ATTRIBUTE = re.compile(rb' (?!xmlns)([A-Za-z_][\w:-]*)="')
 _NEEDS_PARSER = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|\r[^<]*</[^>]*>\s*<"
 _ESCAPES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
 _FEW_RECORDS = 200  # up to here, parsing each beats the fixed cost of Polars' queries
@@ -50,22 +51,29 @@ def decode_xml(parts: Sequence[Part], name: bytes, owners: Owners, cut_off: str)
 
 
 def _flat_batch(parts: Sequence[Part], name: bytes, owners: Owners) -> RawBatch | None:
-    """Decode by column, if all records hold just the same plain children. That is much faster."""
-    tags = [tag.decode() for tag in _FLAT_CHILD.findall(parts[0][1])]
-    if not tags or len(set(tags)) < len(tags) or not re.fullmatch(rb"[\w:-]+", name):
+    """Decode by column, if all records have the same attributes and plain children."""
+    first = parts[0][1]
+    tags = [tag.decode() for tag in _FLAT_CHILD.findall(first)]
+    attributes = [key.decode() for key in _ATTRIBUTE.findall(first[: first.find(b">")])]
+    names = [*attributes, *tags]
+    if not tags or len(set(names)) < len(names) or not re.fullmatch(rb"[\w:-]+", name):
         return None
+    start = name.decode() + "".join(rf' {key}="[^<"\t\r\n]*"' for key in attributes)
     children = "".join(rf"<{tag}>[^<]*</{tag}>[ \t\r\n]*" for tag in tags)
     try:
         sources = pl.Series([source for _, source in parts], dtype=pl.Binary).cast(pl.String)
-        if not sources.str.contains(rf"^<{name.decode()}>\s*{children}</{name.decode()}>$").all():
+        if not sources.str.contains(rf"^<{start}>\s*{children}</{name.decode()}>$").all():
             return None
     except pl.exceptions.PolarsError:  # not UTF-8, or too many children for one pattern
         return None
     if sources.str.contains(_NEEDS_PARSER).any():
         return None
     pieces, columns = sources.str.split("<"), {}
-    for at, (tag, key) in enumerate(zip(tags, keys_of(tags, owners), strict=True)):
-        text = pieces.list.get(2 * at + 2).str.strip_prefix(f"{tag}>").str.strip_chars()
+    quoted = pieces.list.get(1).str.split('"')
+    texts = [quoted.list.get(2 * at + 1) for at in range(len(attributes))]
+    for at, tag in enumerate(tags):
+        texts.append(pieces.list.get(2 * at + 2).str.strip_prefix(f"{tag}>").str.strip_chars())
+    for key, text in zip(keys_of(names, owners), texts, strict=True):
         if (count := text.str.count_matches("&", literal=True)).sum():
             if (count != text.str.count_matches("|".join(_ESCAPES))).any():
                 return None

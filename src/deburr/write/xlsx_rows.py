@@ -24,13 +24,15 @@ _ESCAPES |= {character: f"_x{ord(character):04X}_" for character in _FORBIDDEN}
 _CODE = "x[0-9a-fA-F]{4}"
 _READS_AS_ESCAPE = re.compile(f"_(?={_CODE}[_{_FORBIDDEN}])")
 
+_Piece = str | pl.Expr
+
 
 def rows_xml(
     frame: pl.DataFrame, columns: Sequence[Column], styles: Mapping[str, int], done: int
 ) -> bytes:
     """The rows of these records, which follow the header and `done` other records."""
     row = pl.lit(pl.int_range(done + 2, done + 2 + frame.height, eager=True).cast(pl.String))
-    cells = []
+    pieces: list[_Piece] = ['<row r="', row, '">']
     for place, column in enumerate(columns):
         if frame.get_column(column.name).null_count() == frame.height:
             continue
@@ -39,22 +41,29 @@ def rows_xml(
         if numbers is not None:
             style = f' s="{styles[column.kind]}"' if column.kind in styles else ""
             kind = ' t="b"' if column.kind == "boolean" else style
-            cells.append(_joined(start, row, f'"{kind}><v>', pl.lit(numbers), "</v></c>"))
+            pieces += _cell(numbers, start, row, f'"{kind}><v>', "</v></c>")
         if texts is not None and texts.null_count() < len(texts):
             _check_length(texts, column, done)
             space = ' xml:space="preserve"' if (texts.str.strip_chars() != texts).any() else ""
             opening = f'" t="inlineStr"><is><t{space}>'
-            cells.append(_joined(start, row, opening, pl.lit(_escaped(texts)), "</t></is></c>"))
-    rows = [_joined('<row r="', row, '">'), *cells, pl.lit("</row>")]
+            pieces += _cell(_escaped(texts), start, row, opening, "</t></is></c>")
+    pieces.append("</row>")
     xml = io.BytesIO()
-    pl.select(pl.concat_str(rows, ignore_nulls=True)).write_csv(
+    pl.select(_joined(pieces, ignore_nulls=True)).write_csv(
         xml, include_header=False, quote_style="never"
     )
     return xml.getvalue()
 
 
-def _joined(*pieces: str | pl.Expr) -> pl.Expr:
-    return pl.concat_str([pl.lit(one) if isinstance(one, str) else one for one in pieces])
+def _cell(values: pl.Series, start: str, row: pl.Expr, opening: str, end: str) -> list[_Piece]:
+    """The pieces of a column's cells. A null has no cell."""
+    pieces: list[_Piece] = [start, row, opening, pl.lit(values), end]
+    return [_joined(pieces, ignore_nulls=False)] if values.null_count() else pieces
+
+
+def _joined(pieces: list[_Piece], *, ignore_nulls: bool) -> pl.Expr:
+    exprs = [pl.lit(piece) if isinstance(piece, str) else piece for piece in pieces]
+    return pl.concat_str(exprs, ignore_nulls=ignore_nulls)
 
 
 def _values(frame: pl.DataFrame, column: Column) -> tuple[pl.Series | None, pl.Series | None]:
