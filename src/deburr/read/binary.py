@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -101,8 +102,8 @@ def _tables(
 
 def _batch(names: list[str], rows: list[list[Any]]) -> RawBatch:
     columns = (
-        [cell or None if type(cell) is str else _value(cell) for cell in column]
-        for column in zip(*rows, strict=True)
+        [cell or None if type(cell) is str else _value(cell) for cell in map(itemgetter(at), rows)]
+        for at in range(len(rows[0]))
     )
     return batch_of_columns(dict(zip(names, columns, strict=True)))
 

@@ -23,8 +23,8 @@ CUT_RECORD = "the record is cut off"
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 # A possessive group has to be atomic too, or Python before 3.11.5 matches it wrongly.
-_STRING = rb'"(?>[^"\\]++|\\.)*+"'
-_TO_BRACKET = re.compile(rb'(?>[^"\[\]{}]++|' + _STRING + rb")*+", re.DOTALL)
+_STRING = rb'"[^"\\]*+(?>\\.[^"\\]*+)*+"'
+_TO_BRACKET = re.compile(rb'[^"\[\]{}]*+(?>%s[^"\[\]{}]*+)*+' % _STRING, re.DOTALL)
 _SCALAR = re.compile(_STRING + rb"|[-+.\w]+", re.DOTALL)
 _BETWEEN = re.compile(rb"(?>[\s,\]\x00\x1a\x1e]++|\xef\xbb\xbf|\[(?=[\s\[]*+(?:[{\],]|\Z)))*+")
 _OPENER = re.compile(rb'\{\s*"')

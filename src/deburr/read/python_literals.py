@@ -12,7 +12,7 @@ from deburr.read.json_syntax import decode_value
 from deburr.read.limits import MAX_DEPTH, MAX_WHOLE_BYTES
 from deburr.read.stream import CutOff, Window
 
-_STRING = r"""(?:'(?>[^'\\\n]++|\\.)*+'|"(?>[^"\\\n]++|\\.)*+")"""
+_STRING = r"""(?:'[^'\\\n]*+(?>\\.[^'\\\n]*+)*+'|"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+")"""
 _NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _TOKEN = re.compile(
     rf"""\s*+(?:(?P<mark>[][(){{}},:])
@@ -36,7 +36,7 @@ _WORDS = {
 }
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 # Up to the next brace. It stops early at a string that is not closed on its line.
-_TO_BRACE = re.compile(rf"""(?>[^'"{{}}]++|{_STRING})*+""")
+_TO_BRACE = re.compile(rf"""[^'"{{}}]*+(?>{_STRING}[^'"{{}}]*+)*+""")
 _APOSTROPHE = "\x01"  # stands in for one inside a string
 _FAULTS = (msgspec.DecodeError, UnicodeError, RecursionError)
 

@@ -200,10 +200,10 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _batch(keys: list[str], rows: list[tuple[Any, ...]]) -> RawBatch:
-    columns = list(zip(*rows, strict=True))
+    columns = [[row[at] for row in rows] for at in range(len(keys))]
     for at, column in enumerate(columns):
         if bytes in set(map(type, column)):
-            columns[at] = tuple(_blob_text(v) if isinstance(v, bytes) else v for v in column)
+            columns[at] = [_blob_text(v) if isinstance(v, bytes) else v for v in column]
     return batch_of_columns(dict(zip(keys, columns, strict=True)))
 
 
