@@ -4,12 +4,16 @@ from collections.abc import Iterator
 
 from babel import Locale
 
+from deburr.locales.stored import stored
 
+
+@stored
 def decimal_mark(locale: Locale) -> str:
     """The mark that the locale writes before decimals."""
     return str(locale.number_symbols["latn"]["decimal"])
 
 
+@stored
 def groups_by_space(locale: Locale) -> bool:
     """Whether the locale groups thousands with a space."""
     return bool(locale.number_symbols["latn"]["group"].isspace())

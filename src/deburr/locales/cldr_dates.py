@@ -9,9 +9,20 @@ from babel.core import get_global
 
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import data_file
+from deburr.locales.stored import stored
 
 TIME_UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 _LITERAL = re.compile(r"'([^']+)'|([^\x00-\x7f]+)")
+
+
+@stored
+def _short_pattern(locale: Locale) -> str:
+    return str(locale.date_formats["short"].pattern)
+
+
+@stored
+def _yearless_pattern(locale: Locale) -> str:
+    return str(locale.datetime_skeletons["Md"].pattern)
 
 
 @cache
@@ -23,7 +34,7 @@ def date_order_of(locale: str) -> str | None:
     cldr = resolved.cldr
     if cldr.territory is None and resolved.language == "en":
         return "MDY" if resolved.region == "US" else None  # a pairing that CLDR lacks
-    pattern = re.sub("'[^']*'", "", cldr.date_formats["short"].pattern)
+    pattern = re.sub("'[^']*'", "", _short_pattern(cldr))
     order = "".join(dict.fromkeys(re.findall("[dMy]", pattern))).upper()
     return order if order in ("DMY", "MDY", "YMD") else None
 
@@ -31,7 +42,7 @@ def date_order_of(locale: str) -> str | None:
 @cache
 def date_separators(locale: str) -> frozenset[str]:
     """The marks between the parts of the locale's numeric dates."""
-    return frozenset(re.findall("[-/.]", resolve_locale(locale).cldr.date_formats["short"].pattern))
+    return frozenset(re.findall("[-/.]", _short_pattern(resolve_locale(locale).cldr)))
 
 
 @cache
@@ -40,7 +51,7 @@ def yearless_order(locale: str | None) -> str:
 
     Where the year comes first: Sweden writes 3/8 for the day that Japan writes as 8/3.
     """
-    pattern = resolve_locale(locale or "en").cldr.datetime_skeletons["Md"].pattern
+    pattern = _yearless_pattern(resolve_locale(locale or "en").cldr)
     return "DMY" if pattern.find("d") < pattern.find("M") else "MDY"
 
 

@@ -1,10 +1,11 @@
 """What sites write and CLDR lacks: one TOML file per language, in words/."""
 
-import tomllib
 import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from deburr.locales.stored import stored
 
 _FOLDER = Path(__file__).parent
 
@@ -41,7 +42,9 @@ def notation(table: str) -> Any:
     return data_file("notation")[table]
 
 
-@cache
+@stored
 def data_file(name: str) -> dict[str, Any]:
     """The contents of a TOML file in this package, by its name without the extension."""
+    import tomllib
+
     return tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))

@@ -14,6 +14,7 @@ import polars as pl
 import deburr
 from deburr.clean.schema import Schema
 from deburr.config.model import Config
+from deburr.locales.stored import package_digest
 
 _READING_PACKAGES = ("clean", "config", "fields", "locales", "read", "series", "values")
 _LATER_STAGES = {"output", "store", "health", "link", "outliers", "sources"}
@@ -57,21 +58,15 @@ def _encoded(settings: dict[str, Any]) -> bytes:
 @cache
 def code_digest() -> bytes:
     """A hash of deburr's own rules and word lists, which change more often than its version."""
-    root, digest = Path(deburr.__file__).parent, sha256(deburr.__version__.encode())
-    for package in _READING_PACKAGES:
-        for path in sorted((root / package).rglob("*.*")):
-            if path.suffix in (".py", ".toml", ".yaml"):
-                digest.update(path.read_bytes())
-    return digest.digest()
+    packages = b"".join(map(package_digest, _READING_PACKAGES))
+    return sha256(deburr.__version__.encode() + packages).digest()
 
 
 @cache
 def environment_digest() -> bytes:
     """A hash of the rest of deburr's code, and of the versions of the packages beside Polars."""
-    root = Path(deburr.__file__).parent
     packages = (path.name for path in Path(pl.__file__).parents[1].glob("*.dist-info"))
     digest = sha256(repr((sys.version, sorted(packages))).encode())
     for package in ("run", "report", "store"):
-        for path in sorted((root / package).glob("*.py")):
-            digest.update(path.read_bytes())
+        digest.update(package_digest(package))
     return digest.digest()

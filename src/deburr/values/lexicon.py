@@ -12,6 +12,7 @@ from babel import Locale
 
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import fallback_languages, notation
+from deburr.locales.stored import stored
 from deburr.values.shape import Explanation
 from deburr.values.text import UNSPACED, fold_repaired, repair_text
 
@@ -113,18 +114,31 @@ class _Section(NamedTuple):
     starts: set[str]  # each key, and its first atoms
 
 
+_ByInitial = dict[str, list[tuple[Any, ...]]]  # entries as plain tuples, which load faster
+
+
+def _by_initial(entries: Iterable[Entry]) -> _ByInitial:
+    found: _ByInitial = defaultdict(list)
+    for entry in entries:
+        start = entry.phrase.lstrip()[:2]  # a letter and its accent, if it has one
+        found[_initial(start if start[:1].isalpha() else entry.phrase)].append(tuple(entry))
+    return found
+
+
+@stored
+def _bundled_entries(load: Loader, locale: str) -> _ByInitial:
+    return _by_initial(load(Locale.parse(locale)))
+
+
 class _Table(dict[str, _Section]):
     """Phrases by initial. Few of a locale's thousands are met, so a section is built on demand."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self.entries: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            start = entry.phrase.lstrip()[:2]  # a letter and its accent, if it has one
-            self.entries[_initial(start if start[:1].isalpha() else entry.phrase)].append(entry)
+    def __init__(self, entries: _ByInitial) -> None:
+        self.entries = entries
 
     def __missing__(self, initial: str) -> _Section:
         section = _Section({}, set())
-        for entry in self.entries.get(initial, ()):
+        for entry in map(Entry._make, self.entries.get(initial, ())):
             atoms, key = _atoms(entry.phrase), ""
             for atom in atoms:
                 key += " " + _key(atom)
@@ -138,7 +152,7 @@ class _Table(dict[str, _Section]):
 
 @cache
 def _table(load: Loader, locale: str) -> _Table:
-    return _Table(load(Locale.parse(locale)))
+    return _Table(_bundled_entries(load, locale))
 
 
 class _AllLanguages(dict[str, _Section]):
@@ -175,7 +189,8 @@ class Lexicon:
 
     def __init__(self, load: Loader, locale: str | None, own: Iterable[Entry] = ()) -> None:
         self._load = load
-        self._own = _Table(entry._replace(phrase=repair_text(entry.phrase)) for entry in own)
+        repaired = (entry._replace(phrase=repair_text(entry.phrase)) for entry in own)
+        self._own = _Table(_by_initial(repaired))
         self._names = list(
             dict.fromkeys([str(resolve_locale(locale).cldr) if locale else "en", "en"])
         )
@@ -190,7 +205,7 @@ class Lexicon:
         """Every entry that `cut` can find without `widely`."""
         for table in (self._own, *(_table(self._load, name) for name in self._names)):
             for entries in table.entries.values():
-                yield from entries
+                yield from map(Entry._make, entries)
 
     def cut(self, text: str, number: re.Pattern[str], *, widely: bool = True) -> list[Token]:
         """Cut the text into tokens.
