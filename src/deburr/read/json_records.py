@@ -34,6 +34,7 @@ _CONTINUES = (b"]", b"}", b",")
 _KEY = re.compile(rb'"([^"]*+)"\s*:')
 _KEY_SAMPLES, _KEY_SAMPLE_BYTES = 16, 4096
 _FEW_KEYS = 100
+_SMALL_BYTES = 250_000  # up to here, to count is faster than to sample
 
 
 def json_chunks(window: Window, size: int, wrapper: Mapping[str, Any] = {}) -> Iterator[Chunk]:
@@ -87,7 +88,9 @@ def _dense_parts(window: Window, size: int) -> Iterator[bytes]:
 
 
 def _cell_count(data: bytes) -> int:
-    """Objects times different keys, at any depth; 0 where samples show only a few keys."""
+    """Objects times different keys, at any depth; 0 where these are surely or likely few."""
+    if len(data) < _SMALL_BYTES and data.count(b"{") * data.count(b":") < MAX_CELLS:
+        return 0
     starts = range(0, len(data), max(len(data) // _KEY_SAMPLES, _KEY_SAMPLE_BYTES))
     sampled = {key for at in starts for key in _KEY.findall(data, at, at + _KEY_SAMPLE_BYTES)}
     if len(sampled) <= _FEW_KEYS:
@@ -108,7 +111,8 @@ def _parts(window: Window, size: int) -> Iterator[bytes]:
             if not window.data:
                 return
         yield (data := window.take(cut))
-        keys = keys or _first_keys(data)
+        if window.data or not window.is_last:
+            keys = keys or _first_keys(data)
 
 
 def _first_keys(data: bytes) -> frozenset[str]:

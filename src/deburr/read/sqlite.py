@@ -93,7 +93,8 @@ def proposed_records(blocks: Iterable[bytes], name: str) -> str | None:
 
 def logs_of(path: Path) -> list[Path]:
     """The files beside a database without which its own bytes are not its committed rows."""
-    logs = (Path(f"{path.resolve()}-{suffix}") for suffix in ("wal", "journal"))
+    target = path.resolve() if path.is_symlink() else path
+    logs = (Path(f"{target}-{suffix}") for suffix in ("wal", "journal"))
     return [log for log in logs if log.is_file() and log.stat().st_size]
 
 

@@ -7,6 +7,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import IO, Any
@@ -167,6 +168,9 @@ def _wide_encoding(start: bytes) -> str | None:
 
 def _detect(data: bytes, locale: str | None) -> str:
     """UTF-8, unless stray bytes outnumber its characters beyond ASCII; or else a code page."""
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return "utf-8"
     text = data.decode("utf-8", "surrogateescape")
     strays = len(text) - len(text.encode("utf-8", "ignore").decode())
     characters = len(text) - len(text.encode("ascii", "ignore")) - strays
