@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from deburr.clean.field import Field, SourceField
 from deburr.clean.labels import AFTER, BEFORE, Label
@@ -25,6 +26,7 @@ from deburr.series.rows import (
 )
 
 _NOT_FOUND = ("no_unit",)  # under `find_in`, a bare number is another field's
+_FEW_STARTS = 1000  # texts whose first characters Python sees sooner than a query
 
 
 class Candidate(NamedTuple):
@@ -88,7 +90,7 @@ def _by_notation(
     if field.type.is_price and location.origin == "input" and len(location.keys) == 1:
         up, path = levels_up(location.path)
         parent = path.rpartition(".")[0] if location.trail else ""
-        is_object = location.node.text.str.contains(r"^[\[{]").any()
+        is_object = _holds_container(location.node.text)
         for above in {"", parent and f"{parent}.", f"{path}." if is_object else ""}:
             for key in ("@type", "priceCurrency"):
                 with suppress(ValueError):  # a key that is no path
@@ -101,6 +103,13 @@ def _by_notation(
         return
     yield (), location._replace(node=location.node.of_records(~is_schema))
     yield (IN_SCHEMA_ORG,), location._replace(node=location.node.of_records(is_schema), misfits=())
+
+
+def _holds_container(texts: pl.Series) -> bool:
+    """Whether any text starts as an object or a list."""
+    if len(texts) > _FEW_STARTS:
+        return texts.str.contains(r"^[\[{]").any()
+    return any(text[0] in "[{" for text in texts.to_list() if text)
 
 
 def _siblings(

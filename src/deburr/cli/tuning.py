@@ -13,6 +13,8 @@ def tune_process() -> None:
     """Call this before Polars is loaded."""
     # NumPy's threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # To look for plugins, pydantic would read the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # The work makes millions of short-lived objects and almost no cycles.
     gc.set_threshold(1_000_000, 20, 20)
     atexit.register(gc.freeze)  # or the exit would walk through them all

@@ -19,6 +19,7 @@ from deburr.clean.field import Field
 from deburr.report.model import FieldStats
 from deburr.report.sample import RAW
 from deburr.series.decimals import unpadded
+from deburr.series.distinct import distinct_if_repeating
 from deburr.series.rows import Positions
 from deburr.values.shape import DIGITS, MASK
 
@@ -78,7 +79,9 @@ def _by_source(stats: list[FieldStats], owners: Positions) -> Iterator[tuple[Fie
 
 
 def _shapes(raw: pl.Series, *, is_date: bool) -> list[str | None]:
-    masked = raw.str.head(_LOOKED_AT).str.replace_many(list(DIGITS), [MASK] * len(DIGITS)).to_list()
+    texts = distinct_if_repeating(raw)
+    heads = texts.values.str.head(_LOOKED_AT)
+    masked = texts.spread(heads.str.replace_many(list(DIGITS), [MASK] * len(DIGITS))).to_list()
     shapes = {text: text and coarse_shape(text, is_date=is_date) for text in set(masked)}
     return list(map(shapes.get, masked))
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from deburr.clean.convert import RATES_USED
@@ -20,6 +21,7 @@ from deburr.report.statistics import field_stats
 from deburr.report.unread import unread_words
 from deburr.run.clean_stage import SourceOutcome
 from deburr.run.workers import Workers
+from deburr.series.rows import is_null, nulled
 from deburr.store.changes import change_records, keep_earlier_values
 from deburr.store.datasets import DatasetHistory
 from deburr.store.record import RunRecord, StoredSegment
@@ -88,7 +90,10 @@ def source_reports(
             fields={name: own[at] for name, own in stats.items()},
             rates=list(_rates_used(outcome)),
         )
-        _add_unread(schema, source, outcome, reports[source])
+        for field in schema.read_fields:
+            tally = outcome.evidence.tallies.get(field.name, {}).get(NO_VALUE)
+            stats[field.name][at].without_value = tally.votes.total() if tally else 0
+    _add_unread_words(schema, reports, sample, heights)
     return reports
 
 
@@ -106,16 +111,22 @@ def _rates_used(outcome: SourceOutcome) -> Iterator[RateUsed]:
         )
 
 
-def _add_unread(schema: Schema, source: str, outcome: SourceOutcome, report: SourceReport) -> None:
-    """Count for each field the texts without a value, and the words that no rule explains."""
-    sample = outcome.sample
-    for name, own in schema.source(source).fields.items():
-        stats, tally = report.fields[name], outcome.evidence.tallies.get(name, {}).get(NO_VALUE)
-        stats.without_value = tally.votes.total() if tally else 0
-        has_words = any(map(str.isalpha, "".join(stats.shapes)))
-        if has_words and sample is not None and own.field.type.kind in NUMERIC:
-            texts = sample[RAW + name].filter(sample[name].is_not_null())
-            stats.unread_words = unread_words(own.evaluator("", (), False, None).parser, texts)
+def _add_unread_words(
+    schema: Schema, reports: Mapping[str, SourceReport], sample: pl.DataFrame, heights: list[int]
+) -> None:
+    """Count for each field of numbers or dates the words that no rule explains."""
+    owners = pl.Series(np.repeat(np.arange(len(heights)), heights))
+    for field in (one for one in schema.read_fields if one.type.kind in NUMERIC):
+        stats = [report.fields[field.name] for report in reports.values()]
+        parsers = {
+            at: schema.source(source).fields[field.name].evaluator("", (), False, None).parser
+            for at, source in enumerate(reports)
+            if any(map(str.isalpha, "".join(stats[at].shapes)))
+        }
+        if parsers:
+            texts = nulled(sample[RAW + field.name], is_null(sample[field.name]))
+            for at, words in unread_words(parsers, owners, texts):
+                stats[at].unread_words = words
 
 
 def conventions_of(source: str, outcome: SourceOutcome) -> list[Convention]:
