@@ -93,8 +93,7 @@ class Pipeline:
     @property
     def dataset(self) -> DatasetHistory:
         """The state and the runs of the config's output, as they are now."""
-        config = self.config
-        return DatasetHistory(self.store, config.output.dir, config.base)
+        return commit.dataset_of(self.config)
 
     @property
     def model(self) -> type[BaseModel]:
@@ -180,7 +179,7 @@ class Pipeline:
 
     def latest(self, *, published: bool = False) -> RunRecord:
         """The dataset's last run, or its published one. Raises NotFound."""
-        return _published(self.dataset) if published else self.dataset.find()
+        return self.dataset.find_published() if published else self.dataset.find()
 
     def replay(
         self, run: str | None = None, *, workers: int | None = None, cluster: str | None = None
@@ -233,7 +232,7 @@ class Pipeline:
     def history(self, ids: str | Sequence[str] | None = None) -> pl.DataFrame:
         """A row for each version of these items, or of all, oldest first. Raises NotFound."""
         dataset = self.dataset
-        run = _published(dataset)
+        run = dataset.find_published()
         wanted = [ids] if isinstance(ids, str) else ids
         return versions(dataset.store, dataset.state, dataset.store.stored(run), wanted)
 
@@ -258,9 +257,3 @@ class Pipeline:
         with workers_at(cluster, workers) as pool, commit.writing(store):
             dataset = DatasetHistory(store, config.output.dir, config.base)
             yield Job(schema, dataset, pool, self.progress)
-
-
-def _published(dataset: DatasetHistory) -> RunRecord:
-    if (run := dataset.published) is None:
-        raise NotFound("no run has been published yet; start with deburr run")
-    return run

@@ -50,11 +50,11 @@ def history(
 
     if not terms and not moves:
         raise ConfigError("give an item's _id, terms such as make=Kia, or --moves FIELD")
-    pipeline = options.pipeline_for_history(config, options.overrides(out))
+    dataset = options.dataset_of(config, options.overrides(out))
     parts = [term.partition("=") for term in terms or ()]
     ids = [name for name, equals, _ in parts if not equals]
     filters = [(name, value) for name, equals, value in parts if equals]
-    rows, columns = versions_of(pipeline, ids or None, filters)
+    rows, columns = versions_of(dataset, ids or None, filters)
     if rows.is_empty() and filters and not as_json:
         raise NotFound("no item has had these values; FIELD__contains=TEXT finds part of a text")
     if since:

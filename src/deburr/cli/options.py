@@ -10,6 +10,7 @@ from deburr.errors import ConfigError
 
 if TYPE_CHECKING:
     from deburr.pipeline import Pipeline
+    from deburr.store.datasets import DatasetHistory
 
 DEFAULT_CONFIG = Path("deburr.yaml")
 HELD_BACK = 3  # the exit code
@@ -103,6 +104,16 @@ def pipeline_for_history(
         datasets = [DatasetHistory(store, folder, Path()) for folder in wanted]
         record = next((one for one in datasets if not one.is_new), datasets[0]).find()
     return Pipeline(record.config | {"preset": None}, **settings)  # it has the preset's fields
+
+
+def dataset_of(config: Path | None, settings: dict[str, Any]) -> "DatasetHistory":
+    """The dataset of `pipeline_for_history`, without loading what only cleaning needs."""
+    from deburr.config.load import config_from_file
+    from deburr.run.commit import dataset_of
+
+    if config or DEFAULT_CONFIG.exists():
+        return dataset_of(config_from_file(config or DEFAULT_CONFIG, settings))
+    return pipeline_for_history(config, settings).dataset
 
 
 def start_logging(file: Path | None, verbose: bool) -> None:

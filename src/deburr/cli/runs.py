@@ -40,7 +40,7 @@ def list_runs(
     """List the history; restore, verify, prune, accept or refuse."""
     if context.invoked_subcommand:
         return
-    from deburr.run.reporting import run_summaries
+    from deburr.report.saved import run_summaries
 
     store = _store(config)
     rows = run_summaries(store, store.runs())

@@ -20,7 +20,7 @@ from deburr.report.diff import diff
 from deburr.report.model import Report
 from deburr.report.questions import Choice, Question
 from deburr.report.questions.causes import question
-from deburr.run.reporting import load_report
+from deburr.report.saved import load_report
 from deburr.run.signature import signatures
 from deburr.store.record import RunRecord
 from deburr.values.text import fold

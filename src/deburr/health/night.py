@@ -76,7 +76,7 @@ class Night:
                 continue
             if field.type.is_measured:
                 amounts[name] = _lowest_by_id(ids, self.sample[name].cast(pl.Float64).to_list())
-            elif field.type.kind == "text" and (found := _groups(ids, self.sample[name].to_list())):
+            elif field.type.kind == "text" and (found := _groups(ids, self.sample[name])):
                 groups[name] = found
         return Items(sorted(set(ids)), limit_of(self.sample), amounts, groups)
 
@@ -140,11 +140,11 @@ def _lowest_by_id(ids: list[int], values: list[float | None]) -> dict[int, float
     return lowest
 
 
-def _groups(ids: list[int], values: list[str | None]) -> dict[str, list[int]]:
-    if len(set(values)) > MAX_GROUPS:
+def _groups(ids: list[int], values: pl.Series) -> dict[str, list[int]]:
+    if values.n_unique() > MAX_GROUPS:
         return {}
     members = defaultdict(set)
-    for item, value in zip(ids, values, strict=True):
+    for item, value in zip(ids, values.to_list(), strict=True):
         if value is not None:
             members[value[:_SHOWN]].add(item)
     return {value: sorted(own) for value, own in sorted(members.items()) if len(own) >= MIN_GROUP}

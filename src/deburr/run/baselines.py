@@ -11,7 +11,7 @@ import msgspec
 
 from deburr.health import Baseline
 from deburr.report.model import Convention, Report, SourceReport
-from deburr.run.reporting import load_report
+from deburr.report.saved import load_report
 from deburr.store.files import write_whole
 from deburr.store.record import RunRecord
 from deburr.store.runs import RunStore

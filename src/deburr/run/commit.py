@@ -29,7 +29,6 @@ from deburr.config.output import STANDARD_OUTPUT, absolute_folder, folder_name
 from deburr.dataset import RecordSet
 from deburr.errors import DeburrError, OutputError
 from deburr.report.model import Report
-from deburr.run.migration import migrate
 from deburr.run.outputs import PAGE, REPORTS, Output, history_records, show_page
 from deburr.run.workers import Workers
 from deburr.store.datasets import DatasetHistory
@@ -274,10 +273,18 @@ def writing(store: RunStore) -> Iterator[None]:
 
 def _catch_up(store: RunStore) -> None:
     if store.format != FORMAT:
+        from deburr.run.migration import migrate
+
         migrate(store)
     if commit := Commit.left_over(store):
         outcome = "Finished" if commit.recover() else "Undid"
         log.warning("%s the publication of run %s, which was cut short", outcome, commit.output.run)
+
+
+def dataset_of(config: Config) -> DatasetHistory:
+    """The state and the runs of a config's output, as they are now."""
+    store = opened(path_of(config.store, config.base))
+    return DatasetHistory(store, config.output.dir, config.base)
 
 
 def opened(folder: Path) -> RunStore:

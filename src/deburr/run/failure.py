@@ -8,8 +8,8 @@ from pathlib import Path
 from deburr.errors import ConfigError, DeburrError
 from deburr.report.model import Counts, Report
 from deburr.report.page import report_page
+from deburr.report.saved import trend_before
 from deburr.run.outputs import show_page
-from deburr.run.reporting import trend_before
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import write_whole
 from deburr.store.frames import MemoryFrames

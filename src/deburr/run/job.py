@@ -18,6 +18,7 @@ from deburr.report.model import Alarm, Report
 from deburr.report.page import report_page
 from deburr.report.problems import log_problems
 from deburr.report.questions import questions
+from deburr.report.saved import load_report, trend_before
 from deburr.result import Result
 from deburr.run import commit, reporting
 from deburr.run.baselines import Baselines, load_baselines, save_baselines
@@ -229,7 +230,7 @@ class Job:
 
     def accept(self, record: RunRecord) -> Result:
         """Publish a run's input in spite of its alarms, and take it for the new normal."""
-        report, current = reporting.load_report(self.store, record.id), self.history.state.published
+        report, current = load_report(self.store, record.id), self.history.state.published
         if record.accepted or not report.health:
             raise ConfigError(f"run {record.id} was not held back")
         if record.refused:
@@ -252,7 +253,7 @@ class Job:
     def refuse(self, record: RunRecord, *, undo: bool = False) -> RunRecord:
         if record.status != "held":
             raise ConfigError(f"run {record.id} is not held back")
-        record.refused, report = not undo, reporting.load_report(self.store, record.id)
+        record.refused, report = not undo, load_report(self.store, record.id)
         page = self._page(record, report)
         if self.history.find().id == record.id and not latest_failure(self.history):
             show_page(self.history.folder, page)
@@ -274,7 +275,7 @@ class Job:
         report.replay_of = record.replay_of
         is_published = record.status == "published"
         report.published_run = record.id if is_published else self.history.state.published
-        trend = reporting.trend_before(self.history, record.id)
+        trend = trend_before(self.history, record.id)
         stored = self.store.stored(record)
         asked = self.workers.call(partial(questions, stored, self.schema, report))
         return report_page(report, trend, stored, asked)

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
+from deburr.report.saved import load_report
 from deburr.run.baselines import load_baselines, save_baselines
 from deburr.run.outputs import Output
-from deburr.run.reporting import load_report
 from deburr.store.changes import compared_changes
 from deburr.store.datasets import new_state
 from deburr.store.files import remove_tree

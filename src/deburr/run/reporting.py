@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -23,36 +21,10 @@ from deburr.run.clean_stage import SourceOutcome
 from deburr.run.workers import Workers
 from deburr.series.rows import is_null, nulled
 from deburr.store.changes import change_records, keep_earlier_values
-from deburr.store.datasets import DatasetHistory
-from deburr.store.record import RunRecord, StoredSegment
+from deburr.store.record import StoredSegment
 from deburr.store.run_data import RunData
-from deburr.store.runs import RunStore
 
 MAX_UNMAPPED_KEYS = 100
-TREND_RUNS = 30
-
-
-def load_report(store: RunStore, run: str) -> Report:
-    return Report.model_validate_json((store.run_folder(run) / "report.json").read_bytes())
-
-
-def trend_before(history: DatasetHistory, run: str) -> list[Report]:
-    """The reports of the dataset's runs before this one, the oldest first."""
-    earlier = islice((one for one in history.runs() if one.id < run), TREND_RUNS)
-    return [load_report(history.store, one.id) for one in earlier][::-1]
-
-
-def run_summaries(store: RunStore, runs: Iterable[RunRecord]) -> list[dict[str, Any]]:
-    return [
-        {"run": run.id, "status": _status(run)}
-        | dict(load_report(store, run.id).totals)
-        | {"output": run.output, "replay_of": run.replay_of or ""}
-        for run in runs
-    ]
-
-
-def _status(run: RunRecord) -> str:
-    return "accepted" if run.accepted else "refused" if run.refused else run.status
 
 
 def listed_changes(stored: RunData, previous: RunData) -> dict[str, int]:

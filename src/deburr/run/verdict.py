@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 import polars as pl
 from msgspec.structs import replace
@@ -12,7 +12,6 @@ from deburr.read.file_dates import undated
 from deburr.report.model import Alarm
 from deburr.run.baselines import Baselines, StoredBaseline
 from deburr.run.dated import by_day, new_day_alarms
-from deburr.run.diagnosis import diagnose
 from deburr.run.sources import CleanedSource, Sources
 from deburr.store.record import InputFile, RunRecord
 
@@ -42,6 +41,7 @@ class Judge:
     def __post_init__(self) -> None:
         self._spec = self.sources.stage.schema.config.health
         self._good = self.reference.good_inputs() if self.reference else {}
+        self._loaded = lru_cache(1)(StoredBaseline.loaded)  # a source is judged, then advanced
 
     def verdict(
         self,
@@ -78,6 +78,8 @@ class Judge:
                 by_source.setdefault(alarm.source, []).append(alarm)
         for name, before in self._last_good(by_source).items():
             if not before.unreadable and not tonight[name].unreadable:
+                from deburr.run.diagnosis import diagnose
+
                 judge = partial(health.judge, name, baseline=self._baseline(name), reread=None)
                 archive = self.sources.archive
                 diagnose(by_source[name], before, tonight[name], archive, judge)
@@ -111,7 +113,7 @@ class Judge:
         return last.night if last and not last.unreadable else None
 
     def _baseline(self, name: str) -> health.Baseline | None:
-        return self.baselines[name].loaded() if name in self.baselines else None
+        return self._loaded(self.baselines[name]) if name in self.baselines else None
 
     def _health_alarms(self, source: CleanedSource) -> list[Alarm]:
         if not self._spec.enabled:

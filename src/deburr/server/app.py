@@ -20,7 +20,7 @@ from deburr.pipeline import Pipeline
 from deburr.read.json_columns import JSON_FAULTS
 from deburr.report.model import Report
 from deburr.report.questions import Question
-from deburr.run.reporting import load_report, run_summaries
+from deburr.report.saved import load_report, run_summaries
 from deburr.server.browse import browse_routes
 from deburr.server.guard import Guard, token_for
 from deburr.server.metrics import Metrics
@@ -170,7 +170,7 @@ def create_app(pipeline: Pipeline, token: str | None = None) -> FastAPI:
     @app.get("/records/{id}/history", responses=_shaped(versions=_OBJECTS))
     def history(id: str) -> Response:
         """The versions of the item with this `_id`, oldest first, even if it is gone."""
-        return _json(versions=_array(*versions_of(pipeline, [id])))
+        return _json(versions=_array(*versions_of(pipeline.dataset, [id])))
 
     @app.get("/runs")
     def runs() -> list[dict[str, Any]]:

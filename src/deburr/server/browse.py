@@ -115,7 +115,7 @@ def _records_page(pipeline: Pipeline, request: Request, query: Search, offset: i
 
 
 def _item_page(pipeline: Pipeline, request: Request, id: str) -> Response:
-    versions = versions_of(pipeline, [id])[0].to_dicts()
+    versions = versions_of(pipeline.dataset, [id])[0].to_dicts()
     dataset = pipeline.dataset
     stored = dataset.store.stored(pipeline.latest(published=True))
     layout = Layout(stored.fields)

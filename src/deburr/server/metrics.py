@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 
 from deburr.errors import NotFound
 from deburr.pipeline import Pipeline
-from deburr.run.reporting import load_report
+from deburr.report.saved import load_report
 
 
 class Metrics(Collector):

@@ -8,8 +8,8 @@ from deburr.decisions import Desk
 from deburr.pipeline import Pipeline
 from deburr.report.page import QUESTIONS_PER_PAGE, run_view
 from deburr.report.questions import Question
+from deburr.report.saved import load_report, run_summaries, trend_before
 from deburr.run.failure import latest_failure
-from deburr.run.reporting import load_report, run_summaries, trend_before
 from deburr.server.display import Layout
 from deburr.server.pages import Offset, PageRoute, paging, respond
 from deburr.server.records import records_with

@@ -10,12 +10,9 @@ import polars as pl
 from deburr.config.mistakes import suggestion
 from deburr.dataset import DECIMAL, INSTANT, Column
 from deburr.errors import ConfigError, NotFound
-from deburr.pipeline import Pipeline
-from deburr.store.history import history_columns
+from deburr.store.datasets import DatasetHistory
+from deburr.store.history import history_columns, versions
 from deburr.store.run_data import RunData
-from deburr.values.boolean import parse_bool
-from deburr.values.number import parse_number
-from deburr.values.temporal import parse_date, parse_datetime
 
 _TESTS: dict[str, Callable[[pl.Expr, Any], pl.Expr]] = {
     name: getattr(operator, name) for name in ("eq", "gt", "ge", "lt", "le")
@@ -30,6 +27,8 @@ def _column(columns: dict[str, Column], name: str, parameter: str) -> Column:
 
 
 def _value(column: Column, text: str) -> Any:
+    from deburr import parse_bool, parse_date, parse_datetime, parse_number
+
     if column.kind in ("integer", "decimal"):
         number = parse_number(text, decimal=".")
         if abs(number) >= 10**19:
@@ -43,6 +42,8 @@ def _value(column: Column, text: str) -> Any:
 
 
 def _condition(columns: dict[str, Column], parameter: str, text: str) -> pl.Expr:
+    from deburr import parse_bool
+
     match = _FILTER.fullmatch(parameter)
     name, test = (match[1], match[2] or "eq") if match else (parameter, "eq")
     column, values = _column(columns, name, parameter), pl.col(name)
@@ -71,16 +72,16 @@ def _mentions(columns: dict[str, Column], word: str) -> pl.Expr:
 
 
 def versions_of(
-    pipeline: Pipeline, ids: Sequence[str] | None, filters: Iterable[tuple[str, str]] = ()
+    dataset: DatasetHistory, ids: Sequence[str] | None, filters: Iterable[tuple[str, str]] = ()
 ) -> tuple[pl.DataFrame, list[Column]]:
     """All versions of the items that once passed the filters, and their columns.
 
     Raises NotFound for an unknown id, and ConfigError for a wrong filter.
     """
-    stored = pipeline.store.stored(pipeline.latest(published=True))
+    stored = dataset.store.stored(dataset.find_published())
     columns = {column.name: column for column in history_columns(stored)}
     conditions = [_condition(columns, *pair) for pair in filters]
-    rows = pipeline.history(ids)
+    rows = versions(dataset.store, dataset.state, stored, ids)
     for one in ids or ():
         if one.lower() not in rows["_id"]:
             raise NotFound(f"no item has the _id {one!r}")

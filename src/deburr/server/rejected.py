@@ -7,7 +7,7 @@ import polars as pl
 from deburr.pipeline import Pipeline
 from deburr.report.formats import place
 from deburr.report.questions.records import rejected_values
-from deburr.run.reporting import load_report
+from deburr.report.saved import load_report
 from deburr.store.record import RunRecord
 
 

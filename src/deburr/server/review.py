@@ -10,7 +10,7 @@ from deburr.pipeline import Pipeline
 from deburr.report.formats import counted
 from deburr.report.page import render
 from deburr.report.questions import Choice, Question
-from deburr.run.reporting import load_report
+from deburr.report.saved import load_report
 from deburr.server.display import Layout
 from deburr.server.records import page_of, records_with
 

@@ -39,6 +39,12 @@ class DatasetHistory:
     def published(self) -> RunRecord | None:
         return self.store.load(self.state.published) if self.state.published else None
 
+    def find_published(self) -> RunRecord:
+        """Raises NotFound where there is none."""
+        if (run := self.published) is None:
+            raise NotFound("no run has been published yet; start with deburr run")
+        return run
+
     def runs(self) -> Iterator[RunRecord]:
         """Its runs, the latest first."""
         return (run for run in self.store.runs() if run.output == self.state.name)
