@@ -1,7 +1,7 @@
 """Finds a night's input: each source's new files, or its last ones, or why it has none."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -12,7 +12,7 @@ from deburr.errors import InputError
 from deburr.read.file_dates import stamp_in, undated
 from deburr.read.inputs import Input, could_match, find_inputs
 from deburr.run.workers import Workers
-from deburr.store.archive import Archive
+from deburr.store.archive import Add, Archive
 from deburr.store.files import path_of
 from deburr.store.record import InputFile, RunRecord, by_source
 
@@ -134,7 +134,8 @@ def archive_inputs(
         for source, files in found.files.items()
         for file in (_newest(files) if config.source(source).snapshots else files)
     ]
-    outcomes = workers.run(partial(_archived, archive, source, file) for source, file in wanted)
+    with nullcontext(archive.add) if workers.is_remote else archive.adding() as add:
+        outcomes = list(workers.run(partial(_archived, add, *pair) for pair in wanted))
     files, failures = [], dict(found.failures)
     for (source, _), outcome in zip(wanted, outcomes, strict=True):
         if isinstance(outcome, InputFile):
@@ -158,11 +159,11 @@ def _newest(files: list[Input]) -> list[Input]:
     return [file for file in files if days.get(file, newest) == newest]
 
 
-def _archived(archive: Archive, source: str, file: Input) -> InputFile | str:
+def _archived(add: Add, source: str, file: Input) -> InputFile | str:
     """The file as it is archived, or why it cannot be opened."""
     try:
         with file.open() as stream:
-            digest, size = archive.add(stream)
+            digest, size = add(stream)
     except InputError as error:
         return str(error)
     return InputFile(file.name, source, digest, size, file.modified_at(), file.unfinished)

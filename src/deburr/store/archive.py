@@ -1,22 +1,24 @@
 """Raw input, byte for byte: compressed, addressed by its content, and never changed."""
 
 import hashlib
-import os
 import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 import zstandard
 
 from deburr.errors import InputError
-from deburr.store.files import is_local
+from deburr.store.files import is_local, sync_files
 
 _BLOCK = 1 << 20
 _LEVEL = -3  # one of the fast levels, since every run waits for it
+
+Add = Callable[[IO[bytes]], tuple[str, int]]
 
 
 class Archive:
@@ -28,39 +30,41 @@ class Archive:
 
     def add(self, stream: IO[bytes]) -> tuple[str, int]:
         """The SHA-256 of the bytes, and their number."""
-        digest, size = hashlib.sha256(), 0
+        with self.adding() as add:
+            return add(stream)
+
+    @contextmanager
+    def adding(self) -> Iterator[Add]:
+        """Gives an `add` for any threads, whose files enter the archive together at the end."""
         nearby = self.folder if is_local(self.folder) else None
         if nearby:
             nearby.mkdir(parents=True, exist_ok=True)
-        block = stream.read(_BLOCK)
-        packer = zstandard.ZstdCompressor(_LEVEL, threads=len(block) // _BLOCK).compressobj()
-        descriptor, draft = tempfile.mkstemp(prefix=".incoming-", dir=nearby)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                while block:
-                    digest.update(block)
-                    size += len(block)
-                    file.write(packer.compress(block))
-                    block = stream.read(_BLOCK)
-                target = self.path(digest.hexdigest())
-                if target.exists():
-                    return digest.hexdigest(), size
-                file.write(packer.flush())
-                file.flush()
-                os.fsync(descriptor)
-            self._keep(Path(draft), target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        return digest.hexdigest(), size
+        drafts: dict[str, Path] = {}  # by digest
+        numbers = count()
 
-    def _keep(self, draft: Path, target: Path) -> None:
-        if is_local(target):
-            target.parent.mkdir(exist_ok=True)
-            draft.chmod(0o400)
-            draft.replace(target)
-            return
+        def add(stream: IO[bytes]) -> tuple[str, int]:
+            digest, size = _pack(stream, draft := Path(folder, str(next(numbers))))
+            if self.path(digest).exists() or drafts.setdefault(digest, draft) != draft:
+                draft.unlink()
+            elif not nearby:  # the temporary folder may have room for only one
+                self._upload(drafts.pop(digest), self.path(digest))
+            return digest, size
+
+        with TemporaryDirectory(
+            prefix=".incoming-", dir=nearby, ignore_cleanup_errors=True
+        ) as folder:
+            yield add
+            sync_files(list(drafts.values()))
+            for subfolder in {self.path(digest).parent for digest in drafts}:
+                subfolder.mkdir(exist_ok=True)
+            for digest, draft in drafts.items():
+                draft.chmod(0o400)
+                draft.replace(self.path(digest))
+
+    def _upload(self, draft: Path, target: Path) -> None:
         with draft.open("rb") as source, target.open("wb") as copy:
             shutil.copyfileobj(source, copy, _BLOCK)
+        draft.unlink()
 
     @contextmanager
     def open(self, digest: str) -> Iterator[IO[bytes]]:
@@ -86,3 +90,18 @@ class Archive:
 
     def digests(self) -> list[str]:
         return sorted(path.stem for path in self.folder.glob("*/*.zst"))
+
+
+def _pack(stream: IO[bytes], path: Path) -> tuple[str, int]:
+    """Compress the bytes into a file. Gives their SHA-256 and their number."""
+    digest, size = hashlib.sha256(), 0
+    block = stream.read(_BLOCK)
+    packer = zstandard.ZstdCompressor(_LEVEL, threads=len(block) // _BLOCK).compressobj()
+    with path.open("wb") as file:
+        while block:
+            digest.update(block)
+            size += len(block)
+            file.write(packer.compress(block))
+            block = stream.read(_BLOCK)
+        file.write(packer.flush())
+    return digest.hexdigest(), size

@@ -1,10 +1,16 @@
 """Paths that may be local or on object storage, and writing to them."""
 
+import ctypes
+import os
 import shutil
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from uuid import uuid4
 
 from deburr.errors import ConfigError
+
+_MANY_FILES = 50  # from here on, one wait for their file system is shorter than one for each
 
 
 def path_of(location: str | Path, base: Path = Path()) -> Path:
@@ -43,6 +49,17 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sync_files(paths: Sequence[Path]) -> None:
+    """Wait until these files of one folder are on the disk."""
+    if len(paths) >= _MANY_FILES and sys.platform == "linux":
+        with paths[0].open("rb") as file:
+            if ctypes.CDLL(None).syncfs(file.fileno()) == 0:
+                return
+    for path in paths:
+        with path.open("r+b") as file:  # Windows syncs only what is open for writing
+            os.fsync(file.fileno())
 
 
 def move(source: Path, target: Path) -> None:
