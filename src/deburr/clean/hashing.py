@@ -11,18 +11,20 @@ import polars_hash
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest as xxh3
 
-from deburr.series.rows import FEW, is_null
+from deburr.series.rows import is_null
 
 Hashes = NDArray[np.uint64]
 
 _SEED = 0x243F6A8885A308D3  # digits of pi
 _MIX = 0x9E3779B97F4A7C15  # the golden ratio, whose bits spread a product well
+_FEW_TEXTS = 1500  # that Python hashes sooner than a query
 _TEXT_BITS = pl.when(pl.first() != "").then(pl.first().nchash.xxh3_64()).fill_null(0)  # type: ignore[attr-defined]
+_LIST_BITS = polars_hash.hash_rows([pl.col("list")]).nchash.xxh3_64()
 
 
 def text_hashes(columns: Sequence[pl.Series]) -> list[Hashes]:
     """The xxh3 of each text, or 0 for a null or empty one. One query hashes all columns."""
-    if sum(map(len, columns)) <= FEW:
+    if sum(map(len, columns)) <= _FEW_TEXTS:
         lists = (column.to_list() for column in columns)
         return [np.array([xxh3(t.encode()) if t else 0 for t in own], np.uint64) for own in lists]
     bits = (
@@ -36,12 +38,8 @@ def value_hashes(columns: Sequence[tuple[str, pl.Series]], height: int) -> Hashe
     """A row for each named column: its values hashed with its name, and 0 for a null."""
     filled = {id(column): column for _, column in columns if column.count()}
     texts = {key: column for key, column in filled.items() if column.dtype == pl.String}
-    others = {key: column for key, column in filled.items() if key not in texts}
     bits = dict(zip(texts, text_hashes(list(texts.values())), strict=True))
-    if others:
-        frame = pl.DataFrame([column.alias(str(at)) for at, column in enumerate(others.values())])
-        results = frame.select_seq(_bits(column.name, column.dtype) for column in frame)
-        bits |= {key: result.to_numpy() for key, result in zip(others, results, strict=True)}
+    bits |= {key: _bits(column) for key, column in filled.items() if key not in texts}
     hashes = np.zeros((len(columns), height), np.uint64)
     for row, (name, column) in zip(hashes, columns, strict=True):
         if id(column) in bits:
@@ -66,9 +64,9 @@ def path_factor(path: tuple[str, ...]) -> np.uint64:
     return np.uint64((_SEED ^ crc32("\0".join(path).encode("utf-8", "replace"))) * _MIX % 2**64 | 1)
 
 
-@lru_cache(maxsize=1024)
-def _bits(name: str, dtype: pl.DataType) -> pl.Expr:
-    values = pl.col(name)
-    if dtype == pl.List:
-        values = polars_hash.hash_rows([values]).nchash.xxh3_64().alias(name)
-    return values.to_physical().cast(pl.UInt64, wrap_numerical=True).fill_null(0)
+def _bits(values: pl.Series) -> Hashes:
+    """The low 64 bits of each value that is no text, or 0 for a null."""
+    if values.dtype == pl.List:
+        values = values.alias("list").to_frame().select_seq(_LIST_BITS).to_series()
+    bits = values.to_physical().cast(pl.UInt64, wrap_numerical=True)
+    return (bits.fill_null(0) if bits.null_count() else bits).to_numpy()

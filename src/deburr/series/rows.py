@@ -5,7 +5,7 @@ positions are NumPy arrays, and these helpers keep to the methods that Polars ru
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,22 +29,23 @@ def index(positions: Positions) -> pl.Series:
 
 
 def repeated(value: Any, dtype: Any, height: int) -> pl.Series:
-    one = _null(dtype) if value is None else pl.Series([value], dtype=dtype)
-    return one.new_from_index(0, height)
+    return _single(value, dtype).new_from_index(0, height)
 
 
 def nulls(dtype: Any, height: int) -> pl.Series:
-    return _null(dtype).new_from_index(0, height)
+    return _single(None, dtype).new_from_index(0, height)
 
 
-@cache
-def _null(dtype: Any) -> pl.Series:
-    return pl.Series([None], dtype=dtype)
+@lru_cache(maxsize=256, typed=True)
+def _single(value: Any, dtype: Any) -> pl.Series:
+    return pl.Series([value], dtype=dtype)
 
 
 def is_null(values: pl.Series) -> Mask:
     if (count := values.null_count()) in (0, len(values)):
         return np.full(len(values), count > 0)
+    if len(values) <= FEW and values.dtype == pl.String:
+        return np.array([text is None for text in values.to_list()])
     return values.is_null().to_numpy(writable=True)
 
 

@@ -78,7 +78,8 @@ def _each(rule: Callable[[str], str]) -> Step:
     def step(texts: pl.Series) -> pl.Series:
         values = texts.to_list()
         results = {text: rule(text) for text in set(values) - {None}}
-        return pl.Series(texts.name, list(map(results.get, values)), dtype=pl.String)
+        changed = list(map(results.get, values))
+        return texts if changed == values else pl.Series(texts.name, changed, dtype=pl.String)
 
     return step
 
