@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
-# Polars rounds in silence where scales differ, so every decimal has this one from its creation.
-SCALE = 18
+from deburr.kinds import SCALE, Kind
+
 DECIMAL = pl.Decimal(38, SCALE)
 INSTANT = pl.Datetime("us", "UTC")
 
 Encoded = TypeVar("Encoded")
 Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]  # gives the results in order
-Kind = Literal["text", "boolean", "integer", "decimal", "date", "datetime", "json"]
 
 DTYPES: dict[Kind, pl.DataType] = {
     "text": pl.String(),

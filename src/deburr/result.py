@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from deburr.report.model import Report
-from deburr.series.decimals import unpadded
 from deburr.store.run_data import REJECTS, RunData, whole
+from deburr.values.decimals import unpadded
 
 if TYPE_CHECKING:
     import pandas as pd

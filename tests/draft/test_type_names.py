@@ -8,8 +8,8 @@ from typing import get_args
 import pytest
 
 import deburr
-from deburr.dataset import Kind
 from deburr.fields.registry import built_in_names
+from deburr.kinds import Kind
 
 TYPE_NAMES = set(built_in_names())
 

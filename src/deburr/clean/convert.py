@@ -22,8 +22,9 @@ from deburr.dataset import DECIMAL
 from deburr.errors import ParseError
 from deburr.fields.evaluate import Refusal
 from deburr.fields.survey import Tally
-from deburr.series.decimals import INTEGER_LIMIT, fitted, series_of
+from deburr.series.decimals import series_of
 from deburr.series.rows import Columns, Positions, index, nulled, repeated
+from deburr.values.decimals import INTEGER_LIMIT, fitted
 from deburr.values.periods import WorkingWeek, period_factor
 
 RATES_USED = "rates used"  # among a field's tallies, each as "GBP 0.8 EUR 2026-01-02"

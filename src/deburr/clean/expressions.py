@@ -12,8 +12,10 @@ import sqlglot
 from sqlglot import exp
 
 from deburr.config.mistakes import suggestion
-from deburr.dataset import DECIMAL, DTYPES, Column, Kind
+from deburr.dataset import DECIMAL, DTYPES, Column
+from deburr.kinds import Kind
 from deburr.series import decimals
+from deburr.values.decimals import INTEGER_LIMIT, fitted
 
 _COMPARISONS = {
     exp.EQ: operator.eq,
@@ -154,7 +156,7 @@ class Expression:
         )
         start = left.expr.cast(pl.Float64) if is_exact or left.estimate is None else left.estimate
         rough = function(start, right.expr.cast(pl.Float64))
-        fails = ~rough.is_finite() | (rough.abs() >= decimals.INTEGER_LIMIT)
+        fails = ~rough.is_finite() | (rough.abs() >= INTEGER_LIMIT)
         self.faults.append((fails & self._reached, "it divides by zero, or is too large"))
         safe = pl.when(~fails).then(right.expr)
         return Term(function(left.expr, safe).cast(DECIMAL), "decimal", rough)
@@ -171,7 +173,7 @@ class Expression:
     def _on_literal(self, node: Any) -> Term:
         if node.is_string:
             return Term(pl.lit(node.this), "text")
-        number = decimals.fitted(Decimal(node.this), node.this, will_round=False)
+        number = fitted(Decimal(node.this), node.this, will_round=False)
         return Term(decimals.literal(number), "decimal")
 
     def _on_column(self, node: Any) -> Term:

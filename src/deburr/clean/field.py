@@ -13,11 +13,12 @@ from deburr.config.model import Config
 from deburr.config.parsing import Parsing, layered
 from deburr.config.plugins import Plugins
 from deburr.config.sources import MapSpec, SourceSpec
-from deburr.dataset import Column, Kind
+from deburr.dataset import Column
 from deburr.errors import ParseError
 from deburr.fields.base import FieldType, ParseContext
 from deburr.fields.evaluate import Evaluator
 from deburr.fields.setup import configured_type, settings_of
+from deburr.kinds import Kind
 from deburr.values.settings import Settings
 from deburr.values.text import missing_markers, repair_text
 

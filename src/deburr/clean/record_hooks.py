@@ -16,7 +16,7 @@ from deburr.config.plugins import Hook
 from deburr.fields.evaluate import Refusal
 from deburr.read.batch import RawBatch
 from deburr.read.objects import batch_of_items
-from deburr.series.decimals import unpadded
+from deburr.values.decimals import unpadded
 
 Record = dict[str, Any]
 

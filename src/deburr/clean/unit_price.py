@@ -7,7 +7,8 @@ import polars as pl
 from deburr.clean.field import Field
 from deburr.config.prices import UnitPrice
 from deburr.dataset import DECIMAL
-from deburr.series.decimals import INTEGER_LIMIT, literal
+from deburr.series.decimals import literal
+from deburr.values.decimals import INTEGER_LIMIT
 from deburr.values.price_terms import EACH
 from deburr.values.quantity import parse_quantity
 

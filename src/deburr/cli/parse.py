@@ -78,6 +78,6 @@ def _options(pairs: list[str]) -> dict[str, str]:
 
 
 def _shown(value: Any) -> Any:
-    from deburr.series.decimals import unpadded
+    from deburr.values.decimals import unpadded
 
     return value.isoformat() if hasattr(value, "isoformat") else unpadded(value)

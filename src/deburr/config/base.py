@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-import polars as pl
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 from pydantic.json_schema import JsonSchemaValue, SkipJsonSchema
 
@@ -62,6 +61,8 @@ def _switched(section: Any) -> Any:
 
 
 def _checked_pattern(pattern: str) -> str:
+    import polars as pl
+
     try:
         pl.Series([""]).str.contains(pattern)
     except pl.exceptions.PolarsError as error:

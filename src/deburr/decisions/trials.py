@@ -16,9 +16,9 @@ from deburr.decisions.samples import Sample, SourceSamples, samples_of, word_pat
 from deburr.errors import ConfigError, ParseError
 from deburr.report.questions import Question, Trial
 from deburr.report.questions.causes import ANSWERABLE_CODES
-from deburr.series.decimals import unpadded
 from deburr.store.archive import Archive
 from deburr.store.record import RunRecord, by_source
+from deburr.values.decimals import unpadded
 
 _SOURCES = 3  # of a question, on which a fix is tried
 _LEXICON_COST = 10  # a new word has the parser build its lexicon again

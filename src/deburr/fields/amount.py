@@ -10,24 +10,27 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
 
-import polars as pl
 from pydantic import Field
 
-from deburr.dataset import DTYPES, SCALE, Kind
 from deburr.errors import ParseError
 from deburr.fields.base import Fix, Now, ParseContext, Parsed, Parser
 from deburr.fields.parts import WithParts, refused_bound
-from deburr.fields.plans import Plan, PlanTable, shapes_of
 from deburr.fields.survey import Decision, Quorum, Survey, decide_by_vote
-from deburr.series.decimals import INTEGER_LIMIT, fitted, multiplies_exactly
-from deburr.series.rows import Columns, nulled
+from deburr.kinds import SCALE, Kind
 from deburr.values.amount import AmountReader, ParsedAmount
+from deburr.values.decimals import INTEGER_LIMIT, fitted, multiplies_exactly
 from deburr.values.numeral import EXACT, is_finite_decimal, to_decimal, usual_decimal
 from deburr.values.settings import OPEN, Settings
 from deburr.values.shape import MASK, MASKED_BYTES, MAX_PLANS, NOT_DIGITS, Explanation
 from deburr.values.zero_words import subjects_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from deburr.fields.plans import Plan, PlanTable
+    from deburr.series.rows import Columns
 
 Decimals = Annotated[int, Field(ge=0, le=SCALE - 1)]
 
@@ -37,7 +40,6 @@ _PLAIN_JSON = re.compile(r"-?9+(?:\.9+)?")
 _MARKS = [".", ",", " ", "'", "’", "٫", "٬"]  # all that can stand between a plain number's digits
 _MAX_JSON_DIGITS = 100
 _EVIDENCE = "evidence of "  # before a question, among the cells of a plan
-_DIGITS_AT = {"start": pl.Int32, "length": pl.UInt32, "no_leading_zero": pl.Boolean}
 
 
 def json_number(text: str) -> Decimal:
@@ -50,12 +52,12 @@ def json_number(text: str) -> Decimal:
     return number
 
 
-def as_cells(parsed: Parsed) -> Plan:
+def as_cells(parsed: Parsed) -> "Plan":
     """A value and its evidence as one row of a table of plans."""
     return {**parsed.values, **{_EVIDENCE + name: vote for name, vote in parsed.evidence.items()}}
 
 
-def from_cells(cells: Columns) -> Parsed:
+def from_cells(cells: "Columns") -> Parsed:
     """The values and the evidence among the columns of a table of plans."""
     evidence = {name.removeprefix(_EVIDENCE): cells[name] for name in cells if _EVIDENCE in name}
     return Parsed(cells, evidence)
@@ -169,15 +171,22 @@ class AmountParser(Parser[Type]):
 
     @cached_property
     def _schema(self) -> dict[str, Any]:
+        from deburr.dataset import DTYPES
+
         kinds = self.type.parsed_columns
         schema: dict[str, Any] = {name: DTYPES[kind] for name, kind in kinds.items()}
-        return schema | {_EVIDENCE + question: pl.String for question in self.type.questions}
+        return schema | {_EVIDENCE + question: DTYPES["text"] for question in self.type.questions}
 
     @cached_property
-    def _plans(self) -> PlanTable:
-        return PlanTable(self._cells, self._schema | _DIGITS_AT)
+    def _plans(self) -> "PlanTable":
+        import polars as pl
 
-    def _cells(self, tagged: str) -> Plan:
+        from deburr.fields.plans import PlanTable
+
+        digits_at = {"start": pl.Int32, "length": pl.UInt32, "no_leading_zero": pl.Boolean}
+        return PlanTable(self._cells, self._schema | digits_at)
+
+    def _cells(self, tagged: str) -> "Plan":
         """A shape's plan as a row of the table, with the factor in the place of the value."""
         shape = tagged.removeprefix(_JSON)
         if (plan := self._plan(shape.encode(), shape != tagged)) is None:
@@ -191,7 +200,14 @@ class AmountParser(Parser[Type]):
             "no_leading_zero": plan.no_leading_zero,
         }
 
-    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(
+        self, texts: "pl.Series", is_json: "pl.Series | None", now: Now
+    ) -> Parsed | None:
+        import polars as pl
+
+        from deburr.fields.plans import shapes_of
+        from deburr.series.rows import nulled
+
         shapes = shapes_of(texts)
         tagged = shapes if is_json is None else (_JSON + shapes).zip_with(is_json, shapes)
         if (plans := self._plans.join(tagged)) is None:

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from deburr.config.base import Section
 from deburr.config.mistakes import ConfigPath, Origin
 from deburr.config.parsing import Parsing
 from deburr.config.prices import Convert
-from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Survey
+from deburr.kinds import Kind
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 from deburr.values.text import missing_markers, repair_text
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # Families of types, whose columns in different sources `init` may merge as one field.
@@ -32,7 +32,7 @@ LinkRole = Literal["gtin", "brand", "price", "size"]
 BESIDE = "\x1f"  # no repaired text has it
 
 # The fetch time, or only its date. Where records differ, structs with a `time` or a `day`.
-Now = date | pl.Series | None
+Now: TypeAlias = "date | pl.Series | None"
 
 
 class ParseContext(NamedTuple):
@@ -194,7 +194,7 @@ class FieldType(Section, ABC):
         """The extra columns that have to be equal for two values to be comparable."""
         return ()
 
-    def identity(self, values: pl.Series, *, is_key: bool) -> pl.Series:
+    def identity(self, values: "pl.Series", *, is_key: bool) -> "pl.Series":
         """The values in the form that tells items apart, for `_id` or else for `dedup.key`."""
         return values
 
@@ -202,7 +202,7 @@ class FieldType(Section, ABC):
         """What a field of this type and name tells `link` about a record, beside its name."""
         return "price" if self.is_price and "currency" in self.extra_columns else None
 
-    def limit(self, field: str, value: Any) -> tuple[pl.Expr, str] | None:
+    def limit(self, field: str, value: Any) -> "tuple[pl.Expr, str] | None":
         """A check's limit where it differs by record, with words to follow it in a message."""
         return None
 
@@ -264,7 +264,9 @@ class Parser(ABC, Generic[Type]):
         With `is_json` it is a JSON number, true or false. `now` is the fetch time, or its date.
         """
 
-    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(
+        self, texts: "pl.Series", is_json: "pl.Series | None", now: Now
+    ) -> Parsed | None:
         """Read the rows that Polars can read alone, just as `parse` would. This is optional.
 
         Where the value stays null, `parse` decides. A parser that can find nothing adds the column

@@ -5,15 +5,12 @@ from datetime import UTC, date, datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-import polars as pl
-
 from deburr.config.base import Lower
-from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.base import NOTHING, TIMES, Fix, Now, ParseContext, Parsed, Parser
-from deburr.fields.date_column import DateColumn
 from deburr.fields.parts import WithParts, refused_bound
 from deburr.fields.survey import Decision, Quorum, Survey, decide_by_vote
+from deburr.kinds import Kind
 from deburr.locales.cldr_dates import date_order_of
 from deburr.values.date_range import read_range
 from deburr.values.settings import OPEN, Settings
@@ -21,6 +18,9 @@ from deburr.values.shape import Explanation
 from deburr.values.temporal import DateReader, DatetimeReader
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from deburr.fields.date_column import DateColumn
     from deburr.fields.recognition import Guess, SampledColumn
 
 # For `init`.
@@ -107,7 +107,9 @@ class DateParser(Parser[Date]):
         return self.type.reader_class(self.settings)
 
     @cached_property
-    def _column(self) -> DateColumn:
+    def _column(self) -> "DateColumn":
+        from deburr.fields.date_column import DateColumn
+
         return DateColumn(self._reader)
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
@@ -133,7 +135,9 @@ class DateParser(Parser[Date]):
             {"value": start.value, "max": end.value}, {"date_order": start.vote or end.vote}
         )
 
-    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(
+        self, texts: "pl.Series", is_json: "pl.Series | None", now: Now
+    ) -> Parsed | None:
         if (frame := self._column.evaluate(texts, now)) is None:
             return None
         return Parsed({"value": frame["value"]}, {"date_order": frame["vote"]})

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import AwareDatetime
 
-from deburr.dataset import Kind
 from deburr.fields.date import Date
+from deburr.kinds import Kind
 from deburr.values.settings import Settings
 from deburr.values.temporal import DatetimeReader
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-from deburr.dataset import Kind
+from deburr.kinds import Kind
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import bundled_languages, site_words
 from deburr.values import amount_words, date_words

@@ -7,20 +7,17 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import polars as pl
-
 from deburr.config.parsing import Currency, Parsing
 from deburr.config.prices import Convert
-from deburr.dataset import DECIMAL, Kind
 from deburr.errors import ParseError
 from deburr.fields import price_marks
 from deburr.fields.amount import AmountParser, RoundedAmountType
 from deburr.fields.base import NOTHING, NUMBERS, Fix, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
 from deburr.fields.survey import Decision, Finding, Survey
+from deburr.kinds import Kind
 from deburr.locales.currencies import current_codes, units_per_euro
 from deburr.locales.site_words import key_names
-from deburr.series.decimals import literal
 from deburr.values import money
 from deburr.values.amount import ParsedAmount
 from deburr.values.lexicon import Tokens
@@ -32,6 +29,8 @@ from deburr.values.settings import OPEN, Settings
 from deburr.values.units import units_for
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # For `init`.
@@ -122,7 +121,12 @@ class Money(RoundedAmountType):
     def comparable_within(self) -> tuple[str, ...]:
         return ("currency", "per") if "per" in self.parts else ("currency",)
 
-    def limit(self, field: str, value: Decimal) -> tuple[pl.Expr, str] | None:
+    def limit(self, field: str, value: Decimal) -> "tuple[pl.Expr, str] | None":
+        import polars as pl
+
+        from deburr.dataset import DECIMAL
+        from deburr.series.decimals import literal
+
         if not (own := self.limits_in) or not value:
             return None
         limits = {

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from pydantic import field_validator
 
 from deburr.config.base import Lower, OneOrMore
-from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.base import FieldType, Fix
+from deburr.kinds import Kind
 
 _PART_BY_REFUSAL = {
     "range": "max",

@@ -6,28 +6,25 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import polars as pl
-
 from deburr.config.base import OneOrMore, Section, Upper
-from deburr.dataset import Kind
 from deburr.errors import ParseError
 from deburr.fields.amount import AmountParser, RoundedAmountType, as_cells, from_cells
 from deburr.fields.base import NOTHING, NUMBERS, Fix, LinkRole, Now, ParseContext, Parsed
 from deburr.fields.objects import ValueObject
-from deburr.fields.plans import Plan, PlanTable
-from deburr.fields.titles import shortened
+from deburr.kinds import Kind
 from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import key_names
-from deburr.series.rows import nulled
 from deburr.values import quantity
 from deburr.values.amount import MAX_LENGTH
 from deburr.values.number import NumberReader
 from deburr.values.quantity import QuantityReader
 from deburr.values.settings import Settings
-from deburr.values.title_words import title_words
 from deburr.values.units import units_for
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from deburr.fields.plans import Plan, PlanTable
     from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # For `init`.
@@ -198,8 +195,14 @@ class QuantityParser(AmountParser[Quantity]):
                 return NOTHING
             raise
 
-    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed | None:
+    def parse_bulk(
+        self, texts: "pl.Series", is_json: "pl.Series | None", now: Now
+    ) -> Parsed | None:
         """With `find`, read each shortened title once. A refusal is left to the whole title."""
+        from deburr.fields.titles import shortened
+        from deburr.series.rows import nulled
+        from deburr.values.title_words import title_words
+
         if not self.settings.find:
             return super().parse_bulk(texts, is_json, now)
         is_left = texts.is_null() | (texts.str.len_chars() > MAX_LENGTH)
@@ -209,10 +212,13 @@ class QuantityParser(AmountParser[Quantity]):
         return None if cells is None else from_cells(cells)
 
     @cached_property
-    def _findings(self) -> PlanTable:
-        return PlanTable(self._finding, self._schema | {"is_read": pl.Boolean}, _MAX_TITLES)
+    def _findings(self) -> "PlanTable":
+        from deburr.dataset import DTYPES
+        from deburr.fields.plans import PlanTable
 
-    def _finding(self, title: str) -> Plan:
+        return PlanTable(self._finding, self._schema | {"is_read": DTYPES["boolean"]}, _MAX_TITLES)
+
+    def _finding(self, title: str) -> "Plan":
         try:
             amount = self.reader.parse_unless_priced(title) if title else None
             return as_cells(self.accepted(title, amount)) | {"is_read": True} if amount else {}

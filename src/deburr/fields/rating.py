@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 from deburr.fields.amount import Decimals, json_number
 from deburr.fields.base import FieldType, ParseContext, Parsed, Parser
 from deburr.fields.objects import ValueObject
-from deburr.series.decimals import fitted
+from deburr.values.decimals import fitted
 from deburr.values.rating import RatingReader
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation

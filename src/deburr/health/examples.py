@@ -8,7 +8,7 @@ from typing import Any
 from deburr.health.night import Night
 from deburr.report.model import Alarm, AlarmItem
 from deburr.report.sample import RAW
-from deburr.series.decimals import unpadded
+from deburr.values.decimals import unpadded
 
 _ITEMS = 5
 _LABEL_FIELDS = 3

@@ -7,8 +7,8 @@ import polars as pl
 
 from deburr.dataset import unpacked
 from deburr.report.model import Model
-from deburr.series.decimals import unpadded
 from deburr.store.run_data import REJECTS, RunData
+from deburr.values.decimals import unpadded
 
 _EXAMPLES = 3
 _CELLS = 2_000_000  # compared at a time

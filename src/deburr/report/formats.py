@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from deburr.report.charts import bars, line
 from deburr.report.model import Setting
-from deburr.series.decimals import unpadded
+from deburr.values.decimals import unpadded
 
 _LONG = 140  # characters; a longer text is folded, and opens on a click
 _FOLDED = Markup('<details class="long"><summary><span>{}…</span></summary>{}</details>')

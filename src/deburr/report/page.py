@@ -10,8 +10,8 @@ import polars as pl
 
 from deburr.report.model import Alarm, Report
 from deburr.report.questions import Question
-from deburr.series.decimals import unpadded
 from deburr.store.run_data import RunData
+from deburr.values.decimals import unpadded
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -18,9 +18,9 @@ import polars as pl
 from deburr.clean.field import Field
 from deburr.report.model import FieldStats
 from deburr.report.sample import RAW
-from deburr.series.decimals import unpadded
 from deburr.series.distinct import distinct_if_repeating
 from deburr.series.rows import Positions
+from deburr.values.decimals import unpadded
 from deburr.values.shape import DIGITS, MASK
 
 MAX_SHAPES = 40

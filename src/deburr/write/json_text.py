@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from deburr.dataset import SCALE, Column, ObjectColumn
+from deburr.dataset import Column, ObjectColumn
+from deburr.kinds import SCALE
 from deburr.locales.currencies import minor_digits
 
 # What Polars writes in JSON: a fraction of 0, 3 or 6 digits.

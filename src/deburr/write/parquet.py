@@ -9,7 +9,8 @@ from typing import BinaryIO
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from deburr.dataset import SCALE, RecordSet
+from deburr.dataset import RecordSet
+from deburr.kinds import SCALE
 
 _ROW_GROUP = 65_536
 _PRECISION = 38  # with 18 or less, DuckDB keeps a product within 18 digits too

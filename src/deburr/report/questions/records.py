@@ -12,8 +12,8 @@ from deburr.clean.schema import Schema, SourceSchema
 from deburr.config.paths import fold_key, levels_up
 from deburr.report.model import Report
 from deburr.report.questions.model import Question, Record
-from deburr.series.decimals import unpadded
 from deburr.store.run_data import RunData
+from deburr.values.decimals import unpadded
 
 _LONGEST = 200  # characters of a value
 _REMEMBERED = 16  # sources
