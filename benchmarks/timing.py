@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
+# An installed program finds its byte code, so the first round may write it.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 
 class Cost(NamedTuple):
@@ -22,7 +24,7 @@ def measure(*arguments, cwd):
     os.sync()  # or this one pays for what the last one wrote
     started = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], cwd=cwd, stdout=subprocess.DEVNULL
+        [sys.executable, *map(str, arguments)], cwd=cwd, env=ENVIRONMENT, stdout=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
