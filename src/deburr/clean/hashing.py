@@ -11,7 +11,7 @@ import polars_hash
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest as xxh3
 
-from deburr.series.rows import is_null
+from deburr.series.rows import is_null, repeated
 
 Hashes = NDArray[np.uint64]
 
@@ -69,4 +69,6 @@ def _bits(values: pl.Series) -> Hashes:
     if values.dtype == pl.List:
         values = values.alias("list").to_frame().select_seq(_LIST_BITS).to_series()
     bits = values.to_physical().cast(pl.UInt64, wrap_numerical=True)
-    return (bits.fill_null(0) if bits.null_count() else bits).to_numpy()
+    if bits.null_count():
+        bits = repeated(0, pl.UInt64, len(bits)).zip_with(pl.Series(is_null(bits)), bits)
+    return bits.to_numpy()

@@ -44,8 +44,8 @@ def _single(value: Any, dtype: Any) -> pl.Series:
 def is_null(values: pl.Series) -> Mask:
     if (count := values.null_count()) in (0, len(values)):
         return np.full(len(values), count > 0)
-    if len(values) <= FEW and values.dtype == pl.String:
-        return np.array([text is None for text in values.to_list()])
+    if len(values) <= FEW and not values.dtype.is_nested():
+        return np.array([value is None for value in values.to_physical().to_list()])
     return values.is_null().to_numpy(writable=True)
 
 
