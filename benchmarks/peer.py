@@ -85,7 +85,7 @@ def clean(records, style=STYLES[0]):
             offer = model.model_validate(record).model_dump()
         except ValidationError:
             continue
-        if len(record) > len(offer):
+        if not record.keys() <= offer.keys():
             offer |= {key: text(value) for key, value in record.items() if key.startswith("note")}
         yield offer
 
