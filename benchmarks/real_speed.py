@@ -67,9 +67,10 @@ def measure_in(text):
     return found and parse_number(found[1])
 
 
-def term_reader(kind, finds):
+def term_reader(kind, finds, fields):
     """Looks a text up among a vocabulary's terms, or searches it for the longest of them."""
-    parts = [kind.known.part(owner) for owner in kind.search.owner.values] if kind.within else []
+    owners = fields[kind.within].field.type.known.values if kind.within else ()
+    parts = map(kind.known.part, owners)
     terms = {t.lower(): value for one in (kind.known, *parts) for t, value in one.spellings()}
     if not finds:
         return lambda text: terms.get((text := peer.text(text)).lower(), text)
@@ -78,7 +79,7 @@ def term_reader(kind, finds):
     return lambda text: (found := pattern.search(peer.text(text).lower())) and terms[found[0]]
 
 
-def peer_type(field, finds, locale):
+def peer_type(field, finds, fields, locale):
     """The pydantic type with which the peer reads a field."""
     name, finds = field.spec.type, finds or getattr(field.type, "find", False)
     if name in ("url", "identifier", "gtin"):
@@ -93,7 +94,7 @@ def peer_type(field, finds, locale):
     elif name == "boolean":
         kind, read = bool, lambda text: text.lower() in YES
     elif getattr(field.type, "known", None):
-        kind, read = str, term_reader(field.type, finds)
+        kind, read = str, term_reader(field.type, finds, fields)
     else:
         kind, read = str, lambda text: peer.text(text)
     return Annotated[kind | None, BeforeValidator(peer.cached(read))]
@@ -109,7 +110,10 @@ def peer_job(pipeline, batch, locale):
         places = direct[name] + longer_texts(name, fields, record, direct)
         if not (places := [one for one in places if one.path]):
             continue
-        is_list, kind = own.field.spec.is_list, peer_type(own.field, places[0].finds, locale)
+        is_list, kind = (
+            own.field.spec.is_list,
+            peer_type(own.field, places[0].finds, fields, locale),
+        )
         types[name] = (list[kind] if is_list else kind, None)
         node = places[0].node.opened if is_list else places[0].node.leaves
         rows = range(batch.height) if node.rows is None else node.rows

@@ -118,7 +118,9 @@ class Field:
             self._variants[name] = configured_type(
                 self.spec.type, merged, self.config.origin, location
             )
-            self.files += self._variants[name].load(self.config.origin, self.location)
+            self.files += self._variants[name].load_variant(
+                self.type, self.config.origin, self.location
+            )
             self._link(self._variants[name])
             if new := set(self._variants[name].terms or ()) - set(self.type.terms or ()):
                 message = f"add the value {min(new)!r} to the field's own vocabulary first"

@@ -143,7 +143,9 @@ class Node:
         """Which of `[`, `{` and the `b` of Python's bytes any value starts with."""
         values = self._distinct[0].values
         if len(values) > FEW:
-            values = values.filter(values.str.contains(_OPENER.pattern)).str.head(20).unique()
+            if not (opens := values.str.contains(_OPENER.pattern)).any():
+                return set()
+            values = values.filter(opens).str.head(20).unique()
         matches = map(_OPENER.match, filter(None, values.to_list()))
         return {match[1][0] for match in matches if match}
 

@@ -126,6 +126,12 @@ class FieldType(Section, ABC):
         """
         return []
 
+    def load_variant(
+        self, original: "FieldType", origin: Origin, location: ConfigPath
+    ) -> list[Path]:
+        """`load` for a source's variant of a field, which may share what the original loaded."""
+        return self.load(origin, location)
+
     @property
     def needs(self) -> tuple[str, ...]:
         """The other fields whose values the parser gets before each text, joined by `BESIDE`."""

@@ -1,7 +1,7 @@
 """Looks a field's vocabulary up within its owner's value, and finds its terms in longer texts."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from string import digits
 
 import polars as pl
@@ -12,7 +12,7 @@ from deburr.fields.base import BESIDE
 from deburr.fields.term_column import found_terms, keys_of, may_be_measure
 from deburr.series.rows import FEW, nulls, repeated
 from deburr.values.names import Spellings
-from deburr.values.terms import Match, Term, TermFinder, Word, words_of
+from deburr.values.terms import Match, Term, TermFinder, Word, folded_words, words_of
 from deburr.values.text import fold
 
 _OWNERS = 1024  # for which the part and its finder are kept
@@ -23,25 +23,31 @@ class TermSearch:
 
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary or Vocabulary()
-        self.owner: Vocabulary | None = None  # that of the field which this one is within
+        self.owner: TermSearch | None = None  # of the field which this one is within
         self.members: list[TermSearch] = []  # of the fields that are within this one
         self.part = lru_cache(_OWNERS)(self._vocabulary.part)
         self.finder = lru_cache(_OWNERS)(self._finder)
+        self._shared_finder = lru_cache(_OWNERS)(TermFinder)  # most locales have the same terms
+        self._terms_by_value = cache(self._grouped_terms)
 
     def _finder(self, owner: str, locale: str | None) -> TermFinder:
         if not self._vocabulary.is_nested:
-            return TermFinder(self._vocabulary.spellings(locale))
-        known = self.owner.spellings(locale) if self.owner else ()
-        names = [owner, *(term for term, value in known if value == owner)]
-        return TermFinder(self.part(owner).spellings(locale), names)
+            return self._shared_finder(tuple(self._vocabulary.spellings(locale)))
+        names = self.owner._terms_by_value(locale).get(owner, ()) if self.owner else ()
+        return self._shared_finder(tuple(self.part(owner).spellings(locale)), (owner, *names))
+
+    def _grouped_terms(self, locale: str | None) -> dict[str, list[str]]:
+        terms: dict[str, list[str]] = {}
+        for term, value in self._vocabulary.spellings(locale):
+            terms.setdefault(value, []).append(term)
+        return terms
 
     def lookup(self, text: str, owner: str, locale: str | None) -> str | None:
         """The value of a text that is one term and no more."""
         if owner:
             if value := self.part(owner).lookup(text, locale):
                 return value
-            words = tuple(word.folded for word in words_of(text))
-            if term := self.finder(owner, locale).get(words):
+            if term := self.finder(owner, locale).get(folded_words(text)):
                 return term.value
         return self._vocabulary.lookup(text, locale)
 
@@ -129,7 +135,7 @@ class _Respelled:
     def lookup(self, text: str, /) -> str | None:
         if known := self._shared.lookup(text):
             return known
-        term = self._part.get(tuple(word.folded for word in words_of(text)))
+        term = self._part.get(folded_words(text))
         letters = "".join(filter(str.isalpha, term.written)) if term else ""
         own = "".join(filter(str.isalpha, text))
         if not letters or len(letters) != len(own) or letters.lower() != own.lower():

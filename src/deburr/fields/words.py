@@ -38,6 +38,15 @@ class WordsType(FieldType):
             self._search = TermSearch(self._loaded)
         return list(self._loaded.files) if self._loaded else []
 
+    def load_variant(self, original: FieldType, origin: Origin, location: ConfigPath) -> list[Path]:
+        if isinstance(original, WordsType) and self._has_terms_of(original):
+            self._loaded, self._search = original.known, original.search
+            return []
+        return self.load(origin, location)
+
+    def _has_terms_of(self, other: "WordsType") -> bool:
+        return (self.vocabulary, self.within) == (other.vocabulary, other.within)
+
     def link_role(self, name: str) -> LinkRole | None:
         names = map(fold_key, ("brand", "make", *key_lists()["brand"]))
         return "brand" if fold_key(name) in names else None
@@ -62,7 +71,7 @@ class WordsType(FieldType):
         if self.within and not self.vocabulary:
             raise ValueError("within needs a vocabulary")
         worded = {key: one for key, one in types.items() if isinstance(one, WordsType)}
-        self._search.owner = worded[self.within].known if self.within in worded else None
+        self._search.owner = worded[self.within].search if self.within in worded else None
         self._search.members = [one.search for one in worded.values() if one.within == name]
 
     def identity(self, values: pl.Series, *, is_key: bool) -> pl.Series:

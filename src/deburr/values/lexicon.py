@@ -34,6 +34,7 @@ _GLUE = re.compile(
     rf"|(?<![A-Za-z][MkT])(?<=[MkT])(?=(?:{_GLUED_CODES})\b)"
 )
 _SAME_SIGN = {"’": "'", "ʼ": "'", "–": "-", "—": "-", "−": "-", "‒": "-", "―": "-", "⁄": "/"}
+_REMEMBERED = 16384  # phrases
 
 
 class Entry(NamedTuple):
@@ -179,6 +180,7 @@ class Lexicon:
         self._names = list(
             dict.fromkeys([str(resolve_locale(locale).cldr) if locale else "en", "en"])
         )
+        self._look_up = lru_cache(_REMEMBERED)(self._looked_up)
 
     @cached_property
     def _near(self) -> list[_Sections]:
@@ -198,23 +200,23 @@ class Lexicon:
         A match of `number` gets the role "number". With `widely`, unknown words are looked up in
         the other languages too.
         """
-        tokens = self._cut(text, number, self._near)
+        tokens = self._cut(text, number, widely=False)
         unknown = {token.text for token in tokens if token.is_unknown}
         if not unknown or not widely:
             return tokens
         if _GLUE.search(text):
             text = _ATOM.sub(lambda a: _GLUE.sub(" ", a[0]) if a[2] in unknown else a[0], text)
-            tokens = self._cut(text, number, self._near)
+            tokens = self._cut(text, number, widely=False)
         if any(token.is_unknown for token in tokens):
-            tokens = self._cut(text, number, [*self._near, _all_languages(self._load)])
+            tokens = self._cut(text, number, widely=True)
         return tokens
 
-    def _cut(self, text: str, number: re.Pattern[str], tables: list[_Sections]) -> list[Token]:
+    def _cut(self, text: str, number: re.Pattern[str], *, widely: bool) -> list[Token]:
         tokens, at = [], 0
         while atom := _ATOM.match(text, at):
             start = atom.start(2)
             glued = 0 < start == at
-            phrase = None if atom[2][0] in "0123456789" else self._phrase(text, atom, tables)
+            phrase = None if atom[2][0] in "0123456789" else self._phrase(text, atom, widely)
             if phrase:
                 at, key, meanings = phrase
             elif digits := number.match(text, start):
@@ -225,24 +227,29 @@ class Lexicon:
         return tokens
 
     def _phrase(
-        self, text: str, first: re.Match[str], tables: list[_Sections]
+        self, text: str, first: re.Match[str], widely: bool
     ) -> tuple[int, str, Meanings] | None:
         """The longest known phrase from here on, with the dots inside and after it."""
-        found, key, written = None, "", "="
-        initial = _key(first[2])[0]
-        sections = [table[initial] for table in tables]
+        found = None
+        atoms: tuple[str, ...] = ()
         atom: re.Match[str] | None = first
-        while atom:
-            key, written = f"{key} {_key(atom[2])}", f"{written} {atom[2]}"
-            if not any(key in section.starts for section in sections):
-                break
-            end = atom.end()
+        while atom and (known := self._look_up(atoms := (*atoms, atom[2]), widely)):
+            end, (key, meanings) = atom.end(), known
             if atom[2][-1].isalpha() and text.startswith(".", end):
                 end += 1
-            if meanings := self._meanings(key, written, sections):
-                found = end, key[1:], meanings
+            if meanings:
+                found = end, key, meanings
             atom = _ATOM.match(text, end)
         return found
+
+    def _looked_up(self, atoms: tuple[str, ...], widely: bool) -> tuple[str, Meanings] | None:
+        """The key and the meanings of these atoms; None where no phrase starts with them."""
+        tables = [*self._near, _all_languages(self._load)] if widely else self._near
+        sections = [table[_key(atoms[0])[0]] for table in tables]
+        key = " " + " ".join(map(_key, atoms))
+        if not any(key in section.starts for section in sections):
+            return None
+        return key[1:], self._meanings(key, "= " + " ".join(atoms), sections)
 
     def _meanings(self, key: str, written: str, sections: list[_Section]) -> Meanings:
         """The roles of a phrase. The user's replace all others; other languages only fill a gap."""

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import product
 from string import digits
 from typing import NamedTuple
 
@@ -82,10 +81,15 @@ def words_of(text: str) -> list[Word]:
     return words
 
 
+def folded_words(text: str) -> Words:
+    """The words of `words_of`, without their places."""
+    return tuple("".join(map(key_part, _PIECE.findall(text))).split())
+
+
 @cache
 def words_beside_names(kind: str) -> frozenset[str]:
     """The folded words, of one kind, that stand beside a name and are no part of it."""
-    return frozenset(word.folded for word in words_of(data_file("beside_names")[kind]))
+    return frozenset(folded_words(data_file("beside_names")[kind]))
 
 
 def measure_length(words: Words) -> int:
@@ -102,16 +106,18 @@ def measure_length(words: Words) -> int:
 
 def _spacings(term: str) -> set[tuple[str, ...]]:
     """The words of a term, however it is spaced: `CX-5`, `CX 5` and `CX5`."""
-    written = tuple(word.folded for word in words_of(term))
-    parts = [word.folded for word in words_of(_SEAM.sub(" ", term))]
+    written, opened = folded_words(term), _SEAM.sub(" ", term)
+    parts = written if opened == term else folded_words(opened)
     if not parts:
         return set()
     seams = len(parts) - 1
-    choices = (
-        product(("", " "), repeat=seams) if seams <= _MAX_SEAMS else ([""] * seams, " " * seams)
-    )
-    spaced = ("".join(map("".join, zip(parts, [*gaps, ""], strict=True))) for gaps in choices)
-    return {written, *(tuple(text.split()) for text in spaced)}
+    if seams > _MAX_SEAMS:
+        return {written, ("".join(parts),), parts}
+    spacings = [parts[:1]]
+    for part in parts[1:]:
+        shut = [(*words[:-1], words[-1] + part) for words in spacings]
+        spacings = [*shut, *((*words, part) for words in spacings)]
+    return {written, *spacings}
 
 
 def _forms(term: str, value: str) -> Iterator[Words]:
@@ -148,13 +154,13 @@ class TermFinder:
         self._prefixes = tuple(map("".join, self.names))
         self.forms: dict[Words, Term] = {}
         self._with_digits: dict[str, list[Words]] = {}  # by their masked text
-        for written, value in terms:
+        for written, value in dict.fromkeys(terms):
             for words in _forms(written, value):
                 self.forms.setdefault(words, Term(value, written))
                 if ANY_DIGIT in "".join(words):
                     self._with_digits.setdefault(_masked(words), []).append(words)
         self._longest = max(map(len, self.forms), default=0) + max(map(len, self.names), default=0)
-        self._starts = {_masked(words[:1]) for words in (*self.forms, *self.names)}
+        self._starts = {words[0].translate(_MASKED) for words in (*self.forms, *self.names)}
         self.get = lru_cache(_REMEMBERED)(self._term)
 
     def _own(self, words: Words) -> Term | None:
