@@ -78,7 +78,10 @@ CASES = {
     "country": (["NL", "Germany", "528", "EU"], []),
     "html": (WORDS, [{"pretty_print": True}]),
     "url": (URLS, []),
-    "gtin": (["4006381333931", "400638133393#"], []),
+    "gtin": (
+        ["4006381333931", "0" * 8, "+4006381333931", *("#" * size for size in range(7, 16))] * 3,
+        [],
+    ),
     "boolean": (["yes", "nee", "#"], []),
     "integer": (NUMBERS, [{"parts": ["max", "bound"]}]),
     "number": (NUMBERS, [{"parts": ["max", "bound"]}, *ROUNDED]),

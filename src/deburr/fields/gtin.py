@@ -1,13 +1,13 @@
 """The type `gtin`: a barcode with a valid check digit."""
 
 from datetime import date
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from deburr.fields.base import FieldType, LinkRole, ParseContext, Parsed, Parser
-from deburr.values.gtin import GtinReader
+from deburr.fields.base import FieldType, LinkRole, Now, ParseContext, Parsed, Parser
+from deburr.series.rows import is_true, nulled
+from deburr.values.gtin import LENGTHS, GtinReader, is_checked
 from deburr.values.settings import Settings
 from deburr.values.shape import Explanation
 
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from deburr.fields.recognition import Guess, Member, SampledColumn
 
 _MIN_CODES = 3  # fewer may have a valid check digit by chance
-_LONGEST = 14  # digits; a shorter code is the same one with zeros in front
+_LONGEST = max(LENGTHS)  # a shorter code is the same one with zeros in front
+_ONLY_DIGITS = "|".join(f"^[0-9]{{{length}}}$" for length in LENGTHS)
 
 
 class Gtin(FieldType):
@@ -44,7 +45,7 @@ class Gtin(FieldType):
         from deburr.fields.recognition import Guess, mentions
 
         is_sure = len(column.values) >= _MIN_CODES or mentions(column.key, "barcode")
-        codes = column.parsed(GtinReader(settings).read) if is_sure else None
+        codes = column.parsed(GtinReader().read) if is_sure else None
         # A shop's ids are often barcodes, but those that are not must stay.
         is_id = column.is_named("identifier") and not mentions(column.key, "barcode")
         return Guess() if codes and not (is_id and len(codes) < len(column.texts)) else None
@@ -55,12 +56,15 @@ class Gtin(FieldType):
 
 
 class GtinParser(Parser[Gtin]):
-    @cached_property
-    def _reader(self) -> GtinReader:
-        return GtinReader(self.settings)
+    _reader = GtinReader()
 
     def parse(self, text: str, is_json: bool, now: date | None) -> Parsed:
         return Parsed({"value": self._reader.read(text)})
+
+    def parse_bulk(self, texts: pl.Series, is_json: pl.Series | None, now: Now) -> Parsed:
+        codes = texts.cast(pl.UInt64, strict=False).fill_null(0).to_numpy()
+        is_valid = is_true(texts.str.contains(_ONLY_DIGITS)) & (codes > 0) & is_checked(codes)
+        return Parsed({"value": nulled(texts, ~is_valid)})
 
     def constant(self, text: str) -> Any:
         return text
