@@ -1,10 +1,14 @@
 """HTML as scrapers cut it out: turned into text, or mended. Neither makes it safe to display."""
 
 import re
+import threading
 from collections.abc import Mapping
 from typing import Any
 
+from lxml import etree, html
+
 from deburr.errors import ParseError
+from deburr.values.mojibake import fix_mojibake
 from deburr.values.text import repair_text
 
 MAX_TEXT_DEPTH = 10_000  # beyond it, libxml2 takes time that grows with the square of the depth
@@ -24,12 +28,20 @@ _CDATA = re.compile(r"\s*<!\[CDATA\[(.*)\]\]>\s*", re.DOTALL)
 _DOCUMENT = re.compile(r"\s*(?:<[?!][^<>]*>\s*)*<(?:html|head|body|!doctype)[\s>]", re.IGNORECASE)
 
 
+class _PerThread(threading.local):
+    """A parser costs more to make than a short text does to parse, but has one error log."""
+
+    def __init__(self) -> None:
+        self.parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, default_doctype=False)
+
+
+_THREAD = _PerThread()
+
+
 def html_to_text(text: str) -> str:
     """What a browser would show, as one line of repaired text."""
     if "<" not in text:
         return repair_text(text)
-    from lxml import etree
-
     collector: Any = _TextCollector(text)
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     etree.fromstring(f"<html>{_prepared(text)}".encode(), parser)
@@ -38,15 +50,11 @@ def html_to_text(text: str) -> str:
 
 def repair_html(text: str, *, pretty_print: bool = False) -> str:
     """Well-formed HTML with one root; several pieces get a <div> around them."""
-    from lxml import etree, html
-
-    from deburr.values.mojibake import fix_mojibake
-
     source = fix_mojibake(_prepared(text)).strip()
     if not source:
         return ""
     is_document = _DOCUMENT.match(source)
-    parser = html.HTMLParser(encoding="utf-8", huge_tree=True, default_doctype=False)
+    parser = _THREAD.parser
     root: Any = etree.fromstring((source if is_document else f"<body>{source}").encode(), parser)
     if parser.error_log.filter_from_fatals():
         raise ParseError("too_deep", text, "elements nest more than 2,000 deep", _DEPTH_HINT)
@@ -75,12 +83,12 @@ def _prepared(text: str) -> str:
 
 def _whole_body(root: Any) -> Any:
     """The body, with what stood after </body> or </html> moved into it, as a browser does."""
-    from lxml import etree
-
-    body = root.find("body")
+    body = next(root.iterchildren("body"), None)
     if body is None:
         return root
     strays = [*body.itersiblings(), *root.itersiblings("html")]
+    if not (strays or body.tail):
+        return body
     tail = root.makeelement("html")
     tail.text, body.tail = body.tail, None
     body.extend([tail, *strays])
