@@ -2,7 +2,7 @@
 
     python benchmarks/real_speed.py FOLDER [--configs DIR] [NAME ...]
 
-Start-up is set aside: both sides first clean a few records, and build their config or model untimed.
+Start-up is set aside: both sides first clean a few records, and build their models untimed.
 The peer gets the fields that the file has, already found and as JSON Lines. Where the stack has no
 library, as for units and for terms in titles, it uses a regular expression.
 """

@@ -25,6 +25,7 @@ from deburr.fields.survey import Tally
 from deburr.series.decimals import INTEGER_LIMIT, fitted, series_of
 from deburr.series.rows import Columns, Positions, index, nulled, repeated
 from deburr.values.periods import WorkingWeek, period_factor
+from deburr.values.text import spaced_key
 
 RATES_USED = "rates used"  # among a field's tallies, each as "GBP 0.8 EUR 2026-01-02"
 _REMEMBERED = 4096
@@ -211,7 +212,5 @@ def _pay_names() -> frozenset[str]:
 
 def _names_pay(key: str) -> bool:
     """Whether a key is one for wages, such as `pay` or `net_salary`."""
-    words = [
-        word for word in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", key) if len(word) > _SHORT_WORD
-    ]
+    words = [word for word in re.split(r"\W+", spaced_key(key)) if len(word) > _SHORT_WORD]
     return not _pay_names().isdisjoint(map(fold_key, (key, *words)))

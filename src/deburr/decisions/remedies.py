@@ -21,7 +21,7 @@ from deburr.fields.words import WordsType
 from deburr.report.model import Report
 from deburr.report.questions import Needs, Question
 from deburr.report.questions.causes import SPLIT_CODES, TEXT_CODES
-from deburr.values.text import repair_text
+from deburr.values.text import repair_text, spaced_key
 from deburr.values.units import units_for
 
 UNCHOSEN = "…"  # stands in the lines for a value that is still to choose
@@ -306,7 +306,7 @@ class Remedies:
             Needs(prompt="The field", choices=_most_alike(key, gaps)),
             target=lambda name: name,
         )
-        name = re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", key).strip("_").lower() or "field"
+        name = re.sub(r"\W+", "_", spaced_key(key)).strip("_").lower() or "field"
         while name in self._schema.columns:
             name += "_2"
 

@@ -1,6 +1,5 @@
 """The type `money`: a price, with its currency and tax status."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -29,6 +28,7 @@ from deburr.values.numeral import usual_decimal
 from deburr.values.periods import is_convertible
 from deburr.values.price_terms import EACH
 from deburr.values.settings import OPEN, Settings
+from deburr.values.text import spaced_key
 from deburr.values.units import units_for
 
 if TYPE_CHECKING:
@@ -315,8 +315,7 @@ class MoneyParser(AmountParser[Money]):
 
 
 def _words(key: str, settings: Settings) -> Tokens:
-    words = re.sub(r"[_\s]+|(?<=[a-z])(?=[A-Z])", " ", key).strip()
-    return units_for(settings).cut(words, widely=False)
+    return units_for(settings).cut(spaced_key(key), widely=False)
 
 
 def _scale_named(key: str, settings: Settings) -> int:

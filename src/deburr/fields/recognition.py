@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from deburr.errors import ParseError
 from deburr.locales.site_words import data_file, key_names
 from deburr.values.numeral import OTHER_MARK
-from deburr.values.text import fold, fold_words
+from deburr.values.text import fold, fold_words, spaced_key
 
 HALF, MOST = 0.5, 0.8  # shares of a column's values
 
@@ -39,7 +39,7 @@ def hints(name: str) -> Any:
 
 def words_of(key: str) -> list[str]:
     """The folded words of a key, in snake case, camel case or with spaces."""
-    return fold_words(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key))
+    return fold_words(spaced_key(key))
 
 
 def mentions(text: str, role: str) -> bool:

@@ -166,6 +166,7 @@ _LETTERS |= {"ё": "е", "º": "o", "ª": "a"}
 _IDLE_SYMBOLS = "™®©℠´`^|~¨¦●■►▶"
 _OPTIONAL_SIGNS = "[\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u0652\u200c\u200d\ufe00-\ufe0f]"
 _MARK_RUNS = re.compile(f"[{MARKS}]+")
+_KEY_SEAM = re.compile("_|(?<=[a-z])(?=[A-Z])")
 
 
 def fold(text: str) -> str:
@@ -200,6 +201,11 @@ def fold_repaired(text: str) -> str:
 def fold_words(text: str) -> list[str]:
     """The words of repaired text, each folded, without any punctuation."""
     return _MARK_RUNS.sub(" ", text.translate(_FOLDED)).split()
+
+
+def spaced_key(key: str) -> str:
+    """A key in snake case or camel case, with single spaces between its words."""
+    return " ".join(_KEY_SEAM.sub(" ", key).split())
 
 
 def _telling_marks(run: re.Match[str]) -> str:

@@ -9,10 +9,9 @@ from deburr.values.lexicon import Tokens
 from deburr.values.mentions import mentions_in
 from deburr.values.ranges import join_ranges
 from deburr.values.settings import Settings
-from deburr.values.text import UNSPACED, fold_words
+from deburr.values.text import UNSPACED, fold_words, spaced_key
 from deburr.values.units import units_for
 
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _STEM = re.compile(f".{{5}}|[{UNSPACED}]")  # so distinct that it counts inside a longer word
 
 
@@ -30,7 +29,7 @@ def _subject_words() -> list[tuple[str, str]]:
 @lru_cache(maxsize=1024)
 def subjects_of(key: str, locale: str | None) -> tuple[str, ...]:
     """What an input key says that its values are about. `price_incl_shipping` is no shipping."""
-    spaced = _CAMEL_CASE.sub(" ", key)
+    spaced = spaced_key(key)
     words = list(fold_words(spaced))
     found = {
         subject
