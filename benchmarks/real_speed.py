@@ -8,6 +8,7 @@ library, as for units and for terms in titles, it uses a regular expression.
 """
 
 import argparse
+import gc
 import re
 import tempfile
 from datetime import datetime
@@ -125,6 +126,11 @@ def peer_job(pipeline, batch, locale):
     return create_model("Record", **types), records
 
 
+def work_seconds(work):
+    gc.freeze()  # or the collector would walk through all that both sides have imported
+    return cpu_seconds(work)
+
+
 def peer_seconds(model, records, folder):
     def run():
         with (folder / "in").open("rb") as lines, (folder / "peer").open("wb") as output:
@@ -137,7 +143,7 @@ def peer_seconds(model, records, folder):
 
     (folder / "in").write_bytes(b"\n".join(map(orjson.dumps, records)))
     peer.text.cache_clear()
-    return cpu_seconds(run)
+    return work_seconds(run)
 
 
 def costs(file, locale, config, folder):
@@ -152,7 +158,7 @@ def costs(file, locale, config, folder):
     (folder / "first.jsonl").write_text("\n".join(raw_records(batches, range(WARM_UP))), "utf-8")
     pipeline("first").run(folder / "first.jsonl")
     whole = pipeline("whole")
-    ours = cpu_seconds(whole.run)
+    ours = work_seconds(whole.run)
     assert whole.latest().status == "published"
     model, records = peer_job(whole, joined(batches), locale)
     peer_seconds(model, records[:WARM_UP], folder)
