@@ -15,7 +15,6 @@ from deburr.config.paths import UP, Key, Position, Step, Where, fold_key, levels
 from deburr.config.sources import MapSpec
 from deburr.read.batch import Cells
 from deburr.series.rows import Mask, aligned, is_null, nulled, numbered, repeated
-from deburr.series.text import fold_column
 from deburr.values.text import fold
 
 
@@ -217,9 +216,8 @@ def _nth(node: Node, number: int) -> Node:
 
 
 def _labelled(objects: Node, labels: Node, wanted: str) -> Node:
-    texts = labels.texts(verbatim=False)
-    matches = fold_column(texts.cleaned) == fold(wanted)
-    return objects.filter(texts.raw.spread(matches).fill_null(False))
+    matches = labels.texts(verbatim=False).raw.spread(labels.folded == fold(wanted))
+    return objects.filter(matches.fill_null(False))
 
 
 def _joined(record: Members, entry: MapSpec, height: int, markers: str, is_price: bool) -> Location:

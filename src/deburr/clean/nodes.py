@@ -13,7 +13,7 @@ from deburr.read.batch import Cells
 from deburr.read.json_columns import elements_of, members_of
 from deburr.series.distinct import Distinct, distinct_if_repeating
 from deburr.series.rows import FEW, Mask, nulled, numbered, repeated
-from deburr.series.text import repair_column
+from deburr.series.text import fold_column, repair_column
 
 _POSITION_BASE = 1_000_003  # a prime, with which the positions in nested lists make one number
 # What Polars trims: Python's whitespace, less four separator controls.
@@ -80,6 +80,11 @@ class Node:
             cleaned = _trimmed(raw.values) if verbatim else repair_column(raw.values)
             self._texts[verbatim] = Texts(raw, cleaned, is_json)
         return self._texts[verbatim]
+
+    @cached_property
+    def folded(self) -> pl.Series:
+        """`fold` of each of the distinct `texts`."""
+        return fold_column(self.texts(verbatim=False).cleaned)
 
     def shared_texts(self, verbatim: bool) -> tuple[Texts, slice]:
         """Texts that may be of a whole stack, and the rows of them that are this node's."""

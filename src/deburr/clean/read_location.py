@@ -229,7 +229,9 @@ def _without_markers(texts: pl.Series, method: Method) -> pl.Series:
     parser, own = method.evaluator.parser, method.rewrite.missing
     suspects = texts
     if len(texts) > 5 * FEW:
-        suspects = texts.filter(texts.str.contains(marker_pattern(parser.markers, own))).unique()
+        if not (is_suspect := texts.str.contains(marker_pattern(parser.markers, own))).any():
+            return texts
+        suspects = texts.filter(is_suspect).unique()
     usual, listed = parser.markers, suspects.to_list()
     markers = {
         text

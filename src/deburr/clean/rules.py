@@ -20,7 +20,7 @@ from deburr.dataset import DTYPES, Column
 from deburr.fields.base import Fix
 from deburr.fields.evaluate import Refusal
 from deburr.series import decimals
-from deburr.series.rows import Positions, is_null, is_true
+from deburr.series.rows import Positions, is_null, is_true, nulled
 
 if TYPE_CHECKING:
     from deburr.clean.expressions import Expression
@@ -117,6 +117,9 @@ class Rules:
             )
             for (_, message), fails in zip(faults, results[len(columns) :], strict=True):
                 batch.report(name, fails, Refusal("compute", message), field.effect)
+            if isinstance(expression, UnitPriceExpression):  # most records have no size
+                is_absent = is_null(results[0])
+                results = [nulled(result, is_absent) for result in results]
             batch.columns.update(zip(columns, results, strict=False))
             batch.exact[name] = batch.columns[name]
             self.finish(batch, [name])
@@ -130,10 +133,7 @@ class Rules:
             origins = [f"{name}_{part}" for name in expression.reads if is_inherited]
             known = [pl.col(name) for name in origins if name in self._columns]
             setting = pl.lit(own, DTYPES[field.type.extra_columns[part]])
-            value = pl.coalesce(setting, *known)
-            if isinstance(expression, UnitPriceExpression):  # most records have no size
-                value = pl.when(expression.expr.is_not_null()).then(value)
-            exprs[field.columns[part].name] = value
+            exprs[field.columns[part].name] = pl.coalesce(setting, *known)
         return exprs
 
     def check_record(self, batch: WorkingBatch) -> None:

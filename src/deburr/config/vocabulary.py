@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ _LONGEST_TEXT = 200  # longer text is looked up whole, and gets no nearest term
 
 Ref = str | Mapping[str, Any]
 _bundled = cache(load_yaml)
+_fold = lru_cache(1024)(fold)  # loading a term asks for its key several times
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Vocabulary:
                 yield term, meanings[0]
 
     def _key(self, text: str) -> str:
-        key = fold(text)
+        key = _fold(text)
         return key + _accented(text) if key in self._apart else key
 
     def _is_other_word(self, text: str, locale: str | None) -> bool:
@@ -132,7 +133,8 @@ class Vocabulary:
 
 
 def _accented(text: str) -> str:
-    return "".join(c for c in repair_text(text).lower() if c.isalpha() and not c.isascii())
+    lower = repair_text(text).lower()
+    return "" if lower.isascii() else "".join(c for c in lower if c.isalpha() and not c.isascii())
 
 
 def bundled_vocabularies() -> tuple[str, ...]:
@@ -237,7 +239,7 @@ class _Layer:
         written: dict[tuple[str, str], str] = {}
         accents: dict[str, set[str]] = {}
         for name in map(str, self.data):
-            accents.setdefault(fold(name), set()).add(_accented(name))
+            accents.setdefault(_fold(name), set()).add(_accented(name))
         vocabulary._apart |= {key for key, own in accents.items() if len(own) > 1}
         for name, node in self.data.items():
             if name in RESERVED_KEYS:
@@ -251,7 +253,7 @@ class _Layer:
                 *self._by_language(node, (name,)),
             ]:
                 key = vocabulary._key(term)
-                vocabulary._written.setdefault(fold(term), set()).add(repair_text(term))
+                vocabulary._written.setdefault(_fold(term), set()).add(repair_text(term))
                 earlier = terms.setdefault(key, {}).setdefault(language, value)
                 if earlier != value:
                     problem = (

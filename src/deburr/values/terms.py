@@ -28,7 +28,7 @@ _YEAR = re.compile("(?:19|20)[0-9]{2}")
 _HOLDING = " ,;:/|!-–—·•"
 _MAX_SEAMS = 4  # a term with more is found only with all of them open, shut, or as written
 _SHORTEST_WORD = 4  # away from its owner, a shorter term without a digit is more often a trim
-_REMEMBERED = 4096  # runs of words, for each finder
+_REMEMBERED = 4096  # texts, and runs of words for each finder
 _MASKED = str.maketrans(dict.fromkeys(digits, ANY_DIGIT))
 
 Words = tuple[str, ...]
@@ -64,7 +64,8 @@ def key_part(piece: str) -> str:
     return folded if all(unicodedata.category(c)[0] in "LMN" for c in folded) else GAP
 
 
-def words_of(text: str) -> list[Word]:
+@lru_cache(_REMEMBERED)  # several fields search one title
+def words_of(text: str) -> tuple[Word, ...]:
     """The folded words of a text, with their places in it."""
     words: list[Word] = []
     word, start, at = "", 0, 0
@@ -78,7 +79,7 @@ def words_of(text: str) -> list[Word]:
         else:
             word += part
         at += len(piece)
-    return words
+    return tuple(words)
 
 
 def folded_words(text: str) -> Words:
