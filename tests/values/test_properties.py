@@ -202,3 +202,9 @@ def test_reading_a_value_loads_no_polars():
         "{*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_html_that_is_too_deep_leaves_the_next_text_readable():
+    with pytest.raises(ParseError, match="nest"):
+        deburr.repair_html("<b>" * 3000)
+    assert deburr.repair_html("<p>one</body> two") == "<div><p>one</p> two</div>"
