@@ -105,3 +105,14 @@ def test_a_repeat_was_first_seen_at_its_earliest_sighting(night, published, orde
     night(offers(5, 5, scraped_at=["2026-04-01T10:00Z", "2026-04-09T10:00Z"])[::order])
     (record,) = published()
     assert (record["_first_seen"][:10], record["_fetched_at"][:10]) == ("2026-04-01", "2026-04-09")
+
+
+@pytest.mark.parametrize("tonight", [(400, 300), (310, 410)])
+def test_twins_of_two_sources_stay_with_their_source(write, tonight):
+    def ids(*prices):
+        for shop, price in zip("ab", prices, strict=True):
+            write(f"{shop}.jsonl", offers(price))
+        config = {"fields": FIELDS, "id": ["model"], "health": False}
+        return Pipeline(config).run(["a.jsonl", "b.jsonl"]).clean["_id"].to_list()
+
+    assert ids(300, 400) == ids(*tonight)

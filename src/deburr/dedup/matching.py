@@ -32,9 +32,9 @@ def matched_entries(records: pl.DataFrame, entries: pl.DataFrame) -> pl.Series:
     twins = new.join(pairs, "record", "anti").join(old, "identity", "semi")
     if twins.height:
         changing = _changing_slots(new[pairs["record"]], old[pairs["entry"]])
-        pairs = pl.concat(
-            [pairs, _pair_twins(twins, old.join(twins, "identity", "semi"), changing)]
-        )
+        rivals = old.join(twins, "identity", "semi")
+        twins, rivals = _apart_by_source(twins, rivals), _apart_by_source(rivals, twins)
+        pairs = pl.concat([pairs, _pair_twins(twins, rivals, changing)])
     unmatched = nulls(pl.UInt32, records.height)
     return unmatched.scatter(pairs["record"], pairs["entry"])
 
@@ -46,6 +46,13 @@ def _unique_pairs(new: pl.DataFrame, old: pl.DataFrame, by: list[str]) -> pl.Dat
         for side, name in zip((new, old), _PAIR, strict=True)
     )
     return new.join(old, by).select(_PAIR)
+
+
+def _apart_by_source(side: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    """Give twins an identity of their source's own, where the other side has them there too."""
+    own = pl.struct("identity", "source").hash()
+    is_on_both = own.is_in(other.select(own).to_series().implode())
+    return side.with_columns(identity=pl.when(is_on_both).then(own).otherwise("identity"))
 
 
 def _changing_slots(new: pl.DataFrame, old: pl.DataFrame) -> pl.DataFrame:
@@ -69,7 +76,8 @@ def _pair_twins(new: pl.DataFrame, old: pl.DataFrame, changing: pl.DataFrame) ->
     new, old = (side.join(changing, "source", "left").with_columns(steady) for side in (new, old))
     present, gone = old.filter(~pl.col("is_gone")), old.filter("is_gone")
     unlearned = new.filter(pl.col("evidence").fill_null(0) < _ENOUGH_ITEMS)
-    pairs = _unique_pairs(new, old, ["identity", *TRAITS])
+    pairs = _unique_pairs(new, old, ["identity"])  # alone within its source
+    pairs = _extended(pairs, _unique_pairs(new, old, ["identity", *TRAITS]))
     pairs = _extended(pairs, _unique_pairs(new, old, _ALIKE))
     by_description = _unique_pairs(new, old, ["identity", *DESCRIPTIVE_TRAITS])
     pairs = _extended(pairs, by_description.join(unlearned, "record", "semi"))
