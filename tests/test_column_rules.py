@@ -133,3 +133,19 @@ def test_own_missing_word_in_every_type(type):
 def test_a_key_with_two_units_names_none():
     config = {"fields": {"sqft_m2": {"type": "quantity", "unit": "m2"}}}
     assert Pipeline(config).clean([{"sqft_m2": "106"}]).report.totals.rejected == 1
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "floor"),
+    [
+        ("en", "Ground of 5", None),
+        ("en", "G/4", None),
+        ("pl", "parter/4", None),
+        ("de", "EG von 4", None),
+        ("de", "1. UG", -1),
+        ("pl", "parter", 0),
+    ],
+)
+def test_the_height_of_a_building_is_not_the_floor(locale, text, floor):
+    homes = Pipeline.from_preset("property", locale=locale)
+    assert homes.clean([{"floor": text}]).clean["floor"].to_list() == [floor]

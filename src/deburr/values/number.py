@@ -17,7 +17,7 @@ from deburr.values.qualifiers import bound_of, rule_out
 from deburr.values.quantity_words import tallies
 from deburr.values.ranges import check_order, join_ranges
 from deburr.values.settings import DecimalMark, Settings, checked
-from deburr.values.zero_words import says_zero
+from deburr.values.zero_words import says_zero, zero_word
 
 
 class Number(NamedTuple):
@@ -38,6 +38,7 @@ class NumberReader(AmountReader[Number]):
         self._label_ordinals(tokens)
         mention = self._only_number(text, tokens)
         _take_sign_words(text, tokens, mention)
+        _check_stands_alone(text, tokens, mention, self.settings)
         if self._is_negated(tokens):
             mention.sign = -1
             tokens[0].use_as("minus")
@@ -143,6 +144,15 @@ def _take_sign_words(text: str, tokens: Tokens, mention: Mention) -> None:
             token.use_as("minus")
         elif "hemisphere" in token or (is_letter and token is before and "unit" in token):
             raise ParseError("ambiguous_sign", text, f"{token.text!r} may be a minus", EXTRACT)
+
+
+def _check_stands_alone(text: str, tokens: Tokens, mention: Mention, settings: Settings) -> None:
+    """Refuse a number that only goes with a value in words: `Ground of 5`, `G/4`, `before 1990`."""
+    before = tokens.at(mention.first - 1)
+    if before.key == "/" or (zero_word(tokens, settings) and mention.whole != 0):
+        raise several(text, "number")
+    if mention.is_aside and "excluding" in before:
+        raise ParseError("range", text, "it is a bound, not one number", EXTRACT)
 
 
 def _check_whole(text: str, *numbers: Fraction) -> None:

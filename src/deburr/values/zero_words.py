@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from deburr.locales.site_words import bundled_languages, site_words
-from deburr.values.lexicon import Tokens
+from deburr.values.lexicon import Token, Tokens
 from deburr.values.mentions import mentions_in
 from deburr.values.ranges import join_ranges
 from deburr.values.settings import Settings
@@ -42,10 +42,15 @@ def subjects_of(key: str, locale: str | None) -> tuple[str, ...]:
     return () if is_beside else tuple(sorted(found))
 
 
+def zero_word(tokens: Tokens, settings: Settings) -> Token | None:
+    """The word that stands for 0 in this field, if the text has one."""
+    word = next((token for token in tokens if "zero" in token.meanings), None)
+    return word if word and word.meanings["zero"] in (True, *settings.subjects) else None
+
+
 def says_zero(text: str, tokens: Tokens, settings: Settings) -> bool:
     """Whether the text is a word for 0 with no condition: beside it may be a time or a label."""
-    word = next((token for token in tokens if "zero" in token.meanings), None)
-    if word is None or word.meanings["zero"] not in (True, *settings.subjects):
+    if (word := zero_word(tokens, settings)) is None:
         return False
     if any(token.is_unknown or "excluding" in token for token in tokens):
         return False
