@@ -162,3 +162,10 @@ def test_hidden_sheets_and_merged_cells():
     content = workbook([["a", "b"], ["x"], ["y"]], change=change)
     assert read(content) == [{"a": "x", "b": "Acme"}, {"a": "y", "b": "Acme"}]
     assert read(content, records="old") == [{"a": "z"}]
+
+
+@pytest.mark.parametrize("last", ["", "\r", "\n", "\r\n"])
+@pytest.mark.parametrize("cell", ["x", "x\ny"])
+def test_rows_that_end_in_cr_may_have_a_lf_elsewhere(cell, last):
+    found = read(f'name,price\r"{cell}",1\rz,2{last}')
+    assert found == [{"name": cell, "price": "1"}, {"name": "z", "price": "2"}]

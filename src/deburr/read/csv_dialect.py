@@ -84,6 +84,14 @@ def _for_csv_module(escape: re.Match[str]) -> str:
     return "\\" + escape[0] if escape[1].isalnum() else escape[0]
 
 
+def ends_lines_in_cr(sample: bytes) -> bool:
+    """Whether the first line and most others end in a bare CR. A cell may still hold a LF."""
+    if not re.match(rb"[^\r\n]*+\r++(?!\n)", sample):
+        return False
+    unquoted = re.sub(QUOTED, b"", sample)
+    return len(re.findall(rb"\r++(?!\n)", unquoted)) >= unquoted.count(b"\n")
+
+
 def sample_lines(sample: bytes) -> list[str]:
     """The lines of a sample, as the csv module takes them."""
     text = sample.decode(errors="replace").replace("\0", "").replace("\r", "")

@@ -15,6 +15,7 @@ from deburr.read.csv_dialect import (
     NULL,
     QUOTED,
     Dialect,
+    ends_lines_in_cr,
     find_separator,
     sample_lines,
     uses_escapes,
@@ -45,8 +46,7 @@ def csv_chunks(window: Window, options: ReadOptions) -> Iterator[Chunk]:
     """Find the separator and the header, and cut the rows into chunks."""
     size = options.chunk_bytes
     window.fill(2 * _SAMPLE_BYTES)  # a whole sample, also after a line that declares the separator
-    ends_in_cr = b"\n" not in window.data[:_SAMPLE_BYTES] and b"\r" in window.data
-    if ends_in_cr:
+    if ends_lines_in_cr(window.data[:_SAMPLE_BYTES]):
         window.data = window.whole("CSV with CR line ends").replace(b"\r", b"\n")
     declared = _DECLARED.match(window.data)
     window.take(declared.end() if declared else 0)
