@@ -86,3 +86,23 @@ def test_a_title_without_a_model(title):
 def test_a_make_that_runs_into_its_model():
     assert row({"title": "Mazda3 Skyactiv", "price": "300"})["make"] == "Mazda"
     assert row({"title": "A fine car", "price": "300"}) is None
+
+
+def test_a_bare_number_under_engine_is_no_power_or_battery():
+    fields = {"power_kw": {"assume_unit": "kW"}}
+    car = row(NIRO | {"engine": "1.2"}, fields=fields)
+    assert (car["power_kw"], car["battery_kwh"], car["_warnings"]) == (None, None, [])
+    assert row(NIRO | {"engine": "150 kW, 64 kWh"})["battery_kwh"] == 64
+    assert row(NIRO | {"Motor (kW)": "150"})["power_kw"] == 150
+
+
+@pytest.mark.parametrize("preset", ["car-lease", "car-listing"])
+def test_any_field_can_be_removed(preset):
+    for name in Pipeline.from_preset(preset).config.fields:
+        assert name not in row(NIRO, preset, fields={name: False})
+    assert row(NIRO, preset, fields={"make": False, "model": False})["model_family"] is None
+
+
+def test_an_own_vocabulary_outlives_a_removed_field():
+    fields = {"make": False, "model": {"vocabulary": {"e-Niro": ["Niro"]}}}
+    assert row(NIRO, fields=fields)["model"] == "e-Niro"

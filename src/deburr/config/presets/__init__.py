@@ -14,7 +14,8 @@ from deburr.config.yaml_file import YAML_SUFFIXES, YamlDocument, load_yaml
 from deburr.errors import ConfigError
 
 ENTRY_POINT_GROUP = "deburr.presets"
-_DEPENDENT = ("within", "without", "find_in", "vocabulary")  # they go with a field that they name
+# A preset's field loses these keys when a field that it needs is removed.
+_DEPENDENT = ("within", "without", "find", "find_in", "vocabulary")
 _FOLDER = Path(__file__).parent
 
 
@@ -143,16 +144,16 @@ def _extended(preset: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
         return own  # validation words this
     fields = dict(preset.get("fields", {}))
     removed = [name for name, spec in own_fields.items() if str(spec).lower() == "false"]
-    for name, spec in own_fields.items():
-        if name in removed or _gives_way(fields.get(name), spec):
-            fields.pop(name, None)
-        if name not in removed:
-            fields[name] = _extended_field(fields.get(name, {}), spelled_out(spec or {}))
     for name, spec in fields.items():
         if isinstance(spec, dict) and any(
             one in removed for one in (spec.get("within"), *listed(spec.get("without") or []))
         ):
             fields[name] = {key: value for key, value in spec.items() if key not in _DEPENDENT}
+    for name, spec in own_fields.items():
+        if name in removed or _gives_way(fields.get(name), spec):
+            fields.pop(name, None)
+        if name not in removed:
+            fields[name] = _extended_field(fields.get(name, {}), spelled_out(spec or {}))
     if preset.get("id"):
         preset = preset | {"id": [name for name in listed(preset["id"]) if name not in removed]}
     both = merged(preset, own) | {"fields": fields}

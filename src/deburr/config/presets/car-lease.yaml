@@ -164,9 +164,8 @@ fields:
     find: true
     gt: 0
     on_error: blank
-    aliases: [battery, battery capacity, accu, accucapaciteit, batterij, batterijcapaciteit,
-              engine specs, engine, engine spec, motor, motorisering, motorspecificaties,
-              motor specs]
+    aliases: [battery, battery capacity, accu, accucapaciteit, batterij, batterijcapaciteit]
+    find_in: [engine_specs]
   power_kw:
     type: quantity
     unit: kW
@@ -175,8 +174,8 @@ fields:
     gt: 0
     on_error: blank
     aliases: [power, vermogen, motorvermogen, leistung, puissance, potenza, potencia, moc, effekt,
-              engine specs, engine, engine spec, motor,
-              motorisering, motorspecificaties, motor specs]
+              engine power, engine kw, engine hp, motor kw, motor pk, motor ps]
+    find_in: [engine_specs]
   displacement_cc:
     type: quantity
     unit: cm3
