@@ -106,3 +106,30 @@ def test_a_store_of_format_2_goes_on(config, cleaned):
     assert (outcome(second), sum(second.report.changes.values())) == (expected, 0)
     assert pipeline.history().height == second.clean.height
     assert pipeline.store.format == 3
+
+
+def test_rejects_keep_the_order_of_the_input(config, cleaned, write):
+    Pipeline(config).run()
+    write("b1.jsonl", offers("b", "1.75"))
+    assert Pipeline(config).run().rejected["source"].to_list() == list("abc")
+    config["sources"] = dict(reversed(config["sources"].items()))
+    del config["sources"]["b"]
+    assert Pipeline(config).run().rejected["source"].to_list() == list("ca")
+
+
+def test_a_vocabulary_counts_as_it_was_read(config, cleaned, write):
+    """An edit that lands during a run must not label that run's work."""
+    write("skus.yaml", "Old: [both]")
+    config["fields"] = FIELDS | {"sku": {"type": "text", "vocabulary": "skus.yaml"}}
+    pipeline = Pipeline(config)
+    pipeline.progress = lambda stage, count: write("skus.yaml", "New: [both]")
+    assert "Old" in pipeline.run().clean["sku"]
+    assert "New" in Pipeline(config).run().clean["sku"]
+
+
+def test_the_last_good_config_runs_without_its_files(config, write):
+    vocabulary = write("skus.yaml", "Old: [both]")
+    config["fields"] = FIELDS | {"sku": {"type": "text", "vocabulary": "skus.yaml"}}
+    pipeline = Pipeline(config)
+    vocabulary.unlink()
+    assert "Old" in pipeline.run().clean["sku"]

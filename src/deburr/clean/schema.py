@@ -65,6 +65,8 @@ class Schema:
         self._sources = {name: SourceSchema(self, name) for name in ("", *config.source_specs)}
         self.read_fields = self._in_order(self.read_fields)
         self._check()
+        # As they were read: a file may change or go while this schema is in use.
+        self.contents = {path: path.read_bytes() for path in self.files if path.exists()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Let another process build its own, once."""
@@ -72,8 +74,11 @@ class Schema:
 
     @property
     def runs_user_code(self) -> bool:
-        hooks = (field.before or field.after for field in self.fields.values())
-        return bool(self.config.plugins or self.before or self.after or any(hooks))
+        own = (
+            field.before or field.after or not type(field.type).__module__.startswith("deburr.")
+            for field in self.fields.values()
+        )
+        return bool(self.config.plugins or self.before or self.after or any(own))
 
     @property
     def files(self) -> list[Path]:

@@ -42,7 +42,7 @@ def grouped(
             shown = {example.value for example in group.examples}
             new = [Example(**one) for one in row["examples"] if one["value"] not in shown]
             group.examples = (group.examples + new)[:_EXAMPLES]
-    return sorted(groups.values(), key=lambda group: -group.count)
+    return sorted(groups.values(), key=lambda group: (-group.count, group.source))
 
 
 def log_problems(stored: RunData) -> None:

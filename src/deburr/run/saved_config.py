@@ -12,12 +12,12 @@ _IDLE_KEYS = {"output", "store", "health"}  # they change no value
 
 
 def _copies(schema: Schema, folder: Path) -> dict[Path, Path]:
-    return {path: folder / "config" / f"{n}-{path.name}" for n, path in enumerate(schema.files)}
+    return {path: folder / "config" / f"{n}-{path.name}" for n, path in enumerate(schema.contents)}
 
 
 def save_config(schema: Schema, folder: Path) -> None:
     for path, copy in _copies(schema, folder).items():
-        write_whole(copy, path.read_bytes())
+        write_whole(copy, schema.contents[path])
 
 
 def is_edited_since(schema: Schema, store: RunStore, run: RunRecord) -> bool:
@@ -28,7 +28,7 @@ def is_edited_since(schema: Schema, store: RunStore, run: RunRecord) -> bool:
     return (
         any(now.get(key) != run.config.get(key) for key in keys)
         or schema.config.output.keep_raw != run.config.get("output", {}).get("keep_raw")
-        or any(not c.exists() or c.read_bytes() != p.read_bytes() for p, c in copies.items())
+        or any(not c.exists() or c.read_bytes() != schema.contents[p] for p, c in copies.items())
         # These also cover hooks and deburr's own rules. Store format 1 has none.
         or run.signatures not in ({}, signatures(schema, run.sources))
     )

@@ -35,9 +35,9 @@ def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
     settings = recorded_config(config)
     shared = sha256(code_digest())
     shared.update(_encoded({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
-    for path in schema.files:
+    for path, content in schema.contents.items():
         if path not in (config.origin.path, schema.verdicts.path):
-            shared.update(path.read_bytes())
+            shared.update(content)
     hooks = (hook for f in schema.fields.values() for hook in (*f.before, *f.after))
     for hook in (*schema.before, *schema.after, *hooks):
         code = getattr(hook.call, "__code__", None)

@@ -118,11 +118,15 @@ class RunData(NamedTuple):
             yield self.storage.get("outliers")
 
     def _loads(self, kind: str, count: str) -> list[Callable[[], pl.DataFrame]]:
-        by_name: dict[str, list[StoredSegment]] = {}
-        for segment in self.manifest.segments:
-            if getattr(segment, count):
-                by_name.setdefault(segment.name, []).append(segment)
-        return [partial(self._listed, kind, count, own) for own in by_name.values()]
+        """In the order of the input, also where an earlier run stored it in another."""
+        groups: list[list[StoredSegment]] = []
+        for segment in (one for one in self.manifest.segments if getattr(one, count)):
+            last = groups[-1][-1] if groups else None
+            if last and last.name == segment.name and last.start < segment.start:
+                groups[-1].append(segment)
+            else:
+                groups.append([segment])
+        return [partial(self._listed, kind, count, own) for own in groups]
 
     def _listed(self, kind: str, count: str, segments: list[StoredSegment]) -> pl.DataFrame:
         first = segments[0]
