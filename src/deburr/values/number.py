@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -71,17 +71,12 @@ class NumberReader(AmountReader[Number]):
 
     def _label_ordinals(self, tokens: Tokens) -> None:
         """Make a label of the `rd` in `3rd floor`."""
+        endings = _date_words(self.settings.locale, "ordinal")
         for at in range(1, len(tokens) - 1):
             ending, noun = tokens[at], tokens[at + 1]
             is_between = ending.glued and "number" in tokens[at - 1] and noun.is_unknown
-            if is_between and len(noun.key) > 1 and ending.text in self._ordinal_endings:
+            if is_between and len(noun.key) > 1 and ending.text in endings:
                 ending.meanings = {"label": True}
-
-    @cached_property
-    def _ordinal_endings(self) -> set[str]:
-        languages = "en", resolve_locale(self.settings.locale or "en").language
-        tables = (site_words(language).get("dates", {}) for language in languages)
-        return {ending for table in tables for ending in table.get("ordinal", ())}
 
     def _is_negated(self, tokens: Tokens) -> bool:
         return len(tokens) == 3 and tokens[0].key == "(" and tokens[2].key == ")"
@@ -132,6 +127,14 @@ class IntegerReader(NumberReader):
         return False  # (4) is a count of reviews
 
 
+@lru_cache(maxsize=256)
+def _date_words(locale: str | None, role: str) -> set[str]:
+    """The words with this role in dates, in English and the locale's language."""
+    languages = "en", resolve_locale(locale or "en").language
+    tables = (site_words(language).get("dates", {}) for language in languages)
+    return {word for table in tables for word in table.get(role, ())}
+
+
 def _take_sign_words(text: str, tokens: Tokens, mention: Mention) -> None:
     """Count a basement down from 0, and refuse a word or letter that may be a sign: `W 74.006`."""
     before, after = tokens.at(mention.first - 1), tokens.at(mention.last + 1)
@@ -151,7 +154,8 @@ def _check_stands_alone(text: str, tokens: Tokens, mention: Mention, settings: S
     before = tokens.at(mention.first - 1)
     if before.key == "/" or (zero_word(tokens, settings) and mention.whole != 0):
         raise several(text, "number")
-    if mention.is_aside and "excluding" in before:
+    is_last = not tokens.at(mention.last + 1).is_word  # `voor 4 personen` is a count
+    if is_last and before.text.lower() in _date_words(settings.locale, "changes_meaning"):
         raise ParseError("range", text, "it is a bound, not one number", EXTRACT)
 
 
@@ -175,6 +179,9 @@ def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: b
         and (token.is_unknown or "number" in token or not (token.meanings or token.key in _IDLE))
         and token.used_as != "number"
     ]
+    if before.meanings.keys() == {"zero"} and "number" in tokens[mention.first]:  # EG 9
+        strays.append(before)
+        allow_noun = False
     is_labelled = before.key in (":", "(") and mention.last + 2 >= len(tokens) and not after.is_word
     lead = tokens[: mention.first]
     if after.is_unknown:  # a count with its noun may be one item of a list: New | 2 sold
