@@ -75,3 +75,11 @@ def test_a_batch_of_thousands_is_whole_and_gives_the_same_result_twice(write):
     assert (statistics.filled, statistics.sampled) == (2500, 1000)
     assert first["n"].to_list() == second["n"].to_list() == list(range(2500))
     assert first["_id"].n_unique() == 2500 and first["_id"].equals(second["_id"])
+
+
+def test_a_path_reads_each_spelling_whatever_else_the_batch_has():
+    pipeline = Pipeline({"fields": {"size": "text"}, "sources": {"s": {"map": {"size": "a.Size"}}}})
+    spelled = [{"a": {"Size": "S"}}, {"a": {"size": "M"}}]
+    assert pipeline.clean(spelled).clean["size"].to_list() == ["S", "M"]
+    two_keys = [{"a": {"Size": "S", "size": "1 MB"}}, {"a": {"size": "2 MB"}}]
+    assert pipeline.clean(two_keys).clean["size"].to_list() == ["S", None]

@@ -242,8 +242,11 @@ class Members(dict[str, Node]):
         return sorted(self._by_fold.get(fold_key(name), ()), key=lambda key: key != name)
 
     def named(self, name: str) -> list[str]:
+        """The key of this name, and its other spellings unless a record has both."""
         if name in self:
-            return [name]
+            own, *others = self.like(name)
+            is_filled = self[own].text.is_not_null() if others else None
+            return [own, *(k for k in others if not (self[k].text.is_not_null() & is_filled).any())]
         # The XML reader drops a prefix that tells no two names apart.
         prefixed = re.fullmatch(r"\w+:([\w-]+)", name)
         return self.like(name) or ([prefixed[1]] if prefixed and prefixed[1] in self else [])
