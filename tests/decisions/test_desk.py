@@ -236,3 +236,16 @@ def test_undoing_the_fix_of_a_held_night_publishes_the_earlier_input(write, publ
     assert desk.preview_undo(decision.id).diff.gone == 0
     assert desk.undo(decision.id).status == "published"
     assert [(one["sku"], one["price"]) for one in published()] == before
+
+
+def test_undoing_the_fix_of_a_failed_source_brings_back_its_stand_in(write, published):
+    write("deburr.yaml", "fields: {sku: identifier, price: money}\nhealth: {on_failure: keep_last}")
+    pipeline = Pipeline()
+    for mark in (".", ""):
+        write("shop.jsonl", [{"sku": f"A{n}", "price": f"€{n + 9}{mark}50"} for n in range(30)])
+        pipeline.run("shop.jsonl")
+    desk, before = Desk(pipeline), published()
+    alarm = next(one for one in desk.questions() if one.options[0].id == "fix")
+    [decision] = desk.apply([Choice(question=alarm.id, option="fix")]).decisions
+    desk.undo(decision.id)
+    assert published() == before

@@ -139,6 +139,8 @@ class Desk:
         dataset = self._pipeline.dataset
         if decision.option == FIX:
             held = self._released_by(decision)
+            if held and held.status == "published":  # with a stand-in for the failed source
+                return held
             return dataset.find(held.previous) if held and held.previous else None
         if decision.option != _ACCEPT:
             return None
@@ -148,13 +150,13 @@ class Desk:
         return dataset.find(accepted.previous)
 
     def _released_by(self, fix: Decision) -> RunRecord | None:
-        """The held run whose alarm this fix ended, while its input is the published one."""
+        """The run whose alarm this fix ended, while its input is the published one."""
         dataset = self._pipeline.dataset
         run = dataset.published
         with suppress(NotFound):  # it was pruned
             while run and run.replay_of:
                 run = dataset.find(run.replay_of)
-                is_held = run.status == "held" and not run.accepted
+                is_held = (run.status == "held" or run.failed) and not run.accepted
                 if is_held and fix.title in map(str, load_report(dataset.store, run.id).health):
                     return run
         return None
@@ -162,7 +164,8 @@ class Desk:
     def _republished(self, draft: Draft, earlier: RunRecord) -> Applied:
         with saved(draft.files):
             report = self._pipeline.replay(earlier.id).report
-            if report.health:  # it differs from the accepted run as much as that did from it
+            # It differs from the accepted run as much as that did from it.
+            if report.health and not earlier.failed:
                 report = self._pipeline.accept(report.run).report
             return _applied(report, [])
 
