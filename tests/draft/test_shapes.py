@@ -81,3 +81,10 @@ def test_a_list_whose_name_holds_a_comma_is_one_choice(write, command):
     code, printed = command("init", "s.json")
     assert code == 0, printed
     assert "records: 'a, b'" in Path("deburr.yaml").read_text("utf-8")
+
+
+def test_an_object_with_free_keys_gives_only_its_common_ones(write, command):
+    homes = [{"name": f"H{n}", "near": {"Station": "2 km", f"Inn {n}": "1 km"}} for n in range(80)]
+    command("init", write("homes.jsonl", homes))
+    draft = Path("deburr.yaml").read_text()
+    assert "near.Station" in draft and "Inn" not in draft

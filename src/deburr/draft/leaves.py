@@ -16,7 +16,7 @@ from deburr.read.python_literals import as_json
 from deburr.values.text import clean_text
 
 _DEPTH = 5
-_MAX_MEMBERS = 50  # an object with more is a table, not a group of fields
+MAX_MEMBERS = 50  # an object with more is a table, not a group of fields
 _MAX_PAIR_KEYS = 4  # a label, a value, and perhaps a unit and an id
 _LITERAL = re.compile(r"""\[[\]{"']|\{["']""")
 _PRICE_ROLES = ("amount", "low", "high", "currency", "unit", "unit_code")
@@ -102,7 +102,7 @@ def _leaves(value: Any, path: str, key: str, depth: int) -> Iterator[Leaf]:
                 where = f"{path}[{label}={name.strip()}].{inner}"
                 bound = hints("bound_labels").get(name.lower())
                 yield from _leaves(item[inner], where, f"{key} {bound}" if bound else name, 0)
-    elif isinstance(value, dict) and len(value) < _MAX_MEMBERS:
+    elif isinstance(value, dict) and len(value) < MAX_MEMBERS:
         yield from _members(value, path, key, depth)
 
 

@@ -18,7 +18,7 @@ from deburr.clean.fetch_time import BOOKKEEPING_KEYS, FETCH_KEYS
 from deburr.clean.row_counter import INDEX_KEYS, range_of
 from deburr.config.paths import UP, fold_key, levels_up, steps_of
 from deburr.draft.infer import guess_of
-from deburr.draft.leaves import Record, leaves_of
+from deburr.draft.leaves import MAX_MEMBERS, Record, leaves_of
 from deburr.draft.nesting import likely_each, with_named_keys
 from deburr.draft.reading import first_chunks, options_for, records_at
 from deburr.errors import InputError
@@ -65,19 +65,25 @@ class Sample:
                 column.values.update(values)
                 seen.setdefault(path, set()).update(values)
                 column.is_list |= len(seen[path]) > 1
-        kept = []
+        kept, members = [], Counter(map(_top_key, columns.values()))
         for column in columns.values():
             if self._is_index_of_ids(column):
                 kept.append(replace(column, key=_INDEX_NAME))
             elif column.path == "value" and "{make}" in (self.options.each or ""):
                 kept.append(replace(column, key="price"))  # only prices make an object keyed
-            elif column.values and not self._is_bookkeeping(column) and not self._is_rare(column):
+            elif column.values and not (
+                self._is_bookkeeping(column) or self._is_rare(column, members)
+            ):
                 kept.append(column)
         return kept
 
-    def _is_rare(self, column: SampledColumn) -> bool:
+    def _is_rare(self, column: SampledColumn, members: Counter[str]) -> bool:
+        """Whether few records have it, and it lies deep or among an object's many keys."""
         is_deep = len(steps_of(levels_up(column.path)[1])) > 2
-        return is_deep and column.values.total() < _MIN_FILLED * len(self.records)
+        is_one_of_many = members[_top_key(column)] > MAX_MEMBERS
+        return (is_deep or is_one_of_many) and column.values.total() < _MIN_FILLED * len(
+            self.records
+        )
 
     def _is_index_of_ids(self, column: SampledColumn) -> bool:
         """Whether it is an index or an unnamed first column that does more than count rows."""
@@ -101,6 +107,10 @@ class Sample:
             first == list(map(str, range(start, start + _COUNTED))) for start in (0, 1)
         )
         return counts_rows and not column.is_named("identifier")
+
+
+def _top_key(column: SampledColumn) -> str:
+    return levels_up(column.path)[1].partition(".")[0]
 
 
 def samples_of(patterns: Sequence[str], locale: str | None) -> dict[str, Sample]:
