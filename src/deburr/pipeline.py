@@ -206,7 +206,7 @@ class Pipeline:
         """
         dataset = self.dataset
         earlier = dataset.find(run)
-        given = replay_input(earlier)
+        given = replay_input(self.config, earlier)
         if touched is not None:
             others = {name: own for name, own in earlier.signatures.items() if name not in touched}
             given = given._replace(untouched=others)

@@ -279,3 +279,13 @@ def test_changes_follow_the_survivor_of_a_link(write, published):
         assert changes == dict.fromkeys(now - before, "new") | dict.fromkeys(before - now, "gone")
         assert report.changes == {"new": len(now - before), "changed": 0, "gone": len(before - now)}
         before = now
+
+
+def test_a_replay_follows_a_renamed_or_removed_source(write):
+    for name in "abc":
+        write(f"{name}.jsonl", [{"price": "5"}])
+    config = {"fields": {"price": "money"}, "currency": "EUR"}
+    Pipeline(config, sources={name: f"{name}.jsonl" for name in "abc"}).run()
+    sources = {"uk": {"path": "a.jsonl", "currency": "GBP"}, "b": "b.jsonl"}
+    clean = Pipeline(config, sources=sources).replay().clean
+    assert clean.select("_source", "price_currency").rows() == [("uk", "GBP"), ("b", "EUR")]

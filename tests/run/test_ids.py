@@ -116,3 +116,16 @@ def test_twins_of_two_sources_stay_with_their_source(write, tonight):
         return Pipeline(config).run(["a.jsonl", "b.jsonl"]).clean["_id"].to_list()
 
     assert ids(300, 400) == ids(*tonight)
+
+
+def test_a_blanked_text_tells_twins_apart(night):
+    fields = FIELDS | {"power": FIELDS["power"] | {"on_error": "blank"}}
+    twins = offers(300, 300, power=["1 2", "3 4"])
+    assert night(twins, fields=fields)[0] == night(twins[::-1], fields=fields)[0][::-1]
+
+
+def test_other_records_of_the_same_file_take_no_ids(write):
+    write("site.json", [{"new": [{"model": "Ibiza"}], "used": [{"model": "Leon"}]}])
+    config = {"fields": FIELDS, "health": False}
+    new, used = (Pipeline(config, records=key).run("site.json").clean for key in ("new", "used"))
+    assert new["_id"].item() != used["_id"].item()

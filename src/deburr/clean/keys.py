@@ -94,6 +94,7 @@ class Keys:
         traits = np.zeros((len(TRAITS), height), np.uint64)
         for at, word, mask in self._trait_slots:
             traits[word] ^= hashes[at] & mask
+        self._add_blanked(batch, traits)
         identity = pl.Series("id", hashes[len(stated) :].sum(axis=0))
         fingerprints = self._fingerprints(batch, records, traits)
         if self.key:
@@ -119,6 +120,14 @@ class Keys:
                 ),
             ]
         )
+
+    def _add_blanked(self, batch: WorkingBatch, traits: Hashes) -> None:
+        """Add the texts that were blanked to the traits: they may be all that tells twins apart."""
+        for name in {block.field for block in batch.problems if block.effect == "blank"}:
+            if name in batch.raw and (failed := batch.failed(name)) is not None:
+                word, mask = _slot(name, is_descriptive=False)
+                texts = batch.raw[name].filter(failed)
+                traits[word, failed] ^= value_hashes([(name, texts)], len(texts))[0] & mask
 
     def _fingerprints(
         self, batch: WorkingBatch, records: Sequence[Members], traits: Hashes

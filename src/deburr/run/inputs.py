@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace
+
 from deburr.config.database_url import SQLITE_PREFIX
 from deburr.config.model import Config
 from deburr.errors import InputError
@@ -75,6 +77,22 @@ def named_inputs(
             found.failures[name] = f"{own[-1].name} was there last time, and is absent now"
     found.go_on_with(config.sources)
     return found
+
+
+def under_listed_sources(config: Config, files: list[InputFile]) -> list[InputFile]:
+    """An earlier run's files for today's sources: a renamed one's move, and a removed one's go."""
+    if not config.sources:
+        return files
+    known = {file.source for file in files}
+    new = {name: spec for name, spec in config.sources.items() if name not in known}
+
+    def owner(file: InputFile) -> str | None:
+        if file.source in config.sources:
+            return file.source
+        fitting = (name for name, spec in new.items() if _is_covered([file], spec.path))
+        return next(fitting, next(iter(new), None) if len(config.sources) == 1 else None)
+
+    return [replace(file, source=name) for file in files if (name := owner(file))]
 
 
 def _own_paths(config: Config) -> list[Path]:

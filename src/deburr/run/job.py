@@ -12,6 +12,7 @@ import msgspec
 
 from deburr import __version__
 from deburr.clean.schema import Schema
+from deburr.config.model import Config
 from deburr.errors import ConfigError, InputError
 from deburr.report.diff import recovered
 from deburr.report.model import Alarm, Report
@@ -25,11 +26,11 @@ from deburr.run.clean_stage import CleanStage, Progress
 from deburr.run.deduplicate import Previous
 from deburr.run.failure import latest_failure, show_failure
 from deburr.run.finalize import finalize
-from deburr.run.inputs import Found, archive_inputs
+from deburr.run.inputs import Found, archive_inputs, under_listed_sources
 from deburr.run.outputs import show_page
 from deburr.run.reuse import EarlierWork
 from deburr.run.saved_config import is_edited_since, save_config
-from deburr.run.signature import recorded_config, signatures
+from deburr.run.signature import recorded_config, selection, signatures
 from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
 from deburr.run.workers import Workers
@@ -57,8 +58,8 @@ class Outcome(NamedTuple):
     baselines: Baselines
 
 
-def replay_input(run: RunRecord, accepted: Collection[Alarm] = ()) -> RunInput:
-    return RunInput(run.inputs, run.failures, run, accepted)
+def replay_input(config: Config, run: RunRecord, accepted: Collection[Alarm] = ()) -> RunInput:
+    return RunInput(under_listed_sources(config, run.inputs), run.failures, run, accepted)
 
 
 @dataclass
@@ -182,7 +183,12 @@ class Job:
             for name, files in run.good_inputs().items()
             if name in config_signatures and config_signatures[name] != run.signatures.get(name)
         }
-        reread = [one for one in sources.clean(edited).values() if _has_same_rows(one, run)]
+        now = recorded_config(self.schema.config)
+        reread = [
+            one
+            for name, one in sources.clean(edited).items()
+            if _has_same_rows(one, run) and selection(now, name) == selection(run.config, name)
+        ]
         return Previous(
             self.store.stored(run), [segment for one in reread for segment in one.segments]
         )
@@ -225,7 +231,7 @@ class Job:
                 f" deburr replay {self.history.state.published or record.id}"
             )
         with self.showing_failure(replay_of=record.id):
-            return self.run(replay_input(record))
+            return self.run(replay_input(self.schema.config, record))
 
     def accept(self, record: RunRecord) -> Result:
         """Publish a run's input in spite of its alarms, and take it for the new normal."""
@@ -244,7 +250,7 @@ class Job:
         lacks_failed_sources = record.status == "published" or record.kept
         with self.showing_failure():
             if lacks_failed_sources or is_edited_since(self.schema, self.store, record):
-                return self.run(replay_input(record, report.health))
+                return self.run(replay_input(self.schema.config, record, report.health))
             report.status = "published"
             accepted = msgspec.structs.replace(record, status="published", accepted=True, failed=[])
             return self._finish(accepted, report)

@@ -26,6 +26,12 @@ def recorded_config(config: Config) -> dict[str, Any]:
     )
 
 
+def selection(recorded: dict[str, Any], source: str) -> list[str | None]:
+    """The settings in a recorded config that choose which records a source's files give."""
+    own = (recorded.get("sources") or recorded.get("per_source") or {}).get(source) or {}
+    return [own.get(key) or recorded.get(key) for key in ("records", "each")]
+
+
 def _name_of(function: Any) -> str:
     return str(getattr(function, "__qualname__", type(function).__name__))
 
