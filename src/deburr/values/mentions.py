@@ -18,6 +18,7 @@ EXTRACT = "use extract to take the value out of the text"
 OPENERS, CLOSERS = ("(", "[", "<"), (")", "]", ">")
 _LETTER_APART = re.compile(r"[A-QS-Za-z]\.? \$")  # the S of "S $20"; "R $" is always reais
 _TWO_NUMBERS = re.compile(r"[0-9]+ [1-9][0-9]{2}")  # "15 999" may also be 15 and 999
+_COUNT = re.compile(r"[0-9]+([^0-9][0-9]{3})*")
 _FIRST_UNSPACED = "\u0e00"  # Thai; from here on, scripts glue numbers to any word
 _FIRST_CJK = "\u3040"
 _MYRIAD = 10_000  # the step between Chinese and Japanese magnitudes
@@ -273,6 +274,15 @@ def _is_preposition(tokens: Tokens, at: int) -> bool:
     token, after = tokens[at], tokens.at(at + 1)
     is_word = "preposition" in token and token.text.isalpha() and not token.glued
     return is_word and ("number" in after or after.is_unknown)
+
+
+def negate_by_brackets(text: str, tokens: Tokens, mention: Mention) -> None:
+    """Read the brackets around the whole text as a minus. `(12)` may also count reviews."""
+    if mention.is_bare and mention.numeral and _COUNT.fullmatch(mention.numeral.written):
+        raise ParseError("ambiguous_sign", text, "the brackets may be a minus", EXTRACT)
+    mention.sign = -1
+    tokens[0].use_as("minus")
+    tokens[-1].use_as("minus")
 
 
 def no_candidate(text: str, mentions: list[Mention], code: str, noun: str) -> ParseError:

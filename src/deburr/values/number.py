@@ -11,7 +11,14 @@ from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import site_words
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Tokens
-from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
+from deburr.values.mentions import (
+    EXTRACT,
+    Mention,
+    mentions_in,
+    negate_by_brackets,
+    no_candidate,
+    several,
+)
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
 from deburr.values.qualifiers import bound_of, rule_out
 from deburr.values.quantity_words import tallies
@@ -40,9 +47,7 @@ class NumberReader(AmountReader[Number]):
         _take_sign_words(text, tokens, mention)
         _check_stands_alone(text, tokens, mention, self.settings)
         if self._is_negated(tokens):
-            mention.sign = -1
-            tokens[0].use_as("minus")
-            tokens[-1].use_as("minus")
+            negate_by_brackets(text, tokens, mention)
         low = self._numeral(text, mention)
         high = self._numeral(text, mention.high) if mention.high else None
         exact = mention.total(low)

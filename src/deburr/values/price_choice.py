@@ -7,7 +7,14 @@ from typing import NamedTuple
 from deburr.errors import ParseError
 from deburr.values.lease import read_short_term
 from deburr.values.lexicon import SUPERSCRIPTS, Tokens
-from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
+from deburr.values.mentions import (
+    EXTRACT,
+    Mention,
+    mentions_in,
+    negate_by_brackets,
+    no_candidate,
+    several,
+)
 from deburr.values.number import check_unmarked
 from deburr.values.qualifiers import rule_out
 from deburr.values.ranges import join_ranges
@@ -245,9 +252,7 @@ def _check_surroundings(
     """Read brackets as a minus, and refuse a price that its neighbours put in doubt."""
     after = tokens.at(price.last + 1)
     if price.first == 1 and tokens[0].key == "(" and after.key == ")" and after is tokens[-1]:
-        price.sign = -1
-        tokens[0].use_as("minus")
-        after.use_as("minus")
+        negate_by_brackets(text, tokens, price)
     elif after.key == "-" and after.glued and not tokens.at(price.last + 2).is_word:
         raise ParseError("ambiguous_sign", text, "the dash may be a minus", EXTRACT)
     elif after.glued and after.is_unknown and len(after.text) < 3 and after.text.isascii():
