@@ -86,6 +86,8 @@ def test_a_record_is_never_the_header(content, width):
     ("content", "expected"),
     [
         ("land,2023,2024\nNL,1990,2010\n", [{"land": "NL", "2023": "1990", "2024": "2010"}]),
+        ("a,b\rx,1\ra,b\ny,2\nz,3\n", [{"a": a, "b": b} for a, b in ("x1", "y2", "z3")]),
+        ("a\r,b\nx\r,1\n", [{"a": "x ", "b": "1"}]),
         (",name\na,Lamp\n", [{"column 1": "a", "name": "Lamp"}]),
         ("a,a,a (2)\n1,2,3\n", [{"a": "1", "a (3)": "2", "a (2)": "3"}]),
         ("a\tb\n\\N\tx\\ty\\\\\n", [{"b": "x\ty\\"}]),

@@ -85,11 +85,11 @@ def _for_csv_module(escape: re.Match[str]) -> str:
 
 
 def ends_lines_in_cr(sample: bytes) -> bool:
-    """Whether the first line and most others end in a bare CR. A cell may still hold a LF."""
-    if not re.match(rb"[^\r\n]*+\r++(?!\n)", sample):
-        return False
-    unquoted = re.sub(QUOTED, b"", sample)
-    return len(re.findall(rb"\r++(?!\n)", unquoted)) >= unquoted.count(b"\n")
+    """Whether the first row ends in a bare CR. A cell or a later row may still have a LF."""
+    if b"\n" not in sample:
+        return b"\r" in sample
+    ends_row = rb"\r++(?![\n%s])" % re.escape(_SEPARATORS.encode())
+    return bool(re.match(rb"(?>%s|[^\n])*?%s" % (QUOTED, ends_row), sample))
 
 
 def sample_lines(sample: bytes) -> list[str]:
