@@ -243,7 +243,8 @@ def _likely_key(fields: list[DraftField], samples: dict[str, Sample]) -> list[st
 def _locale_question(members: list[Member], given: str | None) -> Iterator[str]:
     likely = likely_locale(members)
     if given is None:
-        yield "Question: which locale? It settles currency, zone and formats."
+        doubt = "" if likely else " The files do not show it, so this is only an example:"
+        yield f"Question: which locale? It settles currency, zone and formats.{doubt}"
         yield f"locale: {likely or _EXAMPLE_LOCALE}"
     elif likely and not likely.startswith(("en_", resolve_locale(given).language + "_")):
         yield f"Question: is this source in another language than {given}?"

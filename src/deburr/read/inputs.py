@@ -111,6 +111,8 @@ def find_inputs(
         with _explained(_SECRETS.sub("", pattern) if "://" in pattern else pattern):
             matches = _remote_matches(pattern) if "://" in pattern else _matches(pattern, base, own)
             if not matches and must_match:
+                if "://" not in pattern and (base / pattern).is_dir():
+                    raise InputError("the folder has no file with a known ending")
                 raise FileNotFoundError
         for match in matches:
             found.setdefault(match.location, match)
