@@ -84,6 +84,14 @@ def _for_csv_module(escape: re.Match[str]) -> str:
     return "\\" + escape[0] if escape[1].isalnum() else escape[0]
 
 
+def ends_lines_in_cr(sample: bytes) -> bool:
+    """Whether the first row ends in a bare CR. A cell or a later row may still have a LF."""
+    if b"\n" not in sample:
+        return b"\r" in sample
+    ends_row = rb"\r++(?![\n%s])" % re.escape(_SEPARATORS.encode())
+    return bool(re.match(rb"(?>%s|[^\n])*?%s" % (QUOTED, ends_row), sample))
+
+
 def sample_lines(sample: bytes) -> list[str]:
     """The lines of a sample, as the csv module takes them."""
     text = sample.decode(errors="replace").replace("\0", "").replace("\r", "")

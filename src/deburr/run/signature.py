@@ -27,6 +27,12 @@ def recorded_config(config: Config) -> dict[str, Any]:
     )
 
 
+def selection(recorded: dict[str, Any], source: str) -> list[str | None]:
+    """The settings in a recorded config that choose which records a source's files give."""
+    own = (recorded.get("sources") or recorded.get("per_source") or {}).get(source) or {}
+    return [own.get(key) or recorded.get(key) for key in ("records", "each")]
+
+
 def _name_of(function: Any) -> str:
     return str(getattr(function, "__qualname__", type(function).__name__))
 
@@ -36,9 +42,9 @@ def signatures(schema: Schema, sources: Iterable[str]) -> dict[str, str]:
     settings = recorded_config(config)
     shared = sha256(code_digest())
     shared.update(_encoded({k: v for k, v in settings.items() if k not in _LATER_STAGES}))
-    for path in schema.files:
+    for path, content in schema.contents.items():
         if path not in (config.origin.path, schema.verdicts.path):
-            shared.update(path.read_bytes())
+            shared.update(content)
     hooks = (hook for f in schema.fields.values() for hook in (*f.before, *f.after))
     for hook in (*schema.before, *schema.after, *hooks):
         code = getattr(hook.call, "__code__", None)

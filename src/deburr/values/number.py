@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,13 +11,20 @@ from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import site_words
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Tokens
-from deburr.values.mentions import EXTRACT, Mention, mentions_in, no_candidate, several
+from deburr.values.mentions import (
+    EXTRACT,
+    Mention,
+    mentions_in,
+    negate_by_brackets,
+    no_candidate,
+    several,
+)
 from deburr.values.numeral import Numeral, as_whole, by_convention, to_decimal
 from deburr.values.qualifiers import bound_of, rule_out
 from deburr.values.quantity_words import tallies
 from deburr.values.ranges import check_order, join_ranges
 from deburr.values.settings import DecimalMark, Settings, checked
-from deburr.values.zero_words import says_zero
+from deburr.values.zero_words import says_zero, zero_word
 
 
 class Number(NamedTuple):
@@ -38,10 +45,9 @@ class NumberReader(AmountReader[Number]):
         self._label_ordinals(tokens)
         mention = self._only_number(text, tokens)
         _take_sign_words(text, tokens, mention)
+        _check_stands_alone(text, tokens, mention, self.settings)
         if self._is_negated(tokens):
-            mention.sign = -1
-            tokens[0].use_as("minus")
-            tokens[-1].use_as("minus")
+            negate_by_brackets(text, tokens, mention)
         low = self._numeral(text, mention)
         high = self._numeral(text, mention.high) if mention.high else None
         exact = mention.total(low)
@@ -70,17 +76,12 @@ class NumberReader(AmountReader[Number]):
 
     def _label_ordinals(self, tokens: Tokens) -> None:
         """Make a label of the `rd` in `3rd floor`."""
+        endings = _date_words(self.settings.locale, "ordinal")
         for at in range(1, len(tokens) - 1):
             ending, noun = tokens[at], tokens[at + 1]
             is_between = ending.glued and "number" in tokens[at - 1] and noun.is_unknown
-            if is_between and len(noun.key) > 1 and ending.text in self._ordinal_endings:
+            if is_between and len(noun.key) > 1 and ending.text in endings:
                 ending.meanings = {"label": True}
-
-    @cached_property
-    def _ordinal_endings(self) -> set[str]:
-        languages = "en", resolve_locale(self.settings.locale or "en").language
-        tables = (site_words(language).get("dates", {}) for language in languages)
-        return {ending for table in tables for ending in table.get("ordinal", ())}
 
     def _is_negated(self, tokens: Tokens) -> bool:
         return len(tokens) == 3 and tokens[0].key == "(" and tokens[2].key == ")"
@@ -131,6 +132,14 @@ class IntegerReader(NumberReader):
         return False  # (4) is a count of reviews
 
 
+@lru_cache(maxsize=256)
+def _date_words(locale: str | None, role: str) -> set[str]:
+    """The words with this role in dates, in English and the locale's language."""
+    languages = "en", resolve_locale(locale or "en").language
+    tables = (site_words(language).get("dates", {}) for language in languages)
+    return {word for table in tables for word in table.get(role, ())}
+
+
 def _take_sign_words(text: str, tokens: Tokens, mention: Mention) -> None:
     """Count a basement down from 0, and refuse a word or letter that may be a sign: `W 74.006`."""
     before, after = tokens.at(mention.first - 1), tokens.at(mention.last + 1)
@@ -143,6 +152,16 @@ def _take_sign_words(text: str, tokens: Tokens, mention: Mention) -> None:
             token.use_as("minus")
         elif "hemisphere" in token or (is_letter and token is before and "unit" in token):
             raise ParseError("ambiguous_sign", text, f"{token.text!r} may be a minus", EXTRACT)
+
+
+def _check_stands_alone(text: str, tokens: Tokens, mention: Mention, settings: Settings) -> None:
+    """Refuse a number that only goes with a value in words: `Ground of 5`, `G/4`, `before 1990`."""
+    before = tokens.at(mention.first - 1)
+    if before.key == "/" or (zero_word(tokens, settings) and mention.whole != 0):
+        raise several(text, "number")
+    is_last = not tokens.at(mention.last + 1).is_word  # `voor 4 personen` is a count
+    if is_last and before.text.lower() in _date_words(settings.locale, "changes_meaning"):
+        raise ParseError("range", text, "it is a bound, not one number", EXTRACT)
 
 
 def _check_whole(text: str, *numbers: Fraction) -> None:
@@ -165,6 +184,9 @@ def check_unmarked(text: str, tokens: Tokens, mention: Mention, *, allow_noun: b
         and (token.is_unknown or "number" in token or not (token.meanings or token.key in _IDLE))
         and token.used_as != "number"
     ]
+    if before.meanings.keys() == {"zero"} and "number" in tokens[mention.first]:  # EG 9
+        strays.append(before)
+        allow_noun = False
     is_labelled = before.key in (":", "(") and mention.last + 2 >= len(tokens) and not after.is_word
     lead = tokens[: mention.first]
     if after.is_unknown:  # a count with its noun may be one item of a list: New | 2 sold
