@@ -121,6 +121,7 @@ def _strings(pieces: pl.Series, lines: _Lines) -> pl.Series:
     if not lines.has_escapes or not len(rows := texts.str.contains("\\", literal=True).arg_true()):
         return texts
     escaped = texts[rows]
-    if not escaped.str.contains(rf"^(?:[^\\]|{_ESCAPE})*$").all():
+    doubtful = escaped.filter(escaped.str.contains(r"\\(?:[^nrt/]|$)"))
+    if not doubtful.str.contains(rf"^(?:[^\\]|{_ESCAPE})*$").all():
         raise _Irregular
     return texts.scatter(rows, ('"' + escaped + '"').str.json_decode(pl.String))

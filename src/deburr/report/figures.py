@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -153,8 +154,9 @@ def _without_nulls(values: pl.Series, bounds: Integers) -> tuple[pl.Series, Inte
 def _text_counts(values: pl.Series, bounds: Integers) -> list[dict[str, int] | None]:
     """For each source how often it has each text, or None if it has too many."""
     sources = len(bounds) - 1
-    if sources == 1 and values.head(_PROBE).n_unique() > MAX_DISTINCT:
-        return [None]
+    heads = (values[start : min(start + _PROBE, stop)] for start, stop in pairwise(bounds.tolist()))
+    if values.dtype == pl.String and all(head.n_unique() > MAX_DISTINCT for head in heads):
+        return [None] * sources
     owners = np.repeat(np.arange(sources, dtype=np.uint32), np.diff(bounds))
     if sources == 1:
         table = values.alias("text").value_counts(name="len")

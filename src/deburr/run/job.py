@@ -38,7 +38,7 @@ from deburr.run.workers import Workers
 from deburr.store.changes import keep_earlier_values
 from deburr.store.datasets import DatasetHistory
 from deburr.store.files import remove_tree
-from deburr.store.frames import FolderFrames, FrameStore
+from deburr.store.frames import FrameStore
 from deburr.store.record import InputFile, RunRecord, StoredSegment, by_source
 from deburr.store.run_data import RunData
 
@@ -208,7 +208,7 @@ class Job:
         run = self.store.new_id()
         folder = self.store.run_folder(run)
         try:
-            record, report, baselines = self.clean(given, FolderFrames(folder), run)
+            record, report, baselines = self.clean(given, self.store.begin(run), run)
             stored = self.store.stored(record)
             if given.replayed:
                 report.recovered = recovered(self.store.stored(given.replayed), stored)

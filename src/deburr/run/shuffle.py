@@ -10,7 +10,7 @@ from deburr.run.workers import Workers
 from deburr.store.frames import FrameStore, MemoryFrames
 from deburr.store.partition import Partition
 
-GROUP_ROWS = 500_000
+GROUP_ROWS = 250_000
 MAX_GROUPS = 256  # the files between two steps grow with its square
 
 Load = Callable[[], pl.DataFrame]

@@ -11,6 +11,7 @@ from deburr.dataset import as_enum, unpacked
 from deburr.store.files import is_local, write_whole
 
 _SAMPLE = 1000
+_KEPT_BYTES = 24 << 20  # as Parquet; a run that writes more keeps none
 _OF_RUN = "@"
 
 
@@ -64,7 +65,7 @@ class MemoryFrames(FrameStore):
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         if not isinstance(frame := self._frames[name], pl.DataFrame):
             frame = self._frames[name] = frame()
-        return frame if columns is None else pl.DataFrame([frame[name] for name in columns])
+        return _chosen(frame, columns)
 
     def remove(self, name: str) -> None:
         self._frames.pop(name, None)
@@ -74,8 +75,15 @@ class MemoryFrames(FrameStore):
 
 
 class FolderFrames(FrameStore):
+    """What it writes stays in memory while that is little, so a small run reads nothing back."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._written: dict[str, pl.DataFrame] = {}
+        self._room = _KEPT_BYTES
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return FolderFrames, (self.folder,)  # a cluster's worker reads from the folder
 
     def path(self, name: str) -> Path:
         """A lent frame lies in the folder of its own run, beside this one."""
@@ -92,6 +100,11 @@ class FolderFrames(FrameStore):
         frame, buffer = pl.DataFrame(list(map(_packed, frame))), io.BytesIO()
         frame.write_parquet(buffer, compression="lz4", statistics=False)
         write_whole(self.path(name), buffer.getvalue())
+        self._room -= buffer.tell()
+        if self._room > 0:
+            self._written[name] = frame
+        else:
+            self._written.clear()
 
     def get(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return unpacked(self.packed(name, columns))
@@ -120,9 +133,12 @@ class FolderFrames(FrameStore):
         return [name for path, name in paths.items() if Path(path) in found]
 
     def remove(self, name: str) -> None:
+        self._written.pop(name, None)
         self.path(name).unlink(missing_ok=True)
 
     def packed(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        if (frame := self._written.get(name)) is not None:
+            return _chosen(frame, columns)
         return pl.read_parquet(self.path(name).read_bytes(), columns=columns)
 
 
@@ -144,6 +160,10 @@ class TrialFrames(MemoryFrames):
 
     def place(self, name: str) -> object:
         return self._stored.place(name) if _OF_RUN in name else super().place(name)
+
+
+def _chosen(frame: pl.DataFrame, columns: list[str] | None) -> pl.DataFrame:
+    return frame if columns is None else pl.DataFrame([frame[name] for name in columns])
 
 
 def _is_among(column: str, keys: list[int]) -> pl.Expr:

@@ -41,6 +41,7 @@ class RunStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.archive = Archive(folder / "archive")
+        self._begun: FolderFrames | None = None
 
     @property
     def format(self) -> int | None:
@@ -133,7 +134,15 @@ class RunStore:
         return self.load((matches or ids)[0])
 
     def stored(self, record: RunRecord) -> RunData:
-        return RunData(FolderFrames(self.run_folder(record.id)), record.manifest)
+        frames = FolderFrames(self.run_folder(record.id))
+        if self._begun and self._begun.folder == frames.folder:
+            frames = self._begun
+        return RunData(frames, record.manifest)
+
+    def begin(self, run: str) -> FolderFrames:
+        """The storage of a new run, which `stored` then gives too."""
+        self._begun = FolderFrames(self.run_folder(run))
+        return self._begun
 
     def state_path(self, name: str) -> Path:
         return self.folder / "datasets" / f"{sha256(name.encode()).hexdigest()[:16]}.json"
