@@ -215,12 +215,12 @@ def _uncovered(
 def _is_stray_address(
     mended: list[int], after: list[Reading], before: list[Reading], schema: Schema, field: str
 ) -> bool:
-    """Whether web addresses would fill a text field that has none so far."""
+    """Whether web addresses would fill a field that is not for them and has none so far."""
 
     def is_address(one: Reading) -> bool:
         return (one.raw or "").startswith(("http://", "https://"))
 
-    is_expected = schema.fields[field].spec.type != "text" or any(map(is_address, before))
+    is_expected = schema.fields[field].type.is_verbatim or any(map(is_address, before))
     return not is_expected and all(is_address(after[at]) for at in mended)
 
 
