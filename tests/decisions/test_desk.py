@@ -249,3 +249,21 @@ def test_undoing_the_fix_of_a_failed_source_brings_back_its_stand_in(write, publ
     [decision] = desk.apply([Choice(question=alarm.id, option="fix")]).decisions
     desk.undo(decision.id)
     assert published() == before
+
+
+def test_undoing_a_fix_for_cents_after_a_newer_night_keeps_the_prices(write, published):
+    def night(mark, cents):
+        offers = [{"sku": f"A{n}", "price": f"€{n + 9}{mark}{cents}"} for n in range(30)]
+        write("shop.jsonl", offers)
+        Pipeline().run("shop.jsonl")
+
+    write("deburr.yaml", "fields: {sku: identifier, price: money}")
+    night(".", 50)
+    night("", 50)
+    desk = Desk(Pipeline())
+    alarm = next(one for one in desk.questions() if one.options[0].id == "fix")
+    [decision] = desk.apply([Choice(question=alarm.id, option="fix")]).decisions
+    night("", 75)
+    before = published()
+    assert Desk(Pipeline()).undo(decision.id).status == "held"
+    assert published() == before

@@ -72,3 +72,37 @@ def test_recovered_rejects_are_no_longer_usual(new_shop):
     new_shop.config["sources"]["shop"]["map"] = {"price": entry}
     assert not new_shop.again()
     assert "reject_rate" in new_shop.night(offers("4 or 5 or 6"))
+
+
+def fix_cents(shop):
+    shop.config["sources"]["shop"]["map"] = {"price": {"from": "price", "replace": {"00$": ""}}}
+
+
+def test_a_first_fix_for_cents_passes(new_shop):
+    assert not new_shop.night(in_cents(new_shop.offers()))
+    fix_cents(new_shop)
+    assert not new_shop.again()
+
+
+def test_removing_a_fix_for_cents_is_held_until_it_is_accepted(new_shop):
+    fix_cents(new_shop)
+    assert not new_shop.night(in_cents(new_shop.offers()))
+    del new_shop.config["sources"]["shop"]["map"]
+    assert new_shop.again() == {"scale"}
+    assert "100 times as high" in new_shop.report.health[0].message
+    assert new_shop.night(in_cents(new_shop.offers(factor=0.9))) == {"scale"}
+    new_shop.accept()
+    assert not new_shop.night(in_cents(new_shop.offers()))
+
+
+def test_a_fix_for_cents_can_go_once_the_site_has_left_them(new_shop):
+    fix_cents(new_shop)
+    assert not new_shop.night(in_cents(new_shop.offers()))
+    del new_shop.config["sources"]["shop"]["map"]
+    assert not new_shop.night(new_shop.offers())
+
+
+def test_a_currency_worth_a_hundredth_passes(shop):
+    shop.config["rates"] = {"base": "EUR", "JPY": 100}
+    shop.edit("price", convert={"currency": "JPY"})
+    assert not shop.again()

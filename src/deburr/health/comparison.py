@@ -32,6 +32,7 @@ class Reading(NamedTuple):
 
     history: History
     amounts: dict[int, float]  # of the last night, by id
+    doubts: tuple[Finding, ...] = ()  # about the edit that reads it so
 
 
 class Verdict(NamedTuple):
@@ -128,8 +129,9 @@ def _verdict(name: str, tonight: Night, baseline: Baseline, reread: Night | None
     """Against the reading of the field's past that fits tonight best."""
     now, steps = tonight.summaries[name], baseline.price_steps.get(name, [])
     field_type, verdicts = tonight.fields[name].type, []
-    for history, ratios in _with_ratios(_readings(name, baseline, reread), name, tonight):
-        findings, step = field_findings(now, history), None
+    readings = _readings(name, baseline, reread)
+    for (history, _, doubts), ratios in _with_ratios(readings, name, tonight):
+        findings, step = [*doubts, *field_findings(now, history)], None
         if item_checks.are_unchanged(ratios, len(tonight.items.amounts.get(name, ()))):
             # A new wording of the same amounts shows that it is read right.
             findings = [finding for finding in findings if finding[0] != "shapes"]
@@ -154,20 +156,26 @@ def _readings(name: str, baseline: Baseline, reread: Night | None) -> list[Readi
         # A config that finds the field in neither input has not fixed it.
         was = history[0].filled / history[0].valid if history else 0
         if again.filled / again.valid >= _EMPTIED * was:
-            readings.append(Reading(restated(history, again), reread.items.amounts.get(name, {})))
+            amounts, doubts = reread.items.amounts.get(name, {}), list[Finding]()
+            is_price = reread.fields[name].type.is_price
+            if history and is_price and again.currencies.keys() == history[0].currencies.keys():
+                doubts += item_checks.cents_findings(
+                    item_checks.ratios_of(readings[0].amounts, amounts)
+                )
+            readings.append(Reading(restated(history, again), amounts, tuple(doubts)))
     return readings
 
 
 def _with_ratios(
     readings: list[Reading], name: str, tonight: Night
-) -> Iterator[tuple[History, Floats]]:
-    """Each reading's history, with the ratios of tonight's amounts to its own.
+) -> Iterator[tuple[Reading, Floats]]:
+    """Each reading, with the ratios of tonight's amounts to its own.
 
     One whose ids do not pair up borrows the other's pairs, or it would pass for lack of evidence.
     """
     amounts = tonight.items.amounts.get(name, {})
-    pairs = [(one.history, item_checks.ratios_of(one.amounts, amounts)) for one in readings]
-    for history, ratios in pairs:
+    pairs = [(one, item_checks.ratios_of(one.amounts, amounts)) for one in readings]
+    for one, ratios in pairs:
         other, most = max(pairs, key=lambda pair: len(pair[1]))
         is_paired = len(ratios) >= _PAIRED * len(most)
-        yield history, ratios if is_paired else most * median_ratio(other[0], history[0])
+        yield one, ratios if is_paired else most * median_ratio(other.history[0], one.history[0])

@@ -24,6 +24,7 @@ _GROUP_SHARE, _LARGE_GROUP = 0.02, 20  # of the items, or so many
 _GROUP_CHANCE = 1e-4
 _MIN_MOVED, _MOVED_SHARE = 3, 0.05
 _NEAR_POWER = 0.1  # in powers of ten: within about a quarter
+_CENTS = 100
 _MIN_PAIRS = 5
 _UNCHANGED = 0.8  # of the pairs
 _DRIFT = log(1.5)
@@ -175,6 +176,17 @@ def scale_findings(ratios: Floats) -> Iterator[Finding]:
     # Where amounts jump about anyway, some land on a power of ten.
     if count >= max(_MIN_MOVED, _MOVED_SHARE * len(ratios), len(far) / 3):
         yield "scale", f"{count / len(ratios):.0%} of the same items {move}"
+
+
+def cents_findings(ratios: Floats) -> Iterator[Finding]:
+    """Given what an edit does to the published prices: whether it takes their cents for units.
+
+    A fall by as much is what a first fix for cents does, so that passes.
+    """
+    count = int(np.isclose(ratios, _CENTS).sum())
+    if count >= max(_MIN_MOVED, _MOVED_SHARE * len(ratios)):
+        share = f"{count / len(ratios):.0%} of the published prices"
+        yield "scale", f"the edited config makes {share} {_CENTS} times as high"
 
 
 def price_step(ratios: Floats, median_ratio: float) -> PriceStep:
