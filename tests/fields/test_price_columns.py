@@ -47,6 +47,19 @@ def test_a_word_for_zero_needs_its_key(key, value):
     assert column(["Free delivery", "Free delivery over £30"], key=key) == [value, None]
 
 
+@pytest.mark.parametrize(
+    ("key", "value"), [("price", None), ("salePrice", None), ("shipping_price", 5), ("extra", 5)]
+)
+def test_a_lone_side_cost_is_no_price(key, value):
+    texts = ["Shipping $5", "+$5 delivery", "Shipping cost: $5", "Deposit $5"]
+    assert column(texts, key=key) == [value] * 4
+
+
+def test_a_price_may_mention_shipping():
+    texts = ["$20 + shipping", "$20 free shipping", "$20 shipping included", "$20, shipping $5"]
+    assert column([*texts, "Fee: $20"], key="price") == [20] * 5
+
+
 def test_own_words_can_mean_zero_or_missing():
     config = {"fields": {"v": "integer"}, "words": {"studio": "zero", "ask": "missing"}}
     rows = Pipeline(config).clean([{"v": "Studio"}, {"v": "Ask"}]).to_dicts()

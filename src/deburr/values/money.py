@@ -21,7 +21,7 @@ from deburr.locales.resolve import resolve_locale
 from deburr.locales.site_words import notation
 from deburr.values.amount import AmountReader, ParsedAmount, plain_numeral, vote_of
 from deburr.values.lexicon import Token, Tokens
-from deburr.values.mentions import EXTRACT, Mention
+from deburr.values.mentions import EXTRACT, Mention, no_candidate
 from deburr.values.numeral import (
     EXACT,
     Numeral,
@@ -35,7 +35,7 @@ from deburr.values.price_terms import EACH, Per, per_of, tax_of, vat_rate_of
 from deburr.values.qualifiers import bound_of
 from deburr.values.ranges import check_order
 from deburr.values.settings import CONFLICT, DecimalMark, Settings, checked
-from deburr.values.zero_words import says_zero
+from deburr.values.zero_words import says_zero, subjects_of
 
 _PENCE = notation("prices")["pence"]
 _COLON_CURRENCIES = "|".join(notation("prices")["colon_before_cents"])
@@ -111,6 +111,7 @@ class MoneyReader(AmountReader[Money]):
         mention = price.mention
         currency, assumed = self._currency(text, mention, tokens[price.start : price.stop])
         per = self._per(text, tokens, price)
+        self._check_subject(text, tokens, mention)
         low, exact = self._amount(text, mention, currency, per)
         _check_magnitude(text, tokens, mention, exact, currency)
         high, exact_max = None, None
@@ -151,6 +152,17 @@ class MoneyReader(AmountReader[Money]):
             message = f"it is {'a total' if is_total else 'a one-off sum'}, not per {expected.name}"
             raise ParseError("wrong_period", text, message, EXTRACT)
         return None
+
+    def _check_subject(self, text: str, tokens: Tokens, mention: Mention) -> None:
+        """Refuse a lone shipping cost or deposit under a key that names only a price."""
+        if not mention.is_extra or self.settings.subjects != ("price",):
+            return
+        rest = tokens[: mention.first] + tokens[mention.last + 1 :]
+        words = [token for token in rest if token.is_word and "label" not in token]
+        is_added = "+" in (token.key for token in tokens[mention.last + 1 :])  # $20 + shipping
+        if len(words) == 1 and not is_added and subjects_of(words[0].text, self.settings.locale):
+            mention.ruled_out = words[0]
+            raise no_candidate(text, [mention], "no_amount", "price")
 
     def currency_of(self, signs: list[Sign]) -> tuple[str | None, bool]:
         """The one currency that all the signs can mean, and whether that is only the usual one."""

@@ -162,6 +162,9 @@ def _check_stands_alone(text: str, tokens: Tokens, mention: Mention, settings: S
     is_last = not tokens.at(mention.last + 1).is_word  # `voor 4 personen` is a count
     if is_last and before.text.lower() in _date_words(settings.locale, "changes_meaning"):
         raise ParseError("range", text, "it is a bound, not one number", EXTRACT)
+    lead = tokens.at(mention.first - 2) if before.key in ("'", "’") else before
+    if "decade" in lead and len(tokens[mention.first].text) in (len("70"), len("1970")):
+        raise ParseError("range", text, "it may be a decade, not one year", EXTRACT)
 
 
 def _check_whole(text: str, *numbers: Fraction) -> None:

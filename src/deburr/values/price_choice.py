@@ -16,7 +16,7 @@ from deburr.values.mentions import (
     several,
 )
 from deburr.values.number import check_unmarked
-from deburr.values.qualifiers import rule_out
+from deburr.values.qualifiers import NEAR, rule_out
 from deburr.values.ranges import join_ranges
 from deburr.values.units import Unit, Units
 
@@ -50,6 +50,7 @@ def only_price(
     mentions = _with_cents(tokens, mentions_in(text, tokens, units, "money"))
     mentions = join_ranges(tokens, mentions)
     rule_out(tokens, mentions)
+    _rule_out_conditions(tokens, mentions)
     counts = _multi_buys(tokens, mentions)
     payments = _payments(tokens, mentions[1:])
     numbers = [one for one in mentions if not one.unit and not _is_counter(tokens, one)]
@@ -130,6 +131,17 @@ def _cents_of(tokens: Tokens, whole: Mention, cents: Mention) -> int | None:
     if whole.is_money != cents.is_money and not (cents.is_money and not between):
         return int(written)
     return None
+
+
+def _rule_out_conditions(tokens: Tokens, mentions: list[Mention]) -> None:
+    """Rule out the sum that makes something free: `Free with $25 order`."""
+    for one in mentions:
+        # Further from the sum, only at the start: `Gluten free with nuts $5` is a price.
+        for at in (one.first - 1, *([1] if 1 < one.first < NEAR else [])):
+            free = tokens.at(at - 1)
+            if "besides" in tokens.at(at) and ("free" in free or "zero" in free):
+                one.ruled_out = free
+                free.use_as("rule_out", "rules a number out")
 
 
 def _multi_buys(tokens: Tokens, mentions: list[Mention]) -> dict[int, int]:
