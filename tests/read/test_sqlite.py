@@ -82,3 +82,8 @@ def test_a_snapshot_holds_the_rows_of_the_write_ahead_log(tmp_path):
         assert logs_of(path)
         with snapshot(path) as file:
             assert len(read(file.read(), "car")) == 2
+
+
+def test_a_database_that_deburr_loaded_has_one_table():
+    script = "CREATE TABLE _deburr_tables (name); CREATE TABLE t (v); INSERT INTO t VALUES (1)"
+    assert read(database(script)) == [{"v": 1}]

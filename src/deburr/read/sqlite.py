@@ -20,6 +20,7 @@ from deburr.read.options import ReadOptions
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 _QUERY = re.compile(r"(?:\s|--.*\n|/\*.*?\*/)*+(?:select|with)\b(?!\s*$)", re.IGNORECASE)
+_BOOKKEEPING = ("sqlite_", "_deburr_")  # how the names of tables without records start
 _READING = (
     sqlite3.SQLITE_SELECT,
     sqlite3.SQLITE_READ,
@@ -157,7 +158,7 @@ def _opened(blocks: Iterable[bytes], name: str) -> Iterator[tuple[sqlite3.Connec
 
 def _tables(database: sqlite3.Connection, kind: str = "table") -> list[str]:
     names = database.execute("SELECT name FROM sqlite_master WHERE type = ?", [kind])
-    return sorted(name for (name,) in names if not name.startswith("sqlite_"))
+    return sorted(name for (name,) in names if not name.startswith(_BOOKKEEPING))
 
 
 def _query(database: sqlite3.Connection, file: str, records: str | None) -> str:
