@@ -89,3 +89,13 @@ def test_history_by_id_field_and_move(shop, command):
     assert client.get(f"/records/{item}/history").json(parse_float=str) == {"versions": listed}
     assert client.get("/records/beef/history").status_code == 404
     assert "/records/{id}/history" in client.get("/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize("folder", [".", "old/out"])
+def test_backfill_leaves_out_its_own_output_and_nothing_else(write, folder):
+    Path("old").mkdir()
+    write("old/shop_2026-01-01.json", records())
+    output = {"dir": folder, "database": "sqlite:///old/clean.db"}
+    pipeline = Pipeline({"fields": {"name": "text", "price": "money"}, "output": output})
+    assert statuses(pipeline.backfill("old")) == ["published"]
+    assert statuses(pipeline.backfill("old")) == ["already published"]

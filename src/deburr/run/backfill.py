@@ -12,10 +12,9 @@ from deburr.config.model import Config
 from deburr.errors import InputError
 from deburr.read.file_dates import stamp_in
 from deburr.read.inputs import Input, find_inputs
-from deburr.run.inputs import Found, archive_inputs, named_inputs
+from deburr.run.inputs import Found, archive_inputs, named_inputs, own_paths
 from deburr.run.job import Job, RunInput
 from deburr.store.datasets import DatasetHistory
-from deburr.store.files import path_of
 from deburr.store.record import InputFile, RunRecord
 
 Files = dict[str, list[Input]]  # by source
@@ -35,8 +34,9 @@ def dated_files(
     config: Config, folder: str, source: str | None
 ) -> tuple[dict[date, Files], list[Night]]:
     """The files of each date, oldest first, and those that have none. Raises InputError."""
-    places = [place for place in (config.store, config.output.dir) if "://" not in place]
-    own = [path_of(place, config.base).resolve() for place in places]
+    # The output has dated files too. Where it holds the whole folder, as `.` does, it hides none.
+    start = Path(folder).expanduser().resolve()
+    own = [path for path in own_paths(config, config.output.dir) if path not in start.parents]
     files = find_inputs([folder], Path(), own=own)
     dated = [file.name if file.is_local else file.location for file in files if _day(file)]
     if not dated:

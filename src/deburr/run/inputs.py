@@ -36,7 +36,7 @@ def configured_inputs(config: Config, only: str | None) -> Found:
     """The files at the paths of the config's sources, or of only one."""
     if not any(spec.path for spec in config.sources.values()):
         raise config.mistake((), "no input; name files to clean, or give sources with a path")
-    found, written = Found(), _own_paths(config)
+    found, written = Found(), own_paths(config)
     for name, spec in config.sources.items():
         files: dict[str, Input] = {}
         for pattern in spec.path if only in (None, name) else ():
@@ -56,7 +56,7 @@ def named_inputs(
     config: Config, patterns: Sequence[str], source: str | None, last: RunRecord | None
 ) -> Found:
     """The files that a caller names, and the published sources that are absent from them."""
-    earlier, written = last.good_inputs() if last else {}, _own_paths(config)
+    earlier, written = last.good_inputs() if last else {}, own_paths(config)
     files: dict[str, Input] = {}
     for pattern in patterns:
         try:
@@ -95,9 +95,9 @@ def under_listed_sources(config: Config, files: list[InputFile]) -> list[InputFi
     return [replace(file, source=name) for file in files if (name := owner(file))]
 
 
-def _own_paths(config: Config) -> list[Path]:
-    """The store and the output database, which may lie in a folder of input."""
-    places = [config.store]
+def own_paths(config: Config, *others: str) -> list[Path]:
+    """The store, the output database and these other places, which may lie in a folder of input."""
+    places = [config.store, *others]
     if (database := config.output.database or "").startswith(SQLITE_PREFIX):
         places.append(database.removeprefix(SQLITE_PREFIX))
     return [path_of(place, config.base).resolve() for place in places if "://" not in place]
