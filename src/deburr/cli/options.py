@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from deburr.config import DEFAULT_STORE
 from deburr.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def pipeline_for_history(
 
     if config or DEFAULT_CONFIG.exists():
         return Pipeline(config or DEFAULT_CONFIG, **settings)
-    store = opened(Path(".deburr"))
+    store = opened(Path(DEFAULT_STORE))
     record = store.find(run)
     if run in (None, "latest") and len(store.states()) > 1:
         wanted = (settings.get("output", {}).get("dir", DEFAULT_FOLDER), DEFAULT_FOLDER)

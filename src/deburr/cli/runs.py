@@ -11,6 +11,7 @@ import typer
 
 from deburr.cli import options, printable
 from deburr.cli.summary import table
+from deburr.config import DEFAULT_STORE
 from deburr.errors import ConfigError, DeburrError
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def _store(config: Path | None) -> "RunStore":
 
     path = config or options.DEFAULT_CONFIG
     data = load_yaml(path).data if config or path.exists() else None
-    return opened(path_of((isinstance(data, dict) and data.get("store")) or ".deburr", path.parent))
+    store = data.get("store") if isinstance(data, dict) else None
+    return opened(path_of(store or DEFAULT_STORE, path.parent))
 
 
 @runs.callback(invoke_without_command=True)

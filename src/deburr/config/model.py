@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PrivateAttr
 
+from deburr.config import DEFAULT_STORE
 from deburr.config.base import HookName, Lower, OneOrMore, Text
 from deburr.config.dedup import DedupEntry, DedupSpec, LinkSpec
 from deburr.config.fields import FieldEntry
@@ -24,7 +25,7 @@ class Config(SourceDefaults):
     checks: dict[str, Text] = {}
     dedup: DedupEntry = DedupSpec.model_construct()
     output: OutputSpec = OutputSpec.model_construct()
-    store: Text = ".deburr"
+    store: Text = DEFAULT_STORE
     keep_raw: bool = True
     words: dict[str, Lower[str]] = {}
     units: dict[str, str] = {}
