@@ -15,9 +15,7 @@ from deburr.config.paths import levels_up
 from deburr.config.vocabulary import RESERVED_KEYS
 from deburr.decisions.prompts import CURRENCY, DAYS, HOURS, LOCALE, PERIODS, PROMPTS, Prompt
 from deburr.errors import ConfigError
-from deburr.fields.base import Fix
-from deburr.fields.money import Money
-from deburr.fields.words import WordsType
+from deburr.fields.base import FieldType, Fix
 from deburr.report.model import Report
 from deburr.report.questions import Needs, Question
 from deburr.report.questions.causes import SPLIT_CODES, TEXT_CODES
@@ -145,7 +143,7 @@ class Remedies:
 
     def _for_term(self) -> Iterator[Remedy]:
         question, own = self._question, self._field and self._field.type
-        if not (isinstance(own, WordsType) and own.known and own.terms and question.evidence):
+        if not (own and own.known and own.terms and question.evidence):
             return
         known, term = own.known, question.subject
         is_shared = question.has_all_sources and question.code == "unknown_term"
@@ -168,14 +166,14 @@ class Remedies:
             yield Remedy("new", "It is a value of its own", lambda _: settings(term))
 
     def _for_period(self) -> Iterator[Remedy]:
-        if not (self._field and isinstance(own := self._field.type, Money)):
+        if not (self._field and (own := self._field.type).is_price):
             return
         if self._question.code not in ("wrong_period", "unexpected_period"):
             return
         for rounds in (True, False) if own.decimals is None else (False,):
             cents = self._at("field", ["round"], 2) * rounds
             end = ", rounded to cents" * rounds
-            if per := own.per:
+            if per := own.expected_per:
                 settings = self._converting(own, per) + cents
                 yield _fixed("convert", f"Convert to a price per {per}{end}", settings)
                 for week in (HOURS, DAYS):
@@ -190,9 +188,9 @@ class Remedies:
                 Needs(prompt="They are per", choices=list(PERIODS)),
             )
 
-    def _converting(self, own: Money, per: str) -> list[Setting]:
+    def _converting(self, own: FieldType, per: str) -> list[Setting]:
         """With all of `convert`, since a config's replaces its preset's."""
-        terms = own.convert.model_dump(exclude_none=True) if own.convert else {}
+        terms = own.conversion.model_dump(exclude_none=True) if own.conversion else {}
         return self._at("field", ["convert"], terms | {"per": per})
 
     def _converting_work(self, week: Prompt, settings: list[Setting], result: str) -> Remedy:
@@ -238,9 +236,9 @@ class Remedies:
         settings = self._at("map", ["words", self._question.subject], meaning)
         if meaning in ("from", "up_to"):
             part = "bound"
-        elif meaning in PERIODS and isinstance(own, Money) and meaning != own.per:
-            if own.per:
-                return settings + self._converting(own, own.per)
+        elif meaning in PERIODS and own.is_price and meaning != own.expected_per:
+            if own.expected_per:
+                return settings + self._converting(own, own.expected_per)
             part = "per"
         parts = getattr(own, "parts", ())
         is_new = part and part not in parts

@@ -22,6 +22,7 @@ from deburr.values.text import missing_markers, repair_text
 if TYPE_CHECKING:
     import polars as pl
 
+    from deburr.config.vocabulary import Vocabulary
     from deburr.fields.recognition import Guess, Member, SampledColumn
 
 # Families of types, whose columns in different sources `init` may merge as one field.
@@ -183,6 +184,16 @@ class FieldType(Section, ABC):
     @property
     def terms(self) -> tuple[str, ...] | None:
         """The only texts that the value can be, where that is known."""
+        return None
+
+    @property
+    def known(self) -> "Vocabulary | None":
+        """The loaded vocabulary."""
+        return None
+
+    @property
+    def expected_per(self) -> str | None:
+        """The period or unit that a price is for, unless its text names another."""
         return None
 
     @property

@@ -110,6 +110,10 @@ class Money(RoundedAmountType):
         return self.convert
 
     @property
+    def expected_per(self) -> str | None:
+        return self.per
+
+    @property
     def has_format(self) -> bool:
         return not self.find
 

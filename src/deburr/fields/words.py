@@ -53,7 +53,6 @@ class WordsType(FieldType):
 
     @property
     def known(self) -> Vocabulary | None:
-        """The loaded vocabulary."""
         return self._loaded
 
     @property
