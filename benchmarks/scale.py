@@ -29,7 +29,7 @@ STAGES = {
     "report": [
         "deburr.run.task:sample_of",
         "deburr.run.reporting:source_reports",
-        "deburr.run.job:report_page",
+        "deburr.run.page:report_page",
     ],
 }
 

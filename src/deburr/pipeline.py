@@ -19,7 +19,7 @@ from deburr.errors import ConfigError, NotFound
 from deburr.read.inputs import UNNAMED_SOURCE, Input
 from deburr.report.diff import Diff, diff
 from deburr.result import Result
-from deburr.run import commit
+from deburr.run import commit, held
 from deburr.run.backfill import Night, dated_files, run_nights
 from deburr.run.clean_stage import Progress
 from deburr.run.inputs import Found, configured_inputs, named_inputs
@@ -219,15 +219,15 @@ class Pipeline:
 
     def accept(self, run: str | None = None) -> Result:
         """Publish a run that a health check held back."""
-        held = self.dataset.find(run).id
+        chosen = self.dataset.find(run).id
         with self._job(None, None) as job:
-            return job.accept(job.store.load(held))
+            return held.accept(job, job.store.load(chosen))
 
     def refuse(self, run: str | None = None, *, undo: bool = False) -> RunRecord:
         """Record that a held run is wrong, so that it cannot be accepted; or take that back."""
-        held = self.dataset.find(run).id
+        chosen = self.dataset.find(run).id
         with self._job(None, None) as job:
-            return job.refuse(job.store.load(held), undo=undo)
+            return held.refuse(job, job.store.load(chosen), undo=undo)
 
     def history(self, ids: str | Sequence[str] | None = None) -> pl.DataFrame:
         """A row for each version of these items, or of all, oldest first. Raises NotFound."""

@@ -16,21 +16,19 @@ from deburr.config.model import Config
 from deburr.errors import ConfigError, InputError
 from deburr.report.diff import recovered
 from deburr.report.model import Alarm, Report
-from deburr.report.page import report_page
 from deburr.report.problems import log_problems
-from deburr.report.questions import questions
-from deburr.report.saved import load_report, trend_before
 from deburr.result import Result
 from deburr.run import commit, reporting
 from deburr.run.baselines import Baselines, load_baselines, save_baselines
 from deburr.run.clean_stage import CleanStage, Progress
 from deburr.run.deduplicate import Previous
-from deburr.run.failure import latest_failure, show_failure
+from deburr.run.failure import show_failure
 from deburr.run.finalize import finalize
 from deburr.run.inputs import Found, archive_inputs, under_listed_sources
 from deburr.run.outputs import show_page
+from deburr.run.page import run_page
 from deburr.run.reuse import EarlierWork
-from deburr.run.saved_config import is_edited_since, save_config
+from deburr.run.saved_config import save_config
 from deburr.run.signature import recorded_config, selection, signatures
 from deburr.run.sources import CleanedSource, Sources
 from deburr.run.verdict import Judge, Verdict
@@ -222,7 +220,7 @@ class Job:
         except BaseException:
             remove_tree(folder)
             raise
-        return self._finish(record, report)
+        return self.finish(record, report)
 
     def replay(self, record: RunRecord, *, is_named: bool) -> Result:
         """Run an earlier run's input again. A refused one has to be asked for by its id."""
@@ -234,38 +232,6 @@ class Job:
         with self.showing_failure(replay_of=record.id):
             return self.run(replay_input(self.schema.config, record))
 
-    def accept(self, record: RunRecord) -> Result:
-        """Publish a run's input in spite of its alarms, and take it for the new normal."""
-        report, current = load_report(self.store, record.id), self.history.state.published
-        if record.accepted or not report.health:
-            raise ConfigError(f"run {record.id} was not held back")
-        if record.refused:
-            raise ConfigError(
-                f"run {record.id} was refused; to take that back:"
-                f" deburr runs refuse --undo {record.id}"
-            )
-        if current != (record.id if record.status == "published" else record.previous):
-            raise ConfigError(
-                f"run {current} is newer and published; use deburr replay {record.id}"
-            )
-        lacks_failed_sources = record.status == "published" or record.kept
-        with self.showing_failure():
-            if lacks_failed_sources or is_edited_since(self.schema, self.store, record):
-                return self.run(replay_input(self.schema.config, record, report.health))
-            report.status = "published"
-            accepted = msgspec.structs.replace(record, status="published", accepted=True, failed=[])
-            return self._finish(accepted, report)
-
-    def refuse(self, record: RunRecord, *, undo: bool = False) -> RunRecord:
-        if record.status != "held":
-            raise ConfigError(f"run {record.id} is not held back")
-        record.refused, report = not undo, load_report(self.store, record.id)
-        page = self._page(record, report)
-        if self.history.find().id == record.id and not latest_failure(self.history):
-            show_page(self.history.folder, page)
-        commit.hold(self.history, record, report, page)
-        return record
-
     @contextmanager
     def showing_failure(self, replay_of: str | None = None) -> Iterator[None]:
         """Let the output's page tell of an error, which is raised all the same."""
@@ -275,19 +241,10 @@ class Job:
             show_failure(self.history, error, replay_of, self.protected)
             raise
 
-    def _page(self, record: RunRecord, report: Report) -> str:
-        """Bring the report up to date with what became of the run, and render it."""
-        report.accepted, report.refused = record.accepted, record.refused
-        report.replay_of = record.replay_of
-        is_published = record.status == "published"
-        report.published_run = record.id if is_published else self.history.state.published
-        trend = trend_before(self.history, record.id)
-        stored = self.store.stored(record)
-        asked = self.workers.call(partial(questions, stored, self.schema, report))
-        return report_page(report, trend, stored, asked)
-
-    def _finish(self, record: RunRecord, report: Report) -> Result:
-        stored, paths, page = self.store.stored(record), [], self._page(record, report)
+    def finish(self, record: RunRecord, report: Report) -> Result:
+        """Publish or hold a run that is cleaned and stored."""
+        page = run_page(self.history, self.schema, record, report, self.workers)
+        stored, paths = self.store.stored(record), []
         if record.status == "published":
             self.progress("Writing", report.records)
             record.published_at = datetime.now(UTC)
