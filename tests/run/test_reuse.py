@@ -133,3 +133,11 @@ def test_the_last_good_config_runs_without_its_files(config, write):
     pipeline = Pipeline(config)
     vocabulary.unlink()
     assert "Old" in pipeline.run().clean["sku"]
+
+
+def test_a_changed_file_of_the_same_size_is_archived(config, write):
+    pipeline = Pipeline(config)
+    pipeline.run()
+    write("a1.jsonl", offers("a", "1.75"))
+    assert pipeline.run().report.changes["changed"] == 6
+    assert (len(pipeline.store.archive.digests()), pipeline.store.faults()) == (4, [])

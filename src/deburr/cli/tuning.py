@@ -20,8 +20,8 @@ def tune_process() -> None:
     atexit.register(gc.freeze)  # or the exit would walk through them all
     # Each batch needs the memory that the last one freed. To hand it back to the system in
     # between, as Polars' allocator and Python's both would, costs a page fault for every page.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000,oversize_threshold:0,narenas:1")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:1000,oversize_threshold:0,narenas:1")
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_TRIM_THRESHOLD, 256 << 20)
+        mallopt(_TRIM_THRESHOLD, 128 << 20)
         mallopt(_ARENA_MAX, 1)

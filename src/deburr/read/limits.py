@@ -2,7 +2,7 @@
 
 MB = 1 << 20
 
-CHUNK_BYTES = 12 * MB
+CHUNK_BYTES = 10 * MB
 CHUNK_ROWS = 100_000  # cleaning takes memory for each record and cell, however short
 CHUNK_CELLS = 2_000_000
 MAX_RECORD_BYTES = 32 * MB

@@ -152,7 +152,11 @@ def archive_inputs(
         for source, files in found.files.items()
         for file in (_newest(files) if config.source(source).snapshots else files)
     ]
-    with nullcontext(archive.add) if workers.is_remote else archive.adding() as add:
+    with (
+        nullcontext(archive.add)
+        if workers.is_remote
+        else archive.adding({file.size for file in last.inputs} if last else ()) as add
+    ):
         outcomes = list(workers.run(partial(_archived, add, *pair) for pair in wanted))
     files, failures = [], dict(found.failures)
     for (source, _), outcome in zip(wanted, outcomes, strict=True):

@@ -2,9 +2,9 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,8 +34,11 @@ class Archive:
             return add(stream)
 
     @contextmanager
-    def adding(self) -> Iterator[Add]:
-        """Gives an `add` for any threads, whose files enter the archive together at the end."""
+    def adding(self, known_sizes: Container[int] = ()) -> Iterator[Add]:
+        """Gives an `add` for any threads, whose files enter the archive together at the end.
+
+        A file with one of the `known_sizes` is probably there already, so it is hashed first.
+        """
         nearby = self.folder if is_local(self.folder) else None
         if nearby:
             nearby.mkdir(parents=True, exist_ok=True)
@@ -43,6 +46,10 @@ class Archive:
         numbers = count()
 
         def add(stream: IO[bytes]) -> tuple[str, int]:
+            if (size := _size_of(stream)) in known_sizes:
+                if self.path(digest := _digest_of(stream)).exists() and stream.tell() == size:
+                    return digest, size
+                stream.seek(0)
             digest, size = _pack(stream, draft := Path(folder, str(next(numbers))))
             if self.path(digest).exists() or drafts.setdefault(digest, draft) != draft:
                 draft.unlink()
@@ -78,7 +85,7 @@ class Archive:
     def is_whole(self, digest: str) -> bool:
         try:
             with self.open(digest) as stream:
-                return hashlib.file_digest(cast(BytesIO, stream), "sha256").hexdigest() == digest
+                return _digest_of(stream) == digest
         except InputError:
             return False
 
@@ -90,6 +97,19 @@ class Archive:
 
     def digests(self) -> list[str]:
         return sorted(path.stem for path in self.folder.glob("*/*.zst"))
+
+
+def _digest_of(stream: IO[bytes]) -> str:
+    return hashlib.file_digest(cast(BytesIO, stream), "sha256").hexdigest()
+
+
+def _size_of(stream: IO[bytes]) -> int:
+    """The size of an unread stream that can be read twice, or else -1."""
+    if not stream.seekable() or stream.tell():
+        return -1
+    size = stream.seek(0, SEEK_END)
+    stream.seek(0)
+    return size
 
 
 def _pack(stream: IO[bytes], path: Path) -> tuple[str, int]:
