@@ -1,6 +1,7 @@
 """Describes pairs of names in numbers, for the model that scores them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,16 @@ _OFTEN_EQUAL = (0.13, 0.18)  # the shares of equal names between which strictnes
 _LONG_CODE = r"[a-z]{2}(\D*\d){3}|[a-z]\d{3}.|\d{6}"  # one that excuses other wording
 _PER_DIFFERENCE = 5
 _PRIOR_USES = 3  # a term counts as usual until more pairs than this say otherwise
+
+
+class _Own(NamedTuple):
+    """What each name of some pairs has alone, of one kind of term."""
+
+    terms: list[sparse.csr_array]
+    texts: list[pl.Series]  # these three are of the rarest
+    rarity: Array
+    is_inside: Array  # the other name has it as part of a word
+    shared: Array  # the number of the rarest term that both have
 
 
 class Features:
@@ -55,85 +66,114 @@ class Features:
     def _described(self, pairs: pl.DataFrame) -> pl.DataFrame:
         a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
         one, other = self.terms.names[a], self.terms.names[b]
-        sides = (one, other), (other, one)
         mass = self.terms.index["gram"].mass
         shared = pairs["cosine"].to_numpy() * np.sqrt(mass[a] * mass[b])
         found = extremes("gram", [shared / mass[a], shared / mass[b]])
-        has_own = np.zeros((2, len(a)), bool)
-        for kind in ("piece", "phrase", *READABLE):
-            index = self.terms.index[kind]
-            holds = index.holds[a], index.holds[b]
-            both = holds[0].multiply(holds[1])
-            shared = both @ index.weight
-            found |= extremes(kind, [shared / index.mass[end] for end in (a, b)])
-            found[f"{kind}_shared"] = index.rarity[_first(both)]
-            if kind in READABLE:
-                rests = [held > both for held in holds]
-                own = [_first(rest) for rest in rests]
-                words = [index.terms.gather(term) for term in own]
-                # `cyber shot` has `cybershot`, and `KD55XE7005BU` has `55XE7005`.
-                is_inside = [
-                    _has(y["squashed"], word, _MIN_INSIDE)
-                    for word, (_, y) in zip(words, sides, strict=True)
-                ]
-                rarity = [index.rarity[term] for term in own]
-                lacking = [x * ~y for x, y in zip(rarity, is_inside, strict=True)]
-                has_own |= np.array(rarity) > 0
-                surprise = [np.log1p(rest @ self.surprise[kind]) for rest in rests]
-                found |= extremes(f"{kind}_own", rarity) | extremes(f"{kind}_lacking", lacking)
-                found |= extremes(f"{kind}_surprise", surprise)
-            if kind == "numeral":
-                has_edition = (rests[0] + rests[1]) @ self.editions
-            if kind == "code":
-                code = index.terms.gather(_first(both))
-                is_proven = code.str.contains(_LONG_CODE).fill_null(False).to_numpy()
-                is_swap = (own[0] >= 0) & (own[1] >= 0)
-                swapped = [word.filter(is_swap).to_list() for word in words]
-                for name, scorer in (("spelling", Indel), ("prefix", Prefix)):
-                    alike = found[name] = np.zeros(len(a), np.float32)
-                    alike[is_swap] = cpdist(*swapped, scorer=scorer.normalized_similarity)
-                inside = [x * y for x, y in zip(rarity, is_inside, strict=True)]
-                found["code_shared"] = np.maximum(found["code_shared"], np.maximum(*inside))
-        is_slip = (np.diff(rests[0].indptr) == 1) & (np.diff(rests[1].indptr) == 1)
-        is_slip &= found["numeral_own_max"] + found["code_own_max"] == 0
-        is_slip &= (words[0].str.len_chars() >= _MIN_MISSPELT).fill_null(False).to_numpy()
-        spellings = (word.filter(is_slip).to_list() for word in words)
-        is_slip[is_slip] = cpdist(*spellings, scorer=OSA.distance, score_cutoff=1) <= 1
-        is_reordered = one["bag"] == other["bag"]
-        has_first = [_has(y["squashed"], x["first"]) for x, y in sides]
+        for kind in ("piece", "phrase"):
+            found |= _overlap(self.terms, kind, a, b)[0]
+        own = {}
+        for kind in READABLE:
+            features, own[kind] = self._readable(kind, a, b, (other["squashed"], one["squashed"]))
+            found |= features
+        found |= _code_likeness(own["code"], found["code_shared"])
+        has_first = [_has(y["squashed"], x["first"]) for x, y in ((one, other), (other, one))]
         found |= extremes("first", has_first)
-        is_same_size, veto = _sizes(pairs, self.terms.sizes)
+
+        is_same_size, is_other_size = _sizes(pairs, self.terms.sizes)
         names, size = self.terms.names_a_size, self.terms.size_hash
         is_size_alone = pl.Series(names[a] & (size[b] == 0) | names[b] & (size[a] == 0))
-        veto |= is_reordered & (one["before_to"] != other["before_to"])
-        for (x, y), has_other in zip(sides, reversed(has_first), strict=True):
-            is_made_for = x["before_for"].is_not_null() & y["before_for"].is_null()
-            veto |= is_made_for & pl.Series(has_other & ~_has(x["before_for"], y["first"]))
-        is_verbatim = one["squashed"] == other["squashed"]
-        is_equal = (is_verbatim | is_reordered | pl.Series(is_slip)) & ~is_size_alone
-        is_verbatim &= (one["rest"] == other["rest"]) & pl.Series(size[a] == size[b])
+        is_spelt_alike = one["squashed"] == other["squashed"]
+        is_reordered = one["bag"] == other["bag"]
+        is_slip = pl.Series(_is_slip(own["word"], found))
+        veto = (
+            is_other_size
+            | is_reordered & (one["before_to"] != other["before_to"])
+            | _is_made_for(one, other, has_first[1])
+            | _is_made_for(other, one, has_first[0])
+        )
         return pairs.with_columns(
             **found,
             size_shared=is_same_size,
             size_alone=is_size_alone,
-            doubt=_doubt(found, has_own[0] & has_own[1], has_edition)
-            * self.strictness
-            * ~is_proven,
-            equal=is_equal,
-            verbatim=is_verbatim,
+            doubt=self._doubt(found, own) * self.strictness,
+            equal=(is_spelt_alike | is_reordered | is_slip) & ~is_size_alone,
+            verbatim=is_spelt_alike
+            & (one["rest"] == other["rest"])
+            & pl.Series(size[a] == size[b]),
             veto=veto.fill_null(False),
         )
 
+    def _readable(
+        self, kind: str, a: Array, b: Array, others: tuple[pl.Series, pl.Series]
+    ) -> tuple[dict[str, Array], _Own]:
+        """The features of one kind of term. `others` has each side's other name, unspaced."""
+        index = self.terms.index[kind]
+        found, holds, both = _overlap(self.terms, kind, a, b)
+        rests = [held > both for held in holds]
+        rarest = [_first(rest) for rest in rests]
+        texts = [index.terms.gather(term) for term in rarest]
+        rarity = [index.rarity[term] for term in rarest]
+        # `cyber shot` has `cybershot`, and `KD55XE7005BU` has `55XE7005`.
+        is_inside = [_has(*side, _MIN_INSIDE) for side in zip(others, texts, strict=True)]
+        lacking = [x * ~y for x, y in zip(rarity, is_inside, strict=True)]
+        surprise = [np.log1p(rest @ self.surprise[kind]) for rest in rests]
+        found |= extremes(f"{kind}_own", rarity) | extremes(f"{kind}_lacking", lacking)
+        found |= extremes(f"{kind}_surprise", surprise)
+        return found, _Own(rests, texts, np.array(rarity), np.array(is_inside), _first(both))
 
-def _doubt(found: dict[str, Array], is_swap: Array, has_edition: Array) -> Array:
-    """The log-odds against a pair where sources write alike, so that each word counts.
+    def _doubt(self, found: dict[str, Array], own: dict[str, _Own]) -> Array:
+        """The log-odds against a pair where sources write alike, so that each word counts.
 
-    No training set has such sources with many variants of a product, as grocers are.
-    """
-    is_other_model = found["numeral_own_min"] + found["code_own_min"] > 0
-    is_swap &= np.any([found[f"{kind}_lacking_max"] for kind in READABLE], axis=0)
-    signs = is_swap, is_other_model, has_edition, ~found["first_max"], 1 - found["word_min"]
-    return np.asarray(_PER_DIFFERENCE * np.sum(signs, axis=0), np.float32)
+        No training set has such sources with many variants of a product, as grocers are.
+        """
+        has_own = np.any([one.rarity > 0 for one in own.values()], axis=0)
+        is_lacking = np.any([found[f"{kind}_lacking_max"] for kind in READABLE], axis=0)
+        is_swap = has_own[0] & has_own[1] & is_lacking
+        is_other_model = found["numeral_own_min"] + found["code_own_min"] > 0
+        has_edition = (own["numeral"].terms[0] + own["numeral"].terms[1]) @ self.editions
+        signs = is_swap, is_other_model, has_edition, ~found["first_max"], 1 - found["word_min"]
+        code = self.terms.index["code"].terms.gather(own["code"].shared)
+        is_proven = code.str.contains(_LONG_CODE).fill_null(False).to_numpy()
+        return np.asarray(_PER_DIFFERENCE * np.sum(signs, axis=0) * ~is_proven, np.float32)
+
+
+def _overlap(
+    terms: Terms, kind: str, a: Array, b: Array
+) -> tuple[dict[str, Array], list[sparse.csr_array], sparse.csr_array]:
+    """The features of what two names share, the terms that each holds, and those that both do."""
+    index = terms.index[kind]
+    holds = [index.holds[a], index.holds[b]]
+    both = holds[0].multiply(holds[1])
+    shared = both @ index.weight
+    found = extremes(kind, [shared / index.mass[end] for end in (a, b)])
+    return found | {f"{kind}_shared": index.rarity[_first(both)]}, holds, both
+
+
+def _code_likeness(codes: _Own, shared: Array) -> dict[str, Array]:
+    """How alike two names' own codes are. One inside the other name counts as shared."""
+    found = {"code_shared": np.maximum(shared, (codes.rarity * codes.is_inside).max(axis=0))}
+    is_swap = (codes.texts[0].is_not_null() & codes.texts[1].is_not_null()).to_numpy()
+    swapped = [text.filter(is_swap).to_list() for text in codes.texts]
+    for name, scorer in (("spelling", Indel), ("prefix", Prefix)):
+        alike = found[name] = np.zeros(len(shared), np.float32)
+        alike[is_swap] = cpdist(*swapped, scorer=scorer.normalized_similarity)
+    return found
+
+
+def _is_slip(words: _Own, found: dict[str, Array]) -> Array:
+    """Whether two names differ only by a slip of the pen in one word."""
+    is_slip: Array = (np.diff(words.terms[0].indptr) == 1) & (np.diff(words.terms[1].indptr) == 1)
+    is_slip &= found["numeral_own_max"] + found["code_own_max"] == 0
+    is_slip &= (words.texts[0].str.len_chars() >= _MIN_MISSPELT).fill_null(False).to_numpy()
+    spellings = (text.filter(is_slip).to_list() for text in words.texts)
+    is_slip[is_slip] = cpdist(*spellings, scorer=OSA.distance, score_cutoff=1) <= 1
+    return is_slip
+
+
+def _is_made_for(one: pl.DataFrame, other: pl.DataFrame, has_other: Array) -> pl.Series:
+    """Whether one name is of something for the other, given that it has the other's first word."""
+    is_for = one["before_for"].is_not_null() & other["before_for"].is_null()
+    return is_for & pl.Series(has_other & ~_has(one["before_for"], other["first"]))
 
 
 def reasons(terms: Terms, a: Array, b: Array) -> pl.Series:

@@ -81,13 +81,13 @@ def find_links(
         limits = {f"limit{at}": _limit(records[n])[frame["row"]] for at, n in enumerate(same)}
         frame = frame.with_columns(**limits, limit_group=found["group"].cast(pl.Float64))
         found = _grouped(frame, pairs, ruled, threshold)
-    frame = frame.with_columns(limit_group=found["group"].cast(pl.Float64))
     if repeats:  # in a large group, a record's best match may be another than the one that stays
+        frame = frame.with_columns(limit_group=found["group"].cast(pl.Float64))
         frame = frame if within else frame.with_columns(sizes="row")  # a shop's own offers stay
         sure = _grouped(frame, pairs.filter(pl.col("score") >= NEAR_CERTAIN), ruled, _THRESHOLDS[0])
         found = found.with_columns(repeats=_linked(sure, ruled, within)["group"])
     found = _linked(found, ruled, within)
-    found = found.with_columns(why=pl.coalesce("why", _reasons(terms, found)))
+    found = found.with_columns(why=_reasons(terms, found))
     found = pl.select(row=row).join(found, "row", "left", maintain_order="left")
     return found.select("group", "score", "why", "^repeats$")
 
@@ -120,6 +120,7 @@ def _linked(found: pl.DataFrame, verdicts: pl.DataFrame, within: bool) -> pl.Dat
 
 
 def _reasons(terms: Terms, found: pl.DataFrame) -> pl.Series:
+    """Each record's `why`, from the names where no rule gave one."""
     is_due = found["linked"] & found["why"].is_null()
     ends = (found[end].filter(is_due).to_numpy() for end in ("node", "partner"))
     return found["why"].clone().scatter(is_due.arg_true(), reasons(terms, *ends))
