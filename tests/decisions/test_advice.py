@@ -221,3 +221,13 @@ def test_web_addresses_are_not_offered_to_a_text_field(write):
     Pipeline().run(["a.jsonl"])
     [question] = Desk(Pipeline()).questions()
     assert options(question)["map"].needs.choices == ["url"]
+
+
+def test_an_outlier_is_shown_with_its_record(write):
+    prices = [9000, *range(10, 29)]
+    write("a.jsonl", [{"name": f"Tea {price}", "price": f"€ {price}"} for price in prices])
+    fields = {"name": "text", "price": "money"}
+    pipeline = Pipeline({"sources": {"a": "a.jsonl"}, "fields": fields, "outliers": {"price": {}}})
+    pipeline.run()
+    (question,) = Desk(pipeline).questions()
+    assert [record.values["name"] for record in question.records] == ["Tea 9000"]

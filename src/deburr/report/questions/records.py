@@ -91,7 +91,8 @@ def _kept(stored: RunData, schema: Schema, wanted: set[Place], limit: int | None
     fields = [field.name for field in schema.read_fields if field.name in columns]
     names = [f"{name}_raw" if f"{name}_raw" in columns else name for name in fields]
     sources = {source for source, _, _ in wanted}
-    troubled = {s.name for s in stored.manifest.segments if s.problems and s.source in sources}
+    own = (segment for segment in stored.manifest.segments if segment.source in sources)
+    troubled = {segment.name for segment in own if segment.problems or stored.manifest.has_outliers}
     for partition in islice((one for one in stored.partitions if one.name in troubled), limit):
         if not wanted:
             return
