@@ -244,9 +244,7 @@ class Pipeline:
         if other is None:
             return diff(stored(before), self.preview(before.id).stored, same_input=True)
         after = dataset.find(other)
-        same_input = [(f.name, f.sha256) for f in before.inputs] == [
-            (f.name, f.sha256) for f in after.inputs
-        ]
+        same_input = after.was_given_the_files_of(before)
         return diff(stored(before), stored(after), same_input=same_input)
 
     @contextmanager

@@ -87,7 +87,9 @@ class Desk:
             )
             result, changes = edited.preview(run.id, touched=touched), None
             if published := dataset.published:
-                same_input = _files(published) == _files(run) and not (published.kept or run.kept)
+                same_input = published.was_given_the_files_of(run) and not (
+                    published.kept or run.kept
+                )
                 changes = diff(
                     dataset.store.stored(published), result.stored, same_input=same_input
                 )
@@ -145,7 +147,7 @@ class Desk:
         if decision.option != _ACCEPT:
             return None
         accepted = dataset.find(decision.question)
-        if _files(accepted) != _files(self._pipeline.latest(published=True)):
+        if not accepted.was_given_the_files_of(self._pipeline.latest(published=True)):
             raise Conflict("other input has been published since, so this can no longer be undone")
         return dataset.find(accepted.previous)
 
@@ -310,10 +312,6 @@ def _is_only_looked_up(name: str, schema: Schema) -> bool:
     is_searched = any(entry and entry.type_options.get("find") for entry in entries)
     is_needed = any(name in field.needs for field in schema.fields.values())
     return not (is_searched or is_needed or schema.fields[name].spec.find_in)
-
-
-def _files(run: RunRecord) -> list[tuple[str | None, str]]:
-    return [(file.name, file.sha256) for file in run.inputs]
 
 
 def _applied(report: Report, made: list[Decision]) -> Applied:

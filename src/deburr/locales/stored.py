@@ -30,7 +30,7 @@ def package_digest(package: str) -> bytes:
     digest = sha256()
     for folder, _, names in sorted(os.walk(_ROOT / package)):
         for name in sorted(names):
-            if name.endswith((".py", ".toml", ".yaml")):
+            if name.endswith((".py", ".toml", ".yaml", ".json")):
                 digest.update(Path(folder, name).read_bytes())
     return digest.digest()
 

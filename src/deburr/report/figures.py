@@ -20,7 +20,6 @@ from deburr.dataset import Column, Runner
 from deburr.report.model import FieldStats, Histogram, SourceReport
 from deburr.report.statistics import COMMONEST, QUANTILES
 from deburr.store.partition import Partition
-from deburr.store.record import Manifest
 from deburr.store.run_data import RunData
 
 MAX_DISTINCT = 200  # a text field with more values in one source is free text
@@ -95,7 +94,7 @@ def add_figures(
     columns = [c for c in stored.manifest.columns if c.name in names or c.name in currencies]
     partitions = stored.partitions if columns else []
     last = {s.source: at for at, one in enumerate(partitions) for s in one.segments}
-    light = stored._replace(manifest=Manifest([], []))  # each task carries it
+    light = stored.for_task()
     unfinished: dict[str, Tallies] = {}
     for at, found in enumerate(run(partial(_tallies, light, p, columns) for p in partitions)):
         for source, tallies in found.items():
@@ -112,7 +111,7 @@ def _tallies(stored: RunData, partition: Partition, columns: list[Column]) -> di
     names = [column.name for column in columns]
     rows = partition.own_rows(stored.storage.packed(f"rows/{partition.name}", names))
     if partition.duplicates:
-        marks = stored.storage.get(f"marks/{partition.marks_name}", ["_survivor_row"])
+        marks = stored.marks(partition, ["_survivor_row"])
         rows = rows.filter(marks.to_series().is_null())
     heights = [segment.valid - segment.duplicates for segment in partition.segments]
     bounds = np.cumsum([0, *heights])

@@ -15,10 +15,9 @@ folder whether the commit point was passed.
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -196,9 +195,10 @@ def publish(
         write_whole(pending / "state.json", encoded(after))
         commit.enter("staging")
         stored = store.stored(record)
-        past = partial(history_records, store, after, stored)
+        past: Callable[[], RecordSet] = partial(history_records, store, after, stored)
+        if not workers.is_remote:  # the table and the file then share one reading
+            past = cache(past)
         loaded = past() if commit.table and config.output.history else None
-        past = past if loaded is None or workers.is_remote else partial(replace, loaded)
         with commit.output.staged(stored, pending, workers, inputs, state.files, past) as show:
             with _loading(commit.table, history, record, loaded):
                 commit.enter("deciding")

@@ -3,13 +3,12 @@
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
 
 import polars as pl
 
-import deburr.dedup
 from deburr.clean.schema import Schema
 from deburr.dedup.link import Evidence, find_links
+from deburr.locales.stored import package_digest
 from deburr.run.signature import code_digest
 from deburr.store.frames import FrameStore
 
@@ -95,7 +94,4 @@ def _digest(records: pl.DataFrame, schema: Schema) -> str:
 @cache
 def _scorer_digest() -> bytes:
     """A hash of the code and the weights that find links."""
-    digest = sha256(code_digest() + pl.__version__.encode())
-    for path in (Path(__file__), *sorted(Path(deburr.dedup.__file__).parent.glob("*.*"))):
-        digest.update(path.read_bytes())
-    return digest.digest()
+    return code_digest() + pl.__version__.encode() + package_digest("dedup") + package_digest("run")

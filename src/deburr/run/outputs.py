@@ -20,7 +20,7 @@ from deburr.store.changes import change_records
 from deburr.store.files import is_local, path_of, remove_tree, write_whole
 from deburr.store.history import history_columns, versions
 from deburr.store.partition import Partition
-from deburr.store.record import DatasetState, Manifest
+from deburr.store.record import DatasetState
 from deburr.store.run_data import RunData
 from deburr.store.runs import RunStore
 from deburr.write.files import write_records
@@ -113,9 +113,7 @@ class Output(msgspec.Struct, frozen=True):
 
     def _write_parts(self, stored: RunData, workers: Workers) -> bytes:
         names = {f"clean_{self.run}/{one.marks_name}.parquet": one for one in stored.partitions}
-        light = RunData(
-            stored.storage, Manifest(stored.manifest.columns, [])
-        )  # each task carries it
+        light = stored.for_task()
         folder = path_of(self.folder)
         scales = widest_scales(workers.run(partial(_part_scales, light, p) for p in names.values()))
         tasks = (partial(_write_part, light, p, folder / n, scales) for n, p in names.items())

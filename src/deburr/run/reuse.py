@@ -40,7 +40,6 @@ class _Kept(msgspec.Struct):
 
 
 class Cleaned(NamedTuple):
-    first_file: int  # the number of the source's first file in the run
     outcome: SourceOutcome
     report: SourceReport
     sample_at: tuple[str, int, int] | None = None  # where an earlier run stored the sample
@@ -56,15 +55,15 @@ def work_key(schema: Schema, signature: str, source: str, files: Sequence[InputF
     return sha256(environment_digest() + described.encode()).hexdigest()[:32]
 
 
-def keep(storage: FrameStore, sources: Mapping[str, Cleaned]) -> None:
-    """Store what a later run needs beside these sources' batches, by their work keys."""
+def keep(storage: FrameStore, sources: Mapping[str, tuple[int, Cleaned]]) -> None:
+    """Store what later runs need of sources, each by its work key with its first file's number."""
     samples, start, entries = [], 0, []
-    for source in sources.values():
+    for first_file, source in sources.values():
         outcome, sample_at = source.outcome, source.sample_at
         if sample_at is None and outcome.sample is not None:
             samples.append(outcome.sample)
             sample_at, start = ("all", start, outcome.sample.height), start + outcome.sample.height
-        parts = [_renumbered(one, -source.first_file) for one in outcome.summaries.values()]
+        parts = [_renumbered(one, -first_file) for one in outcome.summaries.values()]
         report = msgspec.Raw(source.report.model_dump_json())
         kept = parts, outcome.conventions, outcome.findings, report, sample_at
         entries.append(msgspec.json.encode(_Kept(*kept)))  # type: ignore[arg-type]
@@ -122,4 +121,4 @@ class EarlierWork:
             self._samples[name] = self._storage.get(f"samples/{name}")
         outcome.sample = self._samples[name].slice(start, height)
         report = SourceReport.model_validate_json(bytes(kept.report))
-        return Cleaned(first_file, outcome, report, (name, start, height))
+        return Cleaned(outcome, report, (name, start, height))

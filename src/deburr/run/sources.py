@@ -81,7 +81,7 @@ class Sources:
                 self.files += own
             done = self.earlier.take(wanted)
             done |= self._cleaned({n: own for n, own in numbered.items() if n not in done})
-            for name, (_, outcome, report, sample_at) in done.items():
+            for name, (outcome, report, sample_at) in done.items():
                 report.files = [file.name for file in new[name] if file.name]
                 self._done[name, *new[name]] = CleanedSource(
                     name, numbered[name], outcome, report, self.stage, keys[name], sample_at
@@ -94,7 +94,7 @@ class Sources:
         chunks = self._chunks({n: file for own in sources.values() for n, file in own.items()})
         outcomes = self.stage.run(chunks, {name: self.known.get(name, {}) for name in sources})
         reports = reporting.source_reports(self.stage.schema, outcomes)
-        return {name: Cleaned(0, outcomes[name], reports[name]) for name in sources}
+        return {name: Cleaned(outcomes[name], reports[name]) for name in sources}
 
     def _chunks(self, files: Files) -> Chunks:
         config, workers = self.stage.schema.config, self.stage.workers
@@ -110,8 +110,8 @@ class Sources:
         for source in self._done.values():
             own = {segment.name for segment in source.segments}
             if own and own <= names and source.work_key and not source.unreadable:
-                work = source.outcome, source.report, source.sample_at
-                kept[source.work_key] = Cleaned(min(source.files), *work)
+                work = Cleaned(source.outcome, source.report, source.sample_at)
+                kept[source.work_key] = min(source.files), work
             for name in own - names if source.sample_at is None else ():
                 for kind in BATCH_FRAMES:
                     storage.remove(f"{kind}/{name}")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 import polars as pl
-from msgspec.structs import replace
 
 from deburr.dataset import INSTANT, Column, ObjectColumn, RecordSet, unpacked
 from deburr.store.partition import Partition
@@ -29,7 +28,7 @@ Changes = Iterable[Callable[[], pl.DataFrame]]
 
 def marked_changes(stored: RunData, *, with_unchanged: bool = False) -> Changes:
     """The changes that the run found itself. An unchanged record can count as a correction."""
-    light = stored._replace(manifest=replace(stored.manifest, segments=[]))  # each task carries it
+    light = stored.for_task()
     rows = partial(changed_rows, light, names=["_fetched_at"], with_unchanged=with_unchanged)
     loads = [
         partial(rows, partition)
@@ -41,7 +40,7 @@ def marked_changes(stored: RunData, *, with_unchanged: bool = False) -> Changes:
 
 
 def _marked(stored: RunData, partition: Partition) -> pl.Series:
-    return stored.storage.get(f"marks/{partition.marks_name}", ["_change"]).to_series()
+    return stored.marks(partition, ["_change"]).to_series()
 
 
 def _gone_changes(stored: RunData, number: int) -> pl.DataFrame:

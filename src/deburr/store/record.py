@@ -77,6 +77,10 @@ class RunRecord(msgspec.Struct, kw_only=True):
         old = other._hashes() if other else {}
         return [name for name, own in self._hashes().items() if own == old.get(name)]
 
+    def was_given_the_files_of(self, other: "RunRecord") -> bool:
+        own, others = ([(file.name, file.sha256) for file in run.inputs] for run in (self, other))
+        return own == others
+
     def _hashes(self) -> dict[str, list[tuple[str | None, str]]]:
         inputs = self.good_inputs().items()
         return {name: [(file.name, file.sha256) for file in files] for name, files in inputs}

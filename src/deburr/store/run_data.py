@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 import polars_hash  # noqa: F401  # registers .bytes
+from msgspec.structs import replace
 
 from deburr.clean.problems import PROBLEM
 from deburr.dataset import Column, RecordSet, unpacked
@@ -51,8 +52,12 @@ class RunData(NamedTuple):
         """Those with the records that are published."""
         return partitions_of(one for one in self.manifest.segments if one.is_published)
 
-    def marks(self, partition: Partition) -> pl.DataFrame:
-        return self.storage.get(f"marks/{partition.marks_name}")
+    def for_task(self) -> "RunData":
+        """Without the list of segments, which a task on one partition need not carry."""
+        return self._replace(manifest=replace(self.manifest, segments=[]))
+
+    def marks(self, partition: Partition, names: list[str] | None = None) -> pl.DataFrame:
+        return self.storage.get(f"marks/{partition.marks_name}", names)
 
     def put_marks(self, partition: Partition, marks: pl.DataFrame) -> None:
         self.storage.put(f"marks/{partition.marks_name}", marks)
